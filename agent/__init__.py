@@ -1,0 +1,1 @@
+"""The library behind the pages and the command. It never imports Streamlit."""
