@@ -1,0 +1,26 @@
+"""The time, anywhere."""
+
+from datetime import datetime
+from zoneinfo import ZoneInfo, available_timezones
+
+from langchain_core.tools import ToolException, tool
+
+
+def find_zone(name: str) -> ZoneInfo:
+    """Match a zone by its whole name or by its city, in any case."""
+    wanted = "/" + name.strip().replace(" ", "_").lower()
+    matches = [zone for zone in sorted(available_timezones()) if f"/{zone.lower()}".endswith(wanted)]
+    if not matches:
+        raise ToolException(f"There is no time zone {name!r}. Use an IANA name, in the form Continent/City.")
+    return ZoneInfo(min(matches, key=lambda zone: zone.count("/")))
+
+
+@tool(parse_docstring=True)
+def current_time(timezone: str = "UTC") -> str:
+    """Get the current time, date and day of the week.
+
+    Args:
+        timezone: IANA time zone name.
+    """
+    zone = find_zone(timezone)
+    return f"{datetime.now(zone):%H:%M on %A, %Y-%m-%d} in {zone.key}"
