@@ -1,0 +1,50 @@
+"""The script that runs llama.cpp's server. It imports nothing of ours, so it runs wherever we are installed.
+
+It reads its settings from standard input, answers with its address, and lives until standard input closes.
+"""
+
+import json
+import os
+import sys
+import threading
+
+
+def exit_with_parent() -> None:
+    sys.stdin.read()  # The system closes the pipe however the parent ends, even by kill -9.
+    os._exit(0)
+
+
+def main() -> None:
+    settings = json.loads(sys.stdin.readline())
+    threading.Thread(target=exit_with_parent).start()
+    answer = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)  # Whatever llama.cpp prints belongs in the log.
+
+    import xllamacpp
+
+    params = xllamacpp.CommonParams()
+    params.model.path = settings["path"]
+    params.chat_template = settings["template"]
+    params.n_ctx = settings["context"]
+    params.n_predict = settings["reply_limit"]
+    params.slot_save_path = settings["prefixes"] + os.sep
+    params.api_keys = [settings["key"]]
+    params.hostnames = ["127.0.0.1"]
+    params.port = 0
+    params.ui = False
+    params.n_parallel = 1
+    params.cache_ram_mib = 1024
+    for k, v in json.loads(os.environ.get("TUNE", "{}")).items():
+        exec(f"params.{k} = {v}")
+
+    server = xllamacpp.Server(params)
+    print(server.listening_address, file=answer, flush=True)
+    threading.Event().wait()
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except Exception as error:
+        print(error, file=sys.stderr, flush=True)
+        os._exit(1)

@@ -1,0 +1,81 @@
+"""Turn Llama-architecture safetensors into a quantised GGUF file, without torch."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import gguf
+import ml_dtypes  # noqa: F401 (teaches numpy the bfloat16 type)
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import safe_open
+
+from .catalog import Conversion, Progress
+
+Kind = gguf.GGMLQuantizationType
+
+
+def convert(source: Path, target: Path, conversion: Conversion, report: Callable[[Progress], None]) -> None:
+    config = json.loads((source / "config.json").read_bytes())
+    writer = gguf.GGUFWriter(target, "llama")
+    describe_network(writer, config)
+    describe_tokenizer(writer, config, json.loads((source / "tokenizer.json").read_bytes()), conversion.pre_tokenizer)
+
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    rotary_heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
+    done, total = 0, (source / "model.safetensors").stat().st_size
+    with safe_open(source / "model.safetensors", framework="numpy") as tensors:
+        for name in tensors.keys():  # noqa: SIM118 (not a dict)
+            report(Progress("Converting", done, total))
+            weights = tensors.get_tensor(name)
+            done += weights.nbytes
+            if heads := rotary_heads.get(name.split(".")[-2]):
+                weights = interleave(weights, heads)
+            kind = storage(name, weights, conversion)
+            packed = gguf.quantize(weights.astype(np.float32), kind)
+            writer.add_tensor(names[name.removesuffix(".weight")] + ".weight", packed, raw_dtype=kind)
+    try:
+        writer.write_header_to_file()
+        writer.write_kv_data_to_file()
+        writer.write_tensors_to_file()
+    finally:
+        writer.close()
+    report(Progress("Converting", total, total))
+
+
+def storage(name: str, weights: NDArray[Any], conversion: Conversion) -> Kind:
+    if weights.ndim == 1:
+        return Kind.F32
+    # The embeddings also score the next token, so they lose most from coarse rounding.
+    return Kind.Q8_0 if "embed_tokens" in name else Kind[conversion.quantisation]
+
+
+def interleave(weights: NDArray[Any], heads: int) -> NDArray[Any]:
+    """Transformers rotates each head's first half with its second; llama.cpp rotates neighbouring rows."""
+    return weights.reshape(heads, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
+
+
+def describe_network(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
+    writer.add_block_count(config["num_hidden_layers"])
+    writer.add_context_length(config["max_position_embeddings"])
+    writer.add_embedding_length(config["hidden_size"])
+    writer.add_feed_forward_length(config["intermediate_size"])
+    writer.add_head_count(config["num_attention_heads"])
+    writer.add_head_count_kv(config["num_key_value_heads"])
+    writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+    writer.add_rope_freq_base(config["rope_theta"])
+
+
+def describe_tokenizer(writer: gguf.GGUFWriter, config: dict[str, Any], tokenizer: dict[str, Any], pre: str) -> None:
+    vocabulary = tokenizer["model"]["vocab"]
+    tokens = sorted(vocabulary, key=vocabulary.get)
+    special = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
+    writer.add_tokenizer_model("gpt2")
+    writer.add_tokenizer_pre(pre)
+    writer.add_token_list(tokens)
+    writer.add_token_types([gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens])
+    writer.add_token_merges(tokenizer["model"]["merges"])
+    writer.add_bos_token_id(config["bos_token_id"])
+    writer.add_eos_token_id(config["eos_token_id"])
+    writer.add_add_bos_token(False)
