@@ -1,0 +1,23 @@
+"""How an implementation or a recipe is listed, without importing it."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str  # what `--agent` takes
+    file: str  # below this package; it has a `build(model, tools, system_prompt, run_tool)`
+    title: str
+    caption: str
+    rung: str
+    prompts: tuple[str, ...] = ()  # sent in order, they show a recipe's effect
+
+    @property
+    def source(self) -> str:
+        return (Path(__file__).parent / self.file).read_text(encoding="utf-8")
+
+    def load(self) -> ModuleType:
+        return import_module("." + self.file.removesuffix(".py").replace("/", "."), __package__)
