@@ -7,6 +7,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, SystemMessage, ToolCall, ToolMessage
 from langchain_core.tools import BaseTool
 from langgraph.func import entrypoint, task
+from langgraph.graph import add_messages
 from langgraph.pregel import Pregel
 
 
@@ -29,12 +30,12 @@ def build(
 
     @entrypoint()
     def react(state: dict[str, Any]) -> dict[str, Any]:
-        messages = list(state["messages"])
+        messages: Any = add_messages([], state["messages"])  # no state means no reducer, so we call it ourselves
         while True:
             reply = call_model(messages).result()
             if not reply.tool_calls:
-                return {"messages": [*messages, reply]}
-            futures = [call_tool(call) for call in reply.tool_calls]  # a task starts at once, so these run in parallel
-            messages = [*messages, reply, *(future.result() for future in futures)]
+                return {"messages": add_messages(messages, reply)}
+            futures = [call_tool(call) for call in reply.tool_calls]  # each starts at once, in parallel
+            messages = add_messages(messages, [reply, *(future.result() for future in futures)])
 
     return react

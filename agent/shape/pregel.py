@@ -1,8 +1,9 @@
 """The edges of a bare Pregel graph: from each actor to those that a channel it writes will wake."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from langgraph.channels import Topic
 from langgraph.pregel import Pregel
 from langgraph.pregel._read import PregelNode
 from langgraph.pregel._write import ChannelWrite, ChannelWriteEntry
@@ -12,7 +13,7 @@ from . import END, START, Edge
 
 def edges_of(graph: Pregel[Any, Any, Any, Any]) -> list[Edge]:
     writes = {START: dict.fromkeys(_names(graph.input_channels), False)}
-    writes |= {name: _writes(actor) for name, actor in graph.nodes.items()}
+    writes |= {name: _writes(actor, graph.channels) for name, actor in graph.nodes.items()}
     edges = []
     for source, channels in writes.items():
         woken = [
@@ -28,14 +29,16 @@ def edges_of(graph: Pregel[Any, Any, Any, Any]) -> list[Edge]:
     return edges
 
 
-def _writes(actor: PregelNode) -> dict[str, bool]:
-    """Each channel that the actor writes, and whether it may skip the write."""
-    channels = {}
+def _writes(actor: PregelNode, kinds: Mapping[str, Any]) -> dict[str, bool]:
+    """Each channel that the actor writes, and whether the write may wake nobody: a skipped None, an empty list."""
+    channels: dict[str, bool] = {}
     for writer in actor.writers:
         channels |= {channel: True for channel, _, _ in ChannelWrite.get_static_writes(writer) or ()}
         if isinstance(writer, ChannelWrite):
             channels |= {
-                write.channel: write.skip_none for write in writer.writes if isinstance(write, ChannelWriteEntry)
+                write.channel: write.skip_none or isinstance(kinds.get(write.channel), Topic)
+                for write in writer.writes
+                if isinstance(write, ChannelWriteEntry)
             }
     return channels
 
