@@ -1,0 +1,27 @@
+"""LangChain's HumanInTheLoopMiddleware, for the chosen tools or else those with side effects."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from langchain.agents.middleware import AgentMiddleware, HumanInTheLoopMiddleware, InterruptOnConfig
+from langchain_core.language_models import BaseChatModel
+from langchain_core.tools import BaseTool
+
+from ..problem import UsageProblem
+from ..setup import Setup
+
+REVIEW = InterruptOnConfig(
+    allowed_decisions=["approve", "edit", "reject"],
+    when=lambda request: set(request.tool_call["args"]) != {"unparsed_arguments"},  # a broken call never runs
+)
+
+
+def create(setup: Setup, model: BaseChatModel, tools: Sequence[BaseTool]) -> list[AgentMiddleware[Any, Any]]:
+    known = [tool.name for tool in tools]
+    chosen = setup.needs_approval
+    if chosen is None:
+        chosen = tuple(tool.name for tool in tools if (tool.metadata or {}).get("side_effects"))
+    for name in chosen:
+        if name not in known:  # LangChain would accept it, and the tool that was meant would run unasked
+            raise UsageProblem(f"There is no tool {name!r} to approve. The tools are: {', '.join(known) or 'none'}.")
+    return [HumanInTheLoopMiddleware(dict.fromkeys(chosen, REVIEW))]

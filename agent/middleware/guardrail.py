@@ -1,0 +1,15 @@
+"""The guardrail recipe's hook, as a switch."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from langchain.agents.middleware import AgentMiddleware
+from langchain_core.language_models import BaseChatModel
+from langchain_core.tools import BaseTool
+
+from ..recipes.guard import guardrail
+from ..setup import Setup
+
+
+def create(setup: Setup, model: BaseChatModel, tools: Sequence[BaseTool]) -> list[AgentMiddleware[Any, Any]]:
+    return [guardrail]
