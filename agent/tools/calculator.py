@@ -39,11 +39,12 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "factorial": lambda number: math.factorial(min(number, MAX_DIGITS)),  # 1000! is already too large.
 }
 CONSTANTS = {"pi": math.pi, "e": math.e}
+SIGNS = str.maketrans({"^": "**", "\N{MULTIPLICATION SIGN}": "*", "\N{DIVISION SIGN}": "/", "\N{MINUS SIGN}": "-"})
 
 
 def evaluate(node: ast.expr) -> float:
     match node:
-        case ast.Constant(int() | float() as number):
+        case ast.Constant(int() | float() as number) if not isinstance(number, bool):
             value = number
         case ast.Name(name) if name in CONSTANTS:
             value = CONSTANTS[name]
@@ -72,7 +73,7 @@ def calculator(expression: str) -> str:
     if len(expression) > MAX_LENGTH:
         raise ToolException(f"The expression is over {MAX_LENGTH} characters. Work it out in parts.")
     try:
-        value = evaluate(ast.parse(expression.strip().replace("^", "**"), mode="eval").body)
+        value = evaluate(ast.parse(expression.strip().translate(SIGNS), mode="eval").body)
     except (SyntaxError, TypeError):
         allowed = ", ".join([*CONSTANTS, *FUNCTIONS])
         raise ToolException(

@@ -9,7 +9,9 @@ from langchain_core.tools import ToolException, tool
 def find_zone(name: str) -> ZoneInfo:
     """Match a zone by its whole name or by its city, in any case."""
     wanted = "/" + name.strip().replace(" ", "_").lower()
-    matches = [zone for zone in sorted(available_timezones()) if f"/{zone.lower()}".endswith(wanted)]
+    # Etc/GMT+5 is five hours behind GMT, the opposite of what people mean.
+    zones = sorted(zone for zone in available_timezones() if not zone.startswith("Etc/GMT") or zone == name)
+    matches = [zone for zone in zones if f"/{zone.lower()}".endswith(wanted)]
     if not matches:
         raise ToolException(f"There is no time zone {name!r}. Use an IANA name, in the form Continent/City.")
     return ZoneInfo(min(matches, key=lambda zone: zone.count("/")))
