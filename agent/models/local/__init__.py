@@ -2,6 +2,7 @@
 
 from .catalog import LocalModel, LocalModelError, Progress, find
 from .download import download_size, prepare
-from .server import Endpoint, serve, warm
+from .prefix import warm
+from .server import Endpoint, serve
 
 __all__ = ["Endpoint", "LocalModel", "LocalModelError", "Progress", "download_size", "find", "prepare", "serve", "warm"]

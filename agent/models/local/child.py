@@ -20,6 +20,8 @@ def main() -> None:
     answer = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # Whatever llama.cpp prints belongs in the log.
 
+    # Threads that spin for long while they wait for each other crawl once another program takes a core.
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     import xllamacpp
 
     params = xllamacpp.CommonParams()
@@ -32,10 +34,10 @@ def main() -> None:
     params.hostnames = ["127.0.0.1"]
     params.port = 0
     params.ui = False
+    params.sampling.temp = 0  # Unless a request says otherwise. Chance makes a small model worse at tools.
     params.n_parallel = 1
     params.cache_ram_mib = 1024
-    for k, v in json.loads(os.environ.get("TUNE", "{}")).items():
-        exec(f"params.{k} = {v}")
+    params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED  # Slower on a CPU.
 
     server = xllamacpp.Server(params)
     print(server.listening_address, file=answer, flush=True)

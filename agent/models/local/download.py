@@ -84,8 +84,9 @@ def build(model: LocalModel, repo: str, report: Report) -> None:
 
 
 def missing(model: LocalModel) -> list[Download]:
-    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+    from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url
 
+    constants.HF_HUB_DISABLE_TELEMETRY = True  # Or its requests describe this machine.
     names = SAFETENSORS_FILES if model.conversion else (model.file,)
     if model.repo is None or all(hub_path(model, name).is_file() for name in names):
         return []

@@ -6,15 +6,10 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from .catalog import LocalModel, LocalModelError, cache_folder
-
-if TYPE_CHECKING:
-    from langchain_core.tools import BaseTool
 
 HERE = Path(__file__).absolute().parent
 REPLY_LIMIT = 1024
@@ -33,14 +28,20 @@ lock = threading.Lock()
 def serve(model: LocalModel) -> Endpoint:
     """The model's OpenAI-compatible server, started now if it is not running."""
     with lock:
-        if model not in running or running[model][0].poll() is not None:
-            running[model] = start(model)
+        if model in running and running[model][0].poll() is not None:
+            running.pop(model)[0].communicate()  # Closes the dead child's pipes.
+        if model not in running:
+            try:
+                running[model] = start(model)
+            except OSError as error:
+                raise LocalModelError(f"llama.cpp did not start: {error}. Check free memory and disk.") from error
         return running[model][1]
 
 
 def start(model: LocalModel) -> tuple[subprocess.Popen[str], Endpoint]:
     if not model.ready:
         raise LocalModelError(f"{model.title} is not on this machine. Download it, or choose another model.")
+    cache_folder().mkdir(parents=True, exist_ok=True)
     key = secrets.token_urlsafe()
     settings = {
         "path": str(model.path),
@@ -50,15 +51,16 @@ def start(model: LocalModel) -> tuple[subprocess.Popen[str], Endpoint]:
         "prefixes": str(cache_folder()),
         "key": key,
     }
-    import os
-    with open(os.environ["TLOG"], "w+b") if "TLOG" in os.environ else tempfile.TemporaryFile() as log:
+    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
         child = subprocess.Popen(
-            [sys.executable, "-P", HERE / "child.py"],
+            [sys.executable, "-P", HERE / "child.py"],  # -P: our file names must not hide the child's imports.
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,
             text=True,
+            # Out of reach of the terminal's Ctrl-C, on POSIX and on Windows.
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         assert child.stdin and child.stdout
         print(json.dumps(settings), file=child.stdin, flush=True)
@@ -66,8 +68,6 @@ def start(model: LocalModel) -> tuple[subprocess.Popen[str], Endpoint]:
             return child, Endpoint(f"{address}/v1", key)
         child.communicate()
         log.seek(0)
-        raise LocalModelError(log.read().decode(errors="replace"))
-
-
-def warm(model: LocalModel, system_prompt: str, tools: Sequence["BaseTool"]) -> None:
-    serve(model)
+        cause = log.readline().strip() or f"exit status {child.returncode}"
+    cure = "Delete the file to have it made again" if model.repo else "Try another GGUF file"
+    raise LocalModelError(f"llama.cpp could not load {model.path} ({cause}). {cure}, or free some memory.")
