@@ -19,10 +19,10 @@ def find_zone(name: str) -> ZoneInfo:
 
 @tool(parse_docstring=True)
 def current_time(timezone: str = "UTC") -> str:
-    """Get the current time, date and day of the week.
+    """Get the current time, or the date today.
 
     Args:
-        timezone: IANA time zone name.
+        timezone: IANA time zone name, or UTC if no place is named.
     """
     zone = find_zone(timezone)
-    return f"{datetime.now(zone):%H:%M on %A, %Y-%m-%d} in {zone.key}"
+    return f"{datetime.now(zone):%H:%M in {zone.key} (%A %Y-%m-%d)}"

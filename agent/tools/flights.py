@@ -26,7 +26,7 @@ def find_city(place: str) -> str:
 
 @tool(args_schema=FlightSearch)
 def search_flights(origin: str, destination: str, date: datetime.date) -> str:
-    """Find flights between two cities on a date, in a sample timetable."""
+    """Find flights, to fly from one city to another on a date. Sample data."""
     origin, destination = find_city(origin), find_city(destination)
     flights = [
         f"{row['flight']} leaves at {row['departs']} and costs {row['euros']} euros."

@@ -44,7 +44,7 @@ def send_email(to: str, subject: str, body: str, config: RunnableConfig) -> str:
         (outbox / name).write_bytes(message.as_bytes())
     except OSError as error:
         raise ToolException(f"The outbox cannot be written: {error.strerror}. Tell the user.") from error
-    return f"The email to {message['To']} is saved in the outbox as {name}. Nothing left this machine."
+    return f"The email to {message['To']} is saved in the outbox. Nothing left this machine."
 
 
 send_email.metadata = {"side_effects": True}

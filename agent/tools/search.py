@@ -5,7 +5,7 @@ from langchain_core.tools import ToolException, tool
 
 @tool(parse_docstring=True)
 def web_search(query: str) -> str:
-    """Search the web for news and recent facts.
+    """Search the web for the latest news.
 
     Args:
         query: What to search for.

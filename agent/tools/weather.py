@@ -6,7 +6,7 @@ from langchain_core.tools import ToolException, tool
 
 GEOCODING_URL = "https://geocoding-api.open-meteo.com/v1/search"
 FORECAST_URL = "https://api.open-meteo.com/v1/forecast"
-CREDIT = "Weather data by Open-Meteo.com (https://open-meteo.com/)"
+CREDIT = "Weather data by https://open-meteo.com"
 TIMEOUT = 10
 WMO_CODES = {
     "clear": (0, 1),
@@ -39,7 +39,7 @@ def fetch(url: str, **params: str | float) -> Any:
 
 @tool(parse_docstring=True)
 def get_weather(city: str) -> str:
-    """Get the current weather and temperature in a city.
+    """Get the weather in a city right now: temperature, rain and wind.
 
     Args:
         city: The city's name.

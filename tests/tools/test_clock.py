@@ -19,10 +19,10 @@ def late_on_new_years_eve(monkeypatch):
 @pytest.mark.parametrize(
     ("timezone", "time"),
     [
-        ("Asia/Tokyo", "08:30 on Friday, 2027-01-01 in Asia/Tokyo"),
-        ("asia/kolkata", "05:00 on Friday, 2027-01-01 in Asia/Kolkata"),
-        (" new york ", "18:30 on Thursday, 2026-12-31 in America/New_York"),
-        ("UTC", "23:30 on Thursday, 2026-12-31 in UTC"),
+        ("Asia/Tokyo", "08:30 in Asia/Tokyo (Friday 2027-01-01)"),
+        ("asia/kolkata", "05:00 in Asia/Kolkata (Friday 2027-01-01)"),
+        (" new york ", "18:30 in America/New_York (Thursday 2026-12-31)"),
+        ("UTC", "23:30 in UTC (Thursday 2026-12-31)"),
     ],
 )
 def test_a_zone_is_found_by_its_name_or_its_city(timezone, time):
@@ -30,7 +30,7 @@ def test_a_zone_is_found_by_its_name_or_its_city(timezone, time):
 
 
 def test_the_default_zone_is_utc():
-    assert current_time.invoke({}) == "23:30 on Thursday, 2026-12-31 in UTC"
+    assert current_time.invoke({}) == "23:30 in UTC (Thursday 2026-12-31)"
 
 
 # Etc/GMT+5 exists, but it is five hours behind GMT: the opposite of what people mean.

@@ -21,7 +21,7 @@ def main() -> None:
     os.dup2(2, 1)  # Whatever llama.cpp prints belongs in the log.
 
     # Threads that spin for long while they wait for each other crawl once another program takes a core.
-    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     import xllamacpp
 
     params = xllamacpp.CommonParams()
@@ -38,6 +38,10 @@ def main() -> None:
     params.n_parallel = 1
     params.cache_ram_mib = 1024
     params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED  # Slower on a CPU.
+    # A call mostly repeats the prompt, so guess three tokens from it and check all four in one pass.
+    params.speculative.types = [xllamacpp.common_speculative_type.COMMON_SPECULATIVE_TYPE_NGRAM_SIMPLE]
+    params.speculative.ngram_simple.size_n = 2
+    params.speculative.ngram_simple.size_m = 3
 
     server = xllamacpp.Server(params)
     print(server.listening_address, file=answer, flush=True)
