@@ -1,0 +1,135 @@
+"""Run one turn: the answer goes to standard output, and the steps to standard error."""
+
+import argparse
+import json
+import shlex
+import sys
+from typing import Any
+
+from ..log.turn import Turn
+from ..problem import UsageProblem
+from ..runtime import approval
+from ..runtime.commands import Stop
+from ..runtime.engine import Options
+from ..runtime.feed import Feed
+from ..runtime.runner import Runner
+from ..settings import load_settings
+from ..store.conversations import checked_id, new_id
+from ..workspace import Workspace
+from .narrator import Narrator, say
+
+WAITING = 3
+OWN_FLAGS = {"arguments", "command", "message", "thread", "approve", "reject", "answer"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("message", metavar="MESSAGE", nargs="?", help="what to ask; - reads it from standard input")
+    what.add_argument("--approve", action="store_true", help="run the calls that wait for approval")
+    what.add_argument("--reject", metavar="REASON", nargs="?", const="", help="refuse them")
+    what.add_argument("--answer", metavar="JSON", help="answer a waiting interrupt with this value")
+    parser.add_argument("--thread", metavar="ID", help="the conversation; it is made if it is new")
+    parser.add_argument("--json", action="store_true", help="print the events as JSON Lines")
+
+
+def run(flags: argparse.Namespace) -> int:
+    workspace = Workspace(settings := load_settings(flags))
+    runner, options, setup = workspace.runner(), Options(settings.server), workspace.default_setup()
+    workspace.check(setup)
+    for problem in workspace.toolbox().problems:
+        say(problem)
+    thread = checked_id(flags.thread) if flags.thread is not None else new_id()
+
+    if flags.message is None:
+        feed = runner.resume(thread, _answers_in(flags, runner.store.last_turn(thread)), setup.model, options)
+    else:
+        message = sys.stdin.read(settings.limits.max_message_chars + 1) if flags.message == "-" else flags.message
+        feed = runner.ask(thread, message, setup, options)
+    narrator = Narrator(as_json=flags.json)
+    if flags.message is not None:
+        narrator.tell(feed.turn.start, feed.turn)
+    turn = _follow(runner, thread, feed, narrator)
+    while turn.pause and sys.stdin.isatty() and sys.stderr.isatty():
+        try:
+            answers = {interrupt.id: _prompt(interrupt.value) for interrupt in turn.pause.interrupts}
+            turn = _follow(runner, thread, runner.resume(thread, answers, setup.model, options), narrator)
+        except UsageProblem as problem:
+            say(str(problem))
+            turn = runner.store.last_turn(thread) or turn
+        except (EOFError, KeyboardInterrupt):
+            break
+    if turn.pause:
+        _explain_wait(flags, thread, turn)
+        return WAITING
+    return 0 if turn.answered else 1
+
+
+def _follow(runner: Runner, thread: str, feed: Feed, narrator: Narrator) -> Turn:
+    try:
+        for event in feed:
+            narrator.tell(event, feed.turn)
+    except (KeyboardInterrupt, BrokenPipeError):
+        runner.send(thread, Stop())
+        stopped = runner.follow(thread) or feed
+        if stopped.turn.end:
+            narrator.tell(stopped.turn.end, stopped.turn)
+        return stopped.turn
+    return feed.turn
+
+
+def _answers_in(flags: argparse.Namespace, turn: Turn | None) -> dict[str, Any]:
+    if not (turn and turn.pause):
+        raise UsageProblem("Nothing in this conversation waits for an answer. Check --thread.")
+    answers = {}
+    for interrupt in turn.pause.interrupts:
+        if flags.answer is not None:
+            answers[interrupt.id] = _json_or_text(flags.answer)
+        elif requests := approval.requests_in(interrupt.value):
+            decision = approval.approve() if flags.approve else approval.reject(flags.reject)
+            answers[interrupt.id] = {"decisions": [decision] * len(requests)}
+        else:
+            raise UsageProblem("The graph asks a question, and not for approval. Answer it with --answer.")
+    return answers
+
+
+def _prompt(interrupt: Any) -> Any:
+    if requests := approval.requests_in(interrupt):
+        return {"decisions": [_decide(request) for request in requests]}
+    return _json_or_text(_read("Your answer, as JSON or text: "))
+
+
+def _decide(request: approval.Request) -> dict[str, Any]:
+    while True:
+        match _read(f"Run {request.name}? [y]es, [e]dit, [n]o: ").strip().lower():
+            case "y" | "yes":
+                return approval.approve()
+            case "e" | "edit":
+                return approval.edit(request, _json_or_text(_read("New arguments, as JSON: ")))
+            case "n" | "no":
+                return approval.reject(_read("Reason, for the model (optional): "))
+
+
+def _read(prompt: str) -> str:
+    say(prompt, end="")
+    return input()
+
+
+def _json_or_text(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
+
+
+def _explain_wait(flags: argparse.Namespace, thread: str, turn: Turn) -> None:
+    assert turn.pause
+    command = ["glassloop", "ask", f"--thread={thread}"]
+    for name, given in vars(flags).items():
+        if name not in OWN_FLAGS and given is not None and given is not False:
+            flag = "--" + name.replace("_", "-")
+            values = given if isinstance(given, list) else [given]
+            command += [flag] if given is True else [f"{flag}={value}" for value in values]
+    if all(approval.requests_in(interrupt.value) for interrupt in turn.pause.interrupts):
+        say(f"To approve:\n  {shlex.join(command)} --approve\nTo reject:\n  {shlex.join(command)} --reject REASON")
+    else:
+        say(f"To answer:\n  {shlex.join(command)} --answer VALUE")

@@ -1,0 +1,44 @@
+"""Open the app in a browser. This is the default."""
+
+import argparse
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+from ..problem import UsageProblem
+from ..settings import load_settings
+
+ROOT = Path(__file__).absolute().parents[2]
+FIRST_PORT = 8501
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: 127.0.0.1)")
+    parser.add_argument("--port", type=int, help=f"default: the first free one from {FIRST_PORT}")
+    parser.add_argument("--no-browser", action="store_true")
+
+
+def run(flags: argparse.Namespace) -> int:
+    load_settings(flags)
+    port = _free_port(flags.host, [flags.port] if flags.port else range(FIRST_PORT, FIRST_PORT + 100))
+    # The pages import plain `agent` and `ui`, so they get a fresh process. -P keeps the working folder, which may
+    # have an `agent` of its own, off the path.
+    launch = f"import sys; sys.path.insert(0, {str(ROOT)!r}); from ui.launch import main; main()"
+    command = [sys.executable, "-P", "-c", launch, *flags.arguments, "--port", str(port)]
+    if sys.platform == "win32":
+        return subprocess.call(command)
+    os.execv(sys.executable, command)
+
+
+def _free_port(host: str, ports: list[int] | range) -> int:
+    reason = ""
+    for port in ports:
+        try:
+            socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+        except (OSError, OverflowError) as error:
+            reason = str(error)
+        else:
+            return port
+    raise UsageProblem(f"Cannot listen on {host}, port {ports[0]}: {reason}. Choose another --port or --host.")

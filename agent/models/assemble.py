@@ -1,0 +1,134 @@
+"""From a provider's chunks to one sound AIMessage.
+
+LangChain's own assembly completes cut-off arguments and joins repeated names, so tool calls are put together here.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any
+
+from langchain_core.messages import AIMessage, AIMessageChunk, ToolCall, ToolCallChunk
+from langchain_core.messages.ai import add_ai_message_chunks
+
+from ..log.plain import Message, plain
+from ..tools.boundary import UNPARSED
+
+VALID_ID = re.compile(r"[\w.:-]{1,64}", re.ASCII)
+CUT_SHORT = {"length", "max_tokens", "MAX_TOKENS", "content_filter"}
+
+
+@dataclass
+class Draft:
+    index: int | None
+    id: str = ""
+    name: str = ""
+    args: str = ""
+    repairs: set[str] = field(default_factory=set)
+
+    def is_continued_by(self, part: ToolCallChunk) -> bool:
+        if part["index"] is not None and part["index"] != self.index:
+            return False
+        if part["id"] and part["id"] == self.id and part["name"] in (None, "", self.name):
+            return not (part["args"] and self._is_whole() and _parse(part["args"]) not in (None, _parse(self.args)))
+        if not part["name"]:
+            return True
+        # Some providers give every call the same index, or none. A name then marks where the next one starts.
+        return not (self._is_whole() or (part["id"] and self.id and part["id"] != self.id and not self.args))
+
+    def add(self, part: ToolCallChunk) -> None:
+        self.id = self.id or part["id"] or ""
+        name, args = part["name"] or "", part["args"] or ""
+        if name and name == self.name:
+            self.repairs.add("the name came more than once")
+        else:
+            self.name += name
+        if args.startswith("{") and self._is_whole() and _parse(self.args) in ({}, _parse(args)):
+            self.repairs.add("the arguments came more than once")
+            self.args = self.args if args == "{}" else args
+        else:
+            self.args += args
+
+    def _is_whole(self) -> bool:
+        return self.args.rstrip().endswith("}") and _parse(self.args) is not None
+
+
+def assemble(chunks: Sequence[AIMessageChunk], used_ids: set[str]) -> tuple[AIMessage, Message, list[str]]:
+    """The repaired message, the message as it came, and what was repaired."""
+    drafts = _drafts(part for chunk in chunks for part in chunk.tool_call_chunks)
+    metadata = {name: value for chunk in chunks for name, value in chunk.response_metadata.items() if value}
+    finish = metadata.get("finish_reason") or metadata.get("stop_reason") or metadata.get("done_reason")
+    whole = _merged(chunks)
+    raw = plain(whole) | {"tool_calls": [{"id": d.id, "name": d.name, "args": d.args} for d in drafts]}
+
+    repairs: list[str] = []
+    if finish in CUT_SHORT:
+        repairs.append(f"the provider cut the reply short ({finish})")
+    elif not finish and not drafts and whole.content:
+        repairs.append("the stream ended without a finish signal, so the text may be cut off")
+    taken, calls = set(used_ids), []
+    for draft in drafts:
+        ended = (bool(finish) and finish not in CUT_SHORT) or draft is not drafts[-1]
+        calls.append(_call(draft, ended, taken))
+        repairs += [f"{calls[-1]['name']}: {repair}" for repair in sorted(draft.repairs)]
+
+    usages = [chunk.usage_metadata for chunk in chunks if chunk.usage_metadata]
+    # OpenAI-compatible servers may repeat a running total in every chunk. Others send parts that add up.
+    usage = usages[-1] if usages and metadata.get("model_provider") == "openai" else whole.usage_metadata
+    content = plain(whole.content)
+    if isinstance(content, list):  # the calls are in `tool_calls`, repaired
+        content = [b for b in content if not (isinstance(b, dict) and b.get("type") in ("tool_use", "tool_call"))]
+    extras = {name: value for name, value in whole.additional_kwargs.items() if name != "tool_calls"}
+    message = AIMessage(
+        content or "", tool_calls=calls, additional_kwargs=extras, response_metadata=metadata, usage_metadata=usage
+    )
+    return message, raw, repairs
+
+
+def _merged(chunks: Sequence[AIMessageChunk]) -> AIMessageChunk:
+    bare: dict[str, Any] = {"tool_call_chunks": [], "tool_calls": [], "invalid_tool_calls": [], "response_metadata": {}}
+    return add_ai_message_chunks(AIMessageChunk(""), *(chunk.model_copy(update=bare) for chunk in chunks))
+
+
+def _drafts(parts: Iterator[ToolCallChunk]) -> list[Draft]:
+    drafts: list[Draft] = []
+    for part in parts:
+        same_place = (d for d in reversed(drafts) if part["index"] is None or d.index == part["index"])
+        same_id = (d for d in reversed(drafts) if part["index"] is None and part["id"] and d.id == part["id"])
+        draft = next(same_id, None) or next(same_place, None)
+        if not (draft and draft.is_continued_by(part)):
+            drafts.append(draft := Draft(part["index"]))
+        draft.add(part)
+    return [draft for draft in drafts if draft.name or draft.args]
+
+
+def _call(draft: Draft, ended: bool, taken: set[str]) -> ToolCall:
+    # No arguments at all is a whole call only if the model is known to have finished it.
+    args = {} if ended and draft.args.strip() in ("", "null") else _parse(draft.args)
+    if args is None:
+        draft.repairs.add("the arguments are not a whole JSON object, so the call will not run")
+        args = {UNPARSED: draft.args}
+    name = re.sub(r"[^\w-]", "_", draft.name.strip(), flags=re.ASCII)[:64] or "unnamed"
+    if name != draft.name:
+        draft.repairs.add("the name was not valid")
+    call_id = draft.id
+    if call_id in taken or not VALID_ID.fullmatch(call_id):
+        draft.repairs.add("the id was repeated or not valid" if call_id else "the id was missing")
+        # Counted, not random, so that every implementation sends the same request. Mistral wants nine characters.
+        call_id = next(made for n in count(len(taken) + 1) if (made := f"call{n:05d}") not in taken)
+    taken.add(call_id)
+    return ToolCall(name=name, args=plain(args), id=call_id, type="tool_call")
+
+
+def _parse(text: str) -> dict[str, Any] | None:
+    def refuse(constant: str) -> None:
+        raise ValueError(f"{constant} is not JSON")
+
+    try:
+        value = json.loads(text, strict=False, parse_constant=refuse)  # models do put raw line breaks in strings
+        json.dumps(value, allow_nan=False)  # 1e999 parses, but cannot be sent back
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None

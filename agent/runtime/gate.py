@@ -1,0 +1,100 @@
+"""Holds steps before they run, for slow motion and breakpoints, and makes the edits asked for meanwhile."""
+
+import dataclasses
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from langchain_core.messages import BaseMessage
+from pydantic import BaseModel
+
+from ..log.events import Edited, EditRefused, Held, Released
+from ..log.plain import plain
+from ..scope import Scope
+from .commands import Command, Go, Pace, Stop
+
+SLOW_MOTION = 1.2  # seconds before each step
+
+CheckCall = Callable[[str, dict[str, Any]], str]  # why a tool would refuse these arguments, if it would
+
+
+class Gate:
+    def __init__(self, scope: Scope, pace: Pace, check_call: CheckCall, on_edit: Callable[[], None]) -> None:
+        self.scope, self.pace, self._check_call, self._on_edit = scope, pace, check_call, on_edit
+        self.state: Any = None  # the graph's latest; it shares its messages with the steps' inputs
+        self._held: dict[str, Any] = {}  # each held step's input
+        self._changed = threading.Condition()
+
+    def pass_through(self, step: str, node: str, given: Any) -> None:
+        if self.pace.speed == "step" or node in self.pace.breakpoints:
+            self._held[step] = given
+            self.scope.emit(Held(step=step))
+            with self._changed:
+                self._changed.wait_for(lambda: step not in self._held or self.scope.halted.is_set())
+        elif self.pace.speed == "slow":
+            self.scope.emit(Held(step=step, briefly=True))
+            self.scope.sleep(SLOW_MOTION)
+        else:
+            return
+        self.scope.emit(Released(step=step))
+
+    def obey(self, command: Command) -> None:
+        match command:
+            case Stop():
+                self.scope.halted.set()
+            case Pace():
+                self.pace = command
+            case Go() if self._held and self._edit(command.edits):
+                self._held.clear()
+        with self._changed:
+            self._changed.notify_all()
+
+    def _edit(self, edits: dict[str, Any]) -> bool:
+        things = list(_calls_and_messages([list(self._held.values()), self.state], set())) if edits else []
+        found = {target: [thing for thing in things if _id_of(thing) == target] for target in edits}
+        for target, value in edits.items():
+            if reason := self._refusal(found[target], value):
+                self.scope.record(EditRefused(reason=reason))
+                return False
+        # In place, because the held steps already have these very objects as their input.
+        for target, value in edits.items():
+            for thing in found[target]:
+                if isinstance(thing, BaseMessage):
+                    thing.content = value
+                else:
+                    thing["args"] = plain(value)
+            self.scope.record(Edited(target=target, value=value))
+        if edits:
+            self._on_edit()
+        return True
+
+    def _refusal(self, things: list[Any], value: Any) -> str:
+        if not things:
+            return "That call or message is not in this step's input, so it cannot be edited here."
+        if isinstance(things[0], BaseMessage):
+            return "" if isinstance(value, str) and value.strip() else "A message cannot be empty. Type some text."
+        if not isinstance(value, dict):
+            return 'The arguments must be a JSON object, such as {"city": "Paris"}.'
+        return self._check_call(things[0]["name"], value)
+
+
+def _id_of(thing: Any) -> Any:
+    return thing.id if isinstance(thing, BaseMessage) else thing["id"]
+
+
+def _calls_and_messages(value: Any, seen: set[int]) -> Iterator[Any]:
+    if id(value) in seen:
+        return
+    seen.add(id(value))
+    inner: list[Any] = []
+    if isinstance(value, BaseMessage):
+        yield value
+        inner = getattr(value, "tool_calls", [])
+    elif isinstance(value, dict) and {"id", "name", "args"} <= value.keys():
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        inner = list(value.values() if isinstance(value, dict) else value)
+    elif isinstance(value, BaseModel) or dataclasses.is_dataclass(value):
+        inner = list(getattr(value, "__dict__", {}).values())
+    for item in inner:
+        yield from _calls_and_messages(item, seen)

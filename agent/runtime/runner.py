@@ -1,0 +1,155 @@
+"""Starts, resumes and stops one person's turns. A conversation runs in one place at a time."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from ..keys import scrub
+from ..limits import Limits
+from ..log import events as e
+from ..log.delta import diff
+from ..log.history import seed_for
+from ..log.plain import lines_of, plain, valid_text
+from ..log.turn import Turn
+from ..middleware import MIDDLEWARE
+from ..problem import Busy, UsageProblem
+from ..setup import Setup
+from ..store.conversations import Store
+from ..store.database import Release, StoreProblem
+from .commands import Command, Stop
+from .engine import Engine, Job, Options
+from .feed import Feed, feed_by_polling, feed_of_run
+from .run import Run
+
+LOCK_WAIT = 0.3  # a watcher holds the lock for a moment, to see whether a turn is alive
+INTERRUPTED = "Glassloop stopped in the middle of this turn. All that had finished is kept."
+
+
+class Runner:
+    def __init__(self, store: Store, engine_for: Callable[[Setup], Engine], limits: Limits, runs: dict[str, Run]):
+        self.store, self.engine_for, self.limits = store, engine_for, limits
+        self._runs = runs  # of the whole process, by the conversation's key
+
+    def ask(self, conversation: str, question: str, setup: Setup, options: Options, retry: bool = False) -> Feed:
+        """Starts a turn. With `retry`, the question is the one that the history already ends on."""
+        question = self._checked(question)
+        setup = Setup.model_validate_json(scrub(setup.model_dump_json()))
+        with self._locked(conversation) as release:
+            last = self._close_last_turn(conversation)
+            number = last.number + 1 if last else 0
+            state, request = self.store.before(conversation)
+            seed = seed_for(state, last, setup, None if retry else question)
+            lines = state if setup.graph else list(lines_of(seed))  # a user's graph keeps its own history
+            holds = any(MIDDLEWARE[name].holds_answers for name in setup.middleware if name in MIDDLEWARE)
+            events: list[e.Event] = [
+                e.TurnStarted(question=question, setup=setup, retry=retry, holds_answers=holds),
+                e.StateChanged(delta=diff(state, lines), seed=True),
+            ]
+            self.store.begin(conversation, question, number, events)
+            job = Job(self.store.owner, self.store.key(conversation), number, setup, question, options, seed)
+            return self._start(Run(self.store, conversation, Turn(number, events), lines, request, release), job, 1)
+
+    def resume(self, conversation: str, answers: dict[str, Any], model: str, options: Options) -> Feed:
+        """Answers a pause. The graph that goes on is the one that paused, whatever is chosen now."""
+        with self._locked(conversation) as release:
+            turn = self.store.last_turn(conversation)
+            waiting = {i.id: i.value for i in turn.pause.interrupts} if turn and turn.pause else {}
+            if not turn or not waiting or waiting.keys() != answers.keys():
+                raise UsageProblem("That request is no longer waiting for an answer, so nothing was done.")
+            setup, answers = turn.setup.model_copy(update={"model": model}), plain(answers)
+            self.engine_for(setup).check_answers(setup, waiting, answers)
+            state, request = self.store.before(conversation)
+            self._add(conversation, turn, e.parse_event(scrub(e.TurnResumed(answers=answers).model_dump_json())))
+            key, calls = self.store.key(conversation), len(turn.model_calls)
+            job = Job(self.store.owner, key, turn.number, setup, turn.question, options, {}, answers, calls)
+            return self._start(Run(self.store, conversation, turn, state, request, release), job, len(turn.events))
+
+    def follow(self, conversation: str) -> Feed | None:
+        """The conversation's last turn, running or not."""
+        run = self._runs.get(self.store.key(conversation))
+        if run and not run.over.is_set():
+            return feed_of_run(run)
+        if not (turn := self.store.last_turn(conversation)):
+            return None
+        if run and run.unsaved and turn.number == run.turn.number and turn.running:
+            return feed_of_run(run)
+
+        def poll(seen: int) -> list[e.Event]:
+            events = self.store.events(conversation, turn.number, seen)
+            if turn.running and not events and (release := self.store.lock(conversation)):
+                try:  # the lock died with the process that ran the turn
+                    last = self._close_last_turn(conversation, paused_too=False)
+                finally:
+                    release()
+                gone: list[e.Event] = [e.TurnEnded(outcome="stopped")]
+                return self.store.events(conversation, turn.number, seen) if last else gone
+            return events
+
+        feed = feed_by_polling(turn, poll)
+        if turn.running:
+            feed.wait(0)
+        return feed
+
+    def send(self, conversation: str, command: Command) -> None:
+        run = self._runs.get(self.store.key(conversation))
+        if run and not run.over.is_set():
+            run.send(command)
+        elif (turn := self.store.last_turn(conversation)) and turn.running:
+            self.store.post_command(conversation, turn.number, command.model_dump_json())
+        elif turn and turn.pause and isinstance(command, Stop):
+            with self._locked(conversation) as release:
+                self._close_last_turn(conversation)
+                release()
+
+    def delete(self, conversation: str) -> None:
+        self.send(conversation, Stop())
+        with self._locked(conversation, wait=2) as release:
+            with suppress(StoreProblem):  # a damaged conversation can still be deleted
+                self._close_last_turn(conversation)
+            self.store.delete(conversation)
+            self._runs.pop(self.store.key(conversation), None)
+            release()
+
+    def _checked(self, question: str) -> str:
+        if len(question) > (limit := self.limits.max_message_chars):
+            raise UsageProblem(
+                f"The message has {len(question):,} characters, and the limit is {limit:,}. "
+                "Shorten it, or raise --max-message-chars."
+            )
+        if not question.strip():
+            raise UsageProblem("The message is empty. Type a question.")
+        return scrub(valid_text(question))
+
+    @contextmanager
+    def _locked(self, conversation: str, wait: float = LOCK_WAIT) -> Iterator[Release]:
+        """The lock is released here only on an error. Otherwise it is the caller's, to pass on to a run."""
+        if not (release := self.store.lock(conversation, wait)):
+            raise Busy("This conversation is busy with another turn. Wait for it, or stop it.")
+        try:
+            yield release
+        except BaseException:
+            release()
+            raise
+
+    def _close_last_turn(self, conversation: str, paused_too: bool = True) -> Turn | None:
+        turn = self.store.last_turn(conversation)
+        if turn and (turn.running or (turn.pause and paused_too)):
+            ending = e.TurnEnded(outcome="interrupted", message=INTERRUPTED)
+            self._add(conversation, turn, e.TurnEnded(outcome="declined") if turn.pause else ending)
+            if any(isinstance(event, e.TurnPaused) for event in turn.events):
+                self.engine_for(turn.setup).forget(self.store.key(conversation), turn.number)
+        return turn
+
+    def _add(self, conversation: str, turn: Turn, event: e.Event) -> None:
+        self.store.append(conversation, turn.number, len(turn.events), event)
+        turn.apply(event)
+
+    def _start(self, run: Run, job: Job, seen: int) -> Feed:
+        def unlist() -> None:
+            if not run.unsaved and self._runs.get(job.key) is run:  # an unsaved ending exists only in memory
+                del self._runs[job.key]
+
+        self._runs[job.key] = run
+        feed = feed_of_run(run, seen)
+        run.start(lambda emit: self.engine_for(job.setup).driver(job, emit), unlist)
+        return feed

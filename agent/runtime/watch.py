@@ -1,0 +1,138 @@
+"""Turns the stream of any compiled graph into events."""
+
+import threading
+import traceback
+from collections.abc import Mapping
+from typing import Any
+
+from langchain_core.messages import BaseMessage
+from langchain_core.runnables import RunnableConfig
+from langgraph.errors import GraphBubbleUp, GraphRecursionError
+from langgraph.types import StreamMode
+
+from ..faults import summary
+from ..log import events as e
+from ..log.plain import lines_of, plain, to_json, valid_text
+from ..problem import Problem
+from ..scope import Scope
+from ..shape import inside
+from .callbacks import CallObserver, StepObserver
+from .commands import Pace
+from .gate import CheckCall, Gate
+
+MODES: list[StreamMode] = ["tasks", "updates", "values", "custom"]
+MOST_AT_ONCE = 64  # LangGraph's default is the number of cores plus four, which would make slow tools queue
+
+
+class Watch:
+    """Give `config()` to `graph.stream(stream_mode=MODES, subgraphs=True, version="v2")`, and each part to `feed`."""
+
+    def __init__(
+        self,
+        scope: Scope,
+        routers: set[tuple[str, str]],
+        entrypoints: tuple[str, ...],
+        pace: Pace,
+        calls_made: int = 0,
+        check_call: CheckCall = lambda name, args: "",
+    ) -> None:
+        self.scope, self._entrypoints = scope, entrypoints
+        self.gate = Gate(scope, pace, check_call, on_edit=lambda: self._report_state(self.gate.state, ""))
+        self._steps = StepObserver(scope, routers, self._before_step)
+        self._calls = CallObserver(scope, calls_made)
+        self._nodes: dict[str, str] = {}  # by step
+        self._open: dict[str, str] = {}  # each unfinished step's parent
+        self._announced = threading.Condition()
+        self._cache_hits: list[tuple[str, str, Any]] = []  # parent, node, writes
+        self._interrupts: dict[str, Any] = {}
+        self._lines: set[str] = set()
+
+    def config(self) -> RunnableConfig:
+        return {"callbacks": [self._steps, self._calls], "max_concurrency": MOST_AT_ONCE}
+
+    def feed(self, part: Mapping[str, Any]) -> None:
+        data = part["data"]
+        parent = next((name.rpartition(":")[2] for name in reversed(part["ns"]) if ":" in name), "")
+        match part["type"]:
+            case "tasks" if "result" in data:
+                self._finish(data)
+            case "tasks":
+                self._start(data["id"], data["name"], parent)
+            case "values" if not part.get("interrupts"):
+                self._report_state(data, parent)
+            case "updates" if "__interrupt__" in data:
+                self._interrupts |= {interrupt.id: plain(interrupt.value) for interrupt in data["__interrupt__"]}
+            case "updates" if data.get("__metadata__", {}).get("cached"):
+                for name in data.keys() - {"__metadata__"}:
+                    self._cache_hits.append((parent, inside(self._nodes.get(parent, ""), name), data[name]))
+            case "custom":
+                writer = next((step for step in reversed(self._open) if self._open[step] == parent), parent)
+                self.scope.emit(e.Noted(step=writer, name="custom", data=plain(data)))
+        self._finish_cached()
+
+    def ending(self) -> e.TurnPaused | e.TurnEnded:
+        if self._interrupts:
+            return e.TurnPaused(interrupts=tuple(e.Interrupt(id=i, value=v) for i, v in self._interrupts.items()))
+        return e.TurnEnded(outcome="answered")
+
+    def failure(self, error: BaseException) -> e.TurnEnded:
+        step = next((step for step, raised in self._steps.errors.items() if raised is error), "")
+        if isinstance(error, Problem):
+            return e.TurnEnded(outcome="failed", message=valid_text(str(error)), step=step)
+        if isinstance(error, GraphRecursionError):
+            return e.TurnEnded(outcome="limit", message="The graph reached its recursion limit. Look for a loop.")
+        where = f"The node {self._nodes[step]}" if step in self._nodes else "The graph"
+        message, trace = f"{where} failed. {summary(error)}", "".join(traceback.format_exception(error))
+        return e.TurnEnded(outcome="failed", message=valid_text(message), step=step, traceback=valid_text(trace))
+
+    def _start(self, step: str, name: str, parent: str) -> None:
+        node = inside(self._nodes.get(parent, ""), name)
+        self.scope.emit(e.StepStarted(step=step, node=node, parent=parent))
+        with self._announced:
+            self._nodes[step], self._open[step] = node, parent
+            self._announced.notify_all()
+
+    def _before_step(self, step: str, given: Any) -> None:
+        # The step runs on another thread than the stream. It waits for its own start, or the log would be out of order.
+        with self._announced:
+            self._announced.wait_for(lambda: step in self._nodes, timeout=1)
+        self.scope.sleep(0)
+        if (node := self._nodes.get(step)) and node not in self._entrypoints:
+            self.gate.pass_through(step, node, given)
+
+    def _finish(self, task: Mapping[str, Any]) -> None:
+        self._open.pop(step := task["id"], None)
+        if task["interrupts"] or isinstance(task["error"], GraphBubbleUp):
+            self.scope.emit(e.StepFinished(step=step, status="paused" if task["interrupts"] else "done"))
+        elif task["error"]:
+            self.scope.emit(e.StepFinished(step=step, status="failed", error=valid_text(summary(task["error"]))))
+        else:
+            self.scope.emit(e.StepFinished(step=step, writes=plain(self._without_old(task["result"]))))
+
+    def _finish_cached(self) -> None:
+        """A cache hit names its node and not its task, so wait until the hits are all that is left of that node."""
+        for parent, node in {hit[:2] for hit in self._cache_hits}:
+            hits = [hit for hit in self._cache_hits if hit[:2] == (parent, node)]
+            steps = [step for step in self._open if (self._open[step], self._nodes[step]) == (parent, node)]
+            if len(steps) <= len(hits):
+                self._cache_hits = [hit for hit in self._cache_hits if hit[:2] != (parent, node)]
+                for step, (_, _, writes) in zip(steps, hits, strict=False):
+                    del self._open[step]
+                    self.scope.emit(e.StepFinished(step=step, writes=plain(self._without_old(writes)), cached=True))
+
+    def _report_state(self, state: Any, parent: str) -> None:
+        if state is None:
+            return
+        lines = lines_of(state)
+        if not parent:
+            self.gate.state, self._lines = state, set(lines)
+        self.scope.record(e.StateChanged(delta=lines, inside=parent))
+
+    def _without_old(self, value: Any) -> Any:
+        """A node may return the whole history. Messages that the state already has are counted, not stored again."""
+        if isinstance(value, dict):
+            return {name: self._without_old(item) for name, item in value.items()}
+        if not isinstance(value, list):
+            return value
+        new = [m for m in value if not (isinstance(m, BaseMessage) and f'["messages",{to_json(m)}]' in self._lines)]
+        return new if len(new) == len(value) else [{"unchanged_messages": len(value) - len(new)}, *new]

@@ -1,0 +1,97 @@
+"""The run that the current thread works for. The model and tool boundaries report to it, and obey it."""
+
+import threading
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeVar
+
+import tenacity
+from langchain_core.runnables.config import var_child_runnable_config
+
+from .faults import LONGEST_WAIT, Transient
+from .limits import Limits
+from .log.events import Event, Retrying
+from .log.parts import Reply
+from .log.plain import Message
+
+T = TypeVar("T")
+
+ATTEMPTS = 3
+FIRST_WAIT = 0.5
+
+
+class Halt(BaseException):
+    """Unwinds a graph whose turn is over. It is no `Exception`, so that no retry policy or `except` holds it up."""
+
+
+class Tape(Protocol):
+    """Recorded replies and results, to use in place of the model and the tools. None means: do it for real."""
+
+    def reply_to(self, body: str, hidden: bool) -> Reply | None: ...
+
+    def result_of(self, call_id: str, name: str, args: Any) -> Message | None: ...
+
+
+@dataclass
+class Scope:
+    record: Callable[[Event], None] = lambda event: None
+    limits: Limits = field(default_factory=Limits)
+    tape: Tape | None = None
+    leaves_retries: bool = False  # to middleware, so that attempts are not multiplied
+    halted: threading.Event = field(default_factory=threading.Event)
+
+    def emit(self, event: Event) -> None:
+        self.record(event)
+        self.sleep(0)
+
+    def sleep(self, seconds: float) -> None:
+        if self.halted.wait(seconds):
+            raise Halt
+
+    def retry(self, call: str, attempt: Callable[[], T]) -> T:
+        """Repeats `attempt`, with backoff, while it raises `Transient`."""
+
+        def report(state: tenacity.RetryCallState) -> None:
+            self.emit(Retrying(call=call, reason=_fault(state).detail, wait=state.upcoming_sleep))
+
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(lambda e: isinstance(e, Transient) and e.retry_after <= LONGEST_WAIT),
+            stop=tenacity.stop_after_attempt(1 if self.leaves_retries else ATTEMPTS),
+            wait=lambda state: max(_fault(state).retry_after, FIRST_WAIT * 2 ** (state.attempt_number - 1)),
+            sleep=self.sleep,
+            before_sleep=report,
+            reraise=True,
+        )
+        try:
+            return retrying(attempt)
+        except Transient as fault:
+            self.emit(Retrying(call=call, reason=fault.detail))
+            raise
+
+
+def _fault(state: tenacity.RetryCallState) -> Transient:
+    fault = state.outcome and state.outcome.exception()
+    assert isinstance(fault, Transient)
+    return fault
+
+
+SCOPE: ContextVar[Scope] = ContextVar("scope")
+
+
+def current_scope() -> Scope:
+    return SCOPE.get(None) or Scope()
+
+
+def call_id(run_id: object) -> str:
+    """A short name for a model call, from LangChain's id for its run."""
+    return str(run_id)[-12:]
+
+
+def step_of(metadata: dict[str, Any] | None) -> str:
+    """The id of the LangGraph task that a callback or a config belongs to."""
+    return str((metadata or {}).get("langgraph_checkpoint_ns", "")).rpartition(":")[2]
+
+
+def current_step() -> str:
+    return step_of((var_child_runnable_config.get() or {}).get("metadata"))

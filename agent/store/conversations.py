@@ -1,0 +1,159 @@
+"""One person's conversations. Every row is found by a key made from the owner, so no other's can be reached."""
+
+import hashlib
+import json
+import secrets
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from ..log.delta import patch
+from ..log.events import Event, RequestSent, StateChanged, parse_event
+from ..log.plain import valid_text
+from ..log.turn import Turn
+from ..log.words import shorten
+from ..problem import UsageProblem
+from .database import Database, Release, Statement, StoreProblem
+
+LOCAL_OWNER = ""  # whoever uses a Glassloop that has no sign-in
+LAST = 2**31 - 1
+LONGEST_ID = 1000
+
+
+@dataclass(frozen=True)
+class Conversation:
+    id: str
+    title: str
+    updated: float = 0
+    parent: str = ""  # the conversation that this one was forked from
+    parent_turn: int = 0
+
+
+def new_id() -> str:
+    return secrets.token_hex(6)
+
+
+def checked_id(name: str) -> str:
+    if not 0 < len(name) <= LONGEST_ID or not name.isprintable():
+        raise UsageProblem(f"A conversation's name must be 1 to {LONGEST_ID} printable characters. Choose another.")
+    return name
+
+
+def folder_of(owner: str, shared: Path) -> Path:
+    """Where one person's files go."""
+    return shared / hashlib.sha256(owner.encode()).hexdigest()[:16] if owner != LOCAL_OWNER else shared
+
+
+class Store:
+    def __init__(self, database: Database, owner: str = LOCAL_OWNER) -> None:
+        self.database, self.owner = database, owner
+
+    def key(self, conversation: str) -> str:
+        return hashlib.sha256(json.dumps([self.owner, conversation]).encode()).hexdigest()[:32]
+
+    def newest(self, limit: int) -> list[Conversation]:
+        sql = f"{_SELECT} WHERE owner = ? ORDER BY updated DESC LIMIT ?"
+        return [Conversation(*row) for row in self.database.read(sql, self.owner, limit)]
+
+    def find(self, conversation: str) -> Conversation | None:
+        rows = self.database.read(f"{_SELECT} WHERE key = ?", self.key(conversation))
+        return Conversation(*rows[0]) if rows else None
+
+    def create(self, conversation: Conversation, turns: Sequence[Sequence[Event]]) -> None:
+        """A whole conversation at once: a fork or an import."""
+        rows = [row for number, events in enumerate(turns) for row in self._rows(conversation.id, number, 0, events)]
+        self.database.write(self._touch(conversation), *rows)
+
+    def rename(self, conversation: str, title: str) -> None:
+        sql = "UPDATE conversations SET title = ? WHERE key = ?"
+        self.database.write((sql, (_as_title(title), self.key(conversation))))
+
+    def delete(self, conversation: str) -> None:
+        key = (self.key(conversation),)
+        self.database.write(
+            ("DELETE FROM events WHERE conversation = ?", key),
+            ("DELETE FROM commands WHERE conversation = ?", key),
+            ("DELETE FROM conversations WHERE key = ?", key),
+        )
+
+    def begin(self, conversation: str, title: str, turn: int, events: Sequence[Event]) -> None:
+        """A turn's first events. The conversation is made, with this title, if it is new."""
+        self.database.write(self._touch(Conversation(conversation, title)), *self._rows(conversation, turn, 0, events))
+
+    def append(self, conversation: str, turn: int, seq: int, event: Event) -> None:
+        self.database.write(*self._rows(conversation, turn, seq, [event]))
+
+    def turn_count(self, conversation: str) -> int:
+        [(last,)] = self.database.read("SELECT max(turn) FROM events WHERE conversation = ?", self.key(conversation))
+        return 0 if last is None else int(last) + 1
+
+    def turns(self, conversation: str, first: int = 0, last: int = LAST) -> list[Turn]:
+        sql = "SELECT turn, body FROM events WHERE conversation = ? AND turn BETWEEN ? AND ? ORDER BY turn, seq"
+        rows = self.database.read(sql, self.key(conversation), first, last)
+        return [Turn(number, _parsed(body for _, body in group)) for number, group in groupby(rows, lambda r: r[0])]
+
+    def last_turn(self, conversation: str) -> Turn | None:
+        turns = self.turns(conversation, first=self.turn_count(conversation) - 1)
+        return turns[-1] if turns else None
+
+    def events(self, conversation: str, turn: int, since: int) -> list[Event]:
+        sql = "SELECT body FROM events WHERE conversation = ? AND turn = ? AND seq >= ? ORDER BY seq"
+        return _parsed(body for (body,) in self.database.read(sql, self.key(conversation), turn, since))
+
+    def before(self, conversation: str, turn: int = LAST) -> tuple[list[str], list[str]]:
+        """The lines of the state, and the pieces of the last request, as they stood before the turn."""
+        sql = """SELECT body FROM events WHERE conversation = ? AND turn < ?
+                 AND kind IN ('state_changed', 'request_sent') ORDER BY turn, seq"""
+        state: list[str] = []
+        request: list[str] = []
+        for event in _parsed(body for (body,) in self.database.read(sql, self.key(conversation), turn)):
+            if isinstance(event, RequestSent):
+                request = patch(request, event.delta)
+            elif isinstance(event, StateChanged) and not event.inside:
+                state = patch(state, event.delta)
+        return state, request
+
+    def lock(self, conversation: str, wait: float = 0) -> Release | None:
+        return self.database.lock(self.key(conversation), wait)
+
+    def post_command(self, conversation: str, turn: int, command: str) -> None:
+        """For a turn that another process runs."""
+        self.database.write(("INSERT INTO commands VALUES (?, ?, ?)", (self.key(conversation), turn, command)))
+
+    def take_commands(self, conversation: str, turn: int) -> list[str]:
+        key = self.key(conversation)
+        if not self.database.read("SELECT 1 FROM commands WHERE conversation = ? LIMIT 1", key):
+            return []
+        rows = self.database.write(("DELETE FROM commands WHERE conversation = ? RETURNING turn, body", (key,)))
+        return [body for number, body in rows if number == turn]
+
+    def _touch(self, c: Conversation) -> Statement:
+        sql = """INSERT INTO conversations VALUES (?, ?, ?, ?, ?, ?, ?)
+                 ON CONFLICT (key) DO UPDATE SET updated = excluded.updated"""
+        title = _as_title(c.title)
+        return sql, (self.key(c.id), self.owner, c.id, title, c.updated or time.time(), c.parent, c.parent_turn)
+
+    def _rows(self, conversation: str, turn: int, first: int, events: Sequence[Event]) -> list[Statement]:
+        sql, key = "INSERT INTO events VALUES (?, ?, ?, ?, ?)", self.key(conversation)
+        return [(sql, (key, turn, seq, event.kind, event.model_dump_json())) for seq, event in enumerate(events, first)]
+
+
+_SELECT = "SELECT id, title, updated, parent, parent_turn FROM conversations"
+
+
+def _as_title(text: str) -> str:
+    return shorten(valid_text(text).replace("\0", " "), 80) or "Untitled"
+
+
+def _parsed(bodies: Iterable[str]) -> list[Event]:
+    try:
+        return [parse_event(body) for body in bodies]
+    except ValidationError as error:
+        raise StoreProblem(
+            "This conversation's record is damaged, and was left as it is. "
+            "Restore the database from a backup, or start a new conversation."
+        ) from error

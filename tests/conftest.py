@@ -1,0 +1,75 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from tests.support.browser import App, launch_chromium
+from tests.support.chat import Chat, environment
+from tests.support.server import ModelServer
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+OURS = ("GLASSLOOP_", "OPENAI_", "ANTHROPIC_", "LANGSMITH_", "LANGCHAIN_")
+for name in [name for name in os.environ if name.startswith(OURS)]:  # no test may reach a real account
+    del os.environ[name]
+
+
+@pytest.fixture(autouse=True)
+def _environment_is_restored():
+    before = dict(os.environ)
+    yield
+    os.environ.clear()
+    os.environ.update(before)
+
+
+@pytest.fixture
+def server():
+    server = ModelServer()
+    yield server
+    server.close()
+    assert not server.refusals, "a provider would have refused a request"
+
+
+@pytest.fixture
+def home(tmp_path, server, monkeypatch):
+    """An empty home and working folder, with settings that point at the scripted server."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("agent.scope.FIRST_WAIT", 0.001)
+    os.environ.update(environment(server, tmp_path))
+    return tmp_path
+
+
+@pytest.fixture
+def chat(home):
+    return Chat()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield launch_chromium(playwright)
+
+
+@pytest.fixture
+def serve(home):
+    """Starts the app with these flags."""
+    apps = []
+
+    def start(*flags):
+        apps.append(App(*flags, env=dict(os.environ), cwd=home))
+        return apps[-1]
+
+    yield start
+    for app in apps:
+        app.kill()
+
+
+@pytest.fixture
+def page(browser):
+    context = browser.new_context(viewport={"width": 1280, "height": 720})
+    context.set_default_timeout(45_000)
+    yield context.new_page()
+    context.close()

@@ -1,0 +1,1 @@
+"""What the tests and the benchmarks share: a scripted model server, probe tools, and the app in Chromium."""

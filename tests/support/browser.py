@@ -1,0 +1,72 @@
+"""The app in a process of its own, and a Chromium page on it."""
+
+import os
+import shutil
+import socket
+import subprocess
+from contextlib import suppress
+
+from .chat import COMMAND, PROBES, until
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+def launch_chromium(playwright):
+    path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    return playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def is_listening(port):
+    with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+        return True
+
+
+class App:
+    """`glassloop serve` with these flags. The tools are the probes unless others are named."""
+
+    def __init__(self, *flags, env, cwd, command=COMMAND):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}/"
+        tools = [] if "--tools" in flags else ["--tools", PROBES]
+        self._how = [command, "serve", "--no-browser", "--port", str(self.port), *tools, *flags], env, cwd
+        self.start()
+
+    def start(self):
+        command, env, cwd = self._how
+        self.process = subprocess.Popen(command, env=env, cwd=cwd, stdout=subprocess.DEVNULL)
+        until(lambda: is_listening(self.port) or self.process.poll() is not None)
+        assert self.process.poll() is None, "the app did not start"
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+def send(page, text):
+    box = page.get_by_test_id("stChatInputTextArea")
+    box.fill(text)
+    box.press("Enter")
+
+
+def shown(page, text, exact=False):
+    """The first visible element with this text, once there is one."""
+    element = page.get_by_text(text, exact=exact).filter(visible=True).first
+    element.wait_for()
+    return element
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).filter(visible=True).first.click()
+
+
+def node(page, name, state=None, diagram=0):
+    """A node of a diagram, once it is drawn and in this state."""
+    selector = f'[data-node="{name}"]' + (f'[data-state="{state}"]' if state else "")
+    element = page.locator("iframe").nth(diagram).content_frame.locator(selector).first
+    element.wait_for()
+    return element
