@@ -2,7 +2,7 @@
 
 import argparse
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,8 @@ class Settings:
     server: Server
     limits: Limits
     home: Path
+    database_url: str = field(repr=False)
+    flags: argparse.Namespace  # for the parts that read options of their own
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -39,8 +41,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--needs-approval", metavar="TOOL", action="append", help="for approval (default: tools with side effects)")
     add("--summarize-at", metavar="TOKENS", help="for summarization (default: 2000)")
     add = parser.add_argument_group("limits").add_argument
-    for name, field in Limits.model_fields.items():
-        add(_flag(name), metavar="N", help=f"{field.description} (default: {field.default})")
+    for name, limit in Limits.model_fields.items():
+        add(_flag(name), metavar="N", help=f"{limit.description} (default: {limit.default})")
 
 
 def load_settings(flags: argparse.Namespace) -> Settings:
@@ -62,7 +64,7 @@ def load_settings(flags: argparse.Namespace) -> Settings:
     if setup.needs_approval and "approval" not in setup.middleware:
         raise UsageProblem("--needs-approval does nothing alone. Add --agent create_agent --middleware approval.")
     home = Path(option(flags, "home") or user_data_path("glassloop", appauthor=False)).expanduser().absolute()
-    return Settings(setup, listed(flags, "tools"), server, limits, home)
+    return Settings(setup, listed(flags, "tools"), server, limits, home, option(flags, "database_url") or "", flags)
 
 
 def option(flags: argparse.Namespace, name: str) -> Any:

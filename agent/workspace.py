@@ -8,9 +8,8 @@ from .runtime.run import Run
 from .runtime.runner import Runner
 from .settings import Settings
 from .setup import Setup
+from .store import open_database
 from .store.conversations import LOCAL_OWNER, Store
-from .store.database import Database
-from .store.sqlite import SQLite
 
 if TYPE_CHECKING:
     from .tools.toolbox import Toolbox
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 class Workspace:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.database: Database = SQLite(settings.home)
+        self.database = open_database(settings.home, settings.database_url)
         self._runs: dict[str, Run] = {}
         self._loading = threading.RLock()  # threads that import LangChain side by side can deadlock
         self._toolbox: Toolbox | None = None

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
+from .. import own
 from ..keys import scrub
 from ..problem import Problem, UsageProblem
 from ..settings import add_options
@@ -29,6 +30,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__, allow_abbrev=False)
         command.add_arguments(subparser)
         add_options(subparser)
+        own.add_options(subparser)
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")):
         arguments = ["serve", *arguments]
     return parser.parse_args(arguments, argparse.Namespace(arguments=list(arguments[1:])))

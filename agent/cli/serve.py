@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from .. import hosting
 from ..problem import UsageProblem
 from ..settings import load_settings
 
@@ -18,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: 127.0.0.1)")
     parser.add_argument("--port", type=int, help=f"default: the first free one from {FIRST_PORT}")
     parser.add_argument("--no-browser", action="store_true")
+    hosting.add_options(parser)
 
 
 def run(flags: argparse.Namespace) -> int:
@@ -29,7 +31,7 @@ def run(flags: argparse.Namespace) -> int:
     command = [sys.executable, "-P", "-c", launch, *flags.arguments, "--port", str(port)]
     if sys.platform == "win32":
         return subprocess.call(command)
-    os.execv(sys.executable, command)
+    return os.execv(sys.executable, command)
 
 
 def _free_port(host: str, ports: list[int] | range) -> int:

@@ -100,7 +100,7 @@ class StepObserver(BaseCallbackHandler):
 
 
 def trace_routers(graph: Pregel[Any, Any, Any, Any]) -> set[tuple[str, str]]:
-    """Each router, by its node's name and its own. `create_agent` hides its routers from callbacks; this undoes that."""
+    """Each router, by its node's name and its own. Those of `create_agent` are made visible to callbacks."""
     routers = set()
     for each in (graph, *(subgraph for _, subgraph in graph.get_subgraphs(recurse=True))):
         for node, branches in getattr(getattr(each, "builder", None), "branches", {}).items():

@@ -1,0 +1,7 @@
+"""A user's own graphs and MCP servers."""
+
+import argparse
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    pass
