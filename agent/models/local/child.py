@@ -22,7 +22,7 @@ def main() -> None:
 
     # Threads that spin for long while they wait for each other crawl once another program takes a core.
     os.environ.setdefault("GOMP_SPINCOUNT", "1000")
-    import xllamacpp
+    import xllamacpp  # type: ignore[import-untyped]
 
     params = xllamacpp.CommonParams()
     params.model.path = settings["path"]

@@ -8,12 +8,11 @@ from typing import Any
 import gguf
 import ml_dtypes  # noqa: F401 (teaches numpy the bfloat16 type)
 import numpy as np
+from gguf import GGMLQuantizationType as Kind
 from numpy.typing import NDArray
 from safetensors import safe_open
 
 from .catalog import Conversion, Progress
-
-Kind = gguf.GGMLQuantizationType
 
 
 def convert(source: Path, target: Path, conversion: Conversion, report: Callable[[Progress], None]) -> None:

@@ -103,7 +103,7 @@ def missing(model: LocalModel) -> list[Download]:
 def fetch(download: Download) -> Iterator[None]:
     """Download one blob, yielding as it grows. `hf_hub_download` alone would start again after an interruption."""
     from huggingface_hub import constants, get_session
-    from huggingface_hub.utils import build_hf_headers
+    from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
     if download.blob.exists():
         return
