@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(flags: argparse.Namespace) -> int:
-    load_settings(flags)
+    hosting.streamlit_options(load_settings(flags))  # refuses an address that it would be unsafe to listen on
     port = _free_port(flags.host, [flags.port] if flags.port else range(FIRST_PORT, FIRST_PORT + 100))
     # The pages import plain `agent` and `ui`, so they get a fresh process. -P keeps the working folder, which may
     # have an `agent` of its own, off the path.

@@ -1,13 +1,22 @@
 """Gets the local model ready for a turn, and says what the wait is for."""
 
-from collections.abc import Callable, Sequence
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from langchain_core.tools import BaseTool
 
 from ..log.events import Waiting
 from ..problem import Problem
+from ..scope import Scope
 from . import local
 from .spec import Server
+
+PATIENCE = 0.1  # seconds that a call waits in the queue before it looks whether it was stopped
+
+_queues: defaultdict[str, list[object]] = defaultdict(list)  # by model; the first in each is being served
+_moved = threading.Condition()
 
 
 def start_local(spec: str, system_prompt: str, tools: Sequence[BaseTool], report: Callable[[Waiting], None]) -> Server:
@@ -23,3 +32,28 @@ def start_local(spec: str, system_prompt: str, tools: Sequence[BaseTool], report
     except local.LocalModelError as error:
         raise Problem(str(error)) from error
     return Server(endpoint.url, endpoint.key, provider="local")
+
+
+@contextmanager
+def queued(model: str, scope: Scope) -> Iterator[None]:
+    """llama.cpp answers one call at a time. Calls wait here and not there, so that each can be told its place."""
+    ticket, shown = object(), 0
+    with _moved:
+        queue = _queues[model]
+        queue.append(ticket)
+    try:
+        while True:
+            with _moved:
+                if queue.index(ticket) == shown > 0:
+                    _moved.wait(PATIENCE)
+                place = queue.index(ticket)
+            if place != shown:
+                scope.record(Waiting(text=f"Waiting for {model}: you are number {place} in the queue" if place else ""))
+            scope.sleep(0)
+            if not (shown := place):
+                break
+        yield
+    finally:
+        with _moved:
+            queue.remove(ticket)
+            _moved.notify_all()

@@ -2,9 +2,19 @@
 
 from pathlib import Path
 
+from ..problem import UsageProblem
 from .database import Database
 from .sqlite import SQLite
 
 
 def open_database(home: Path, url: str) -> Database:
-    return SQLite(home)
+    if not url:
+        return SQLite(home)
+    try:
+        from .postgres import Postgres
+    except ImportError as error:
+        raise UsageProblem(
+            "GLASSLOOP_DATABASE_URL needs packages that are not installed. "
+            'Run: pip install ".[postgres]" in the project\'s folder'
+        ) from error
+    return Postgres(url)

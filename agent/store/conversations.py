@@ -20,6 +20,7 @@ from ..problem import UsageProblem
 from .database import Database, Release, Statement, StoreProblem
 
 LOCAL_OWNER = ""  # whoever uses a Glassloop that has no sign-in
+UNLISTED = "\t"  # starts the id of a conversation that is in no list; nobody can type one
 LAST = 2**31 - 1
 LONGEST_ID = 1000
 
@@ -56,8 +57,8 @@ class Store:
         return hashlib.sha256(json.dumps([self.owner, conversation]).encode()).hexdigest()[:32]
 
     def newest(self, limit: int) -> list[Conversation]:
-        sql = f"{_SELECT} WHERE owner = ? ORDER BY updated DESC LIMIT ?"
-        return [Conversation(*row) for row in self.database.read(sql, self.owner, limit)]
+        sql = f"{_SELECT} WHERE owner = ? AND id NOT LIKE ? ORDER BY updated DESC LIMIT ?"
+        return [Conversation(*row) for row in self.database.read(sql, self.owner, f"{UNLISTED}%", limit)]
 
     def find(self, conversation: str) -> Conversation | None:
         rows = self.database.read(f"{_SELECT} WHERE key = ?", self.key(conversation))
@@ -122,14 +123,16 @@ class Store:
 
     def post_command(self, conversation: str, turn: int, command: str) -> None:
         """For a turn that another process runs."""
-        self.database.write(("INSERT INTO commands VALUES (?, ?, ?)", (self.key(conversation), turn, command)))
+        sql = "INSERT INTO commands VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING"
+        self.database.write((sql, (self.key(conversation), f"{time.time_ns()}{new_id()}", turn, command)))
 
     def take_commands(self, conversation: str, turn: int) -> list[str]:
         key = self.key(conversation)
-        if not self.database.read("SELECT 1 FROM commands WHERE conversation = ? LIMIT 1", key):
-            return []
-        rows = self.database.write(("DELETE FROM commands WHERE conversation = ? RETURNING turn, body", (key,)))
-        return [body for number, body in rows if number == turn]
+        sql = "SELECT id, turn, body FROM commands WHERE conversation = ? AND turn <= ? ORDER BY id"
+        if rows := self.database.read(sql, key, turn):
+            sql = "DELETE FROM commands WHERE conversation = ? AND id = ?"
+            self.database.write(*((sql, (key, command)) for command, _, _ in rows))
+        return [body for _, number, body in rows if number == turn]
 
     def _touch(self, c: Conversation) -> Statement:
         sql = """INSERT INTO conversations VALUES (?, ?, ?, ?, ?, ?, ?)
@@ -138,10 +141,13 @@ class Store:
         return sql, (self.key(c.id), self.owner, c.id, title, c.updated or time.time(), c.parent, c.parent_turn)
 
     def _rows(self, conversation: str, turn: int, first: int, events: Sequence[Event]) -> list[Statement]:
-        sql, key = "INSERT INTO events VALUES (?, ?, ?, ?, ?)", self.key(conversation)
-        return [(sql, (key, turn, seq, event.kind, event.model_dump_json())) for seq, event in enumerate(events, first)]
+        key = self.key(conversation)
+        return [(ADD_EVENT, (key, turn, seq, e.kind, e.model_dump_json())) for seq, e in enumerate(events, first)]
 
 
+# The same event again changes nothing. Another in its place breaks NOT NULL, which stops a copy that lost its lock.
+ADD_EVENT = """INSERT INTO events VALUES (?, ?, ?, ?, ?) ON CONFLICT (conversation, turn, seq)
+               DO UPDATE SET body = CASE WHEN events.body = excluded.body THEN events.body END"""
 _SELECT = "SELECT id, title, updated, parent, parent_turn FROM conversations"
 
 

@@ -16,13 +16,19 @@ SCHEMA = (
         updated DOUBLE PRECISION NOT NULL, parent TEXT NOT NULL, parent_turn INTEGER NOT NULL)""",
     "CREATE INDEX conversations_by_owner ON conversations (owner, updated)",
     """CREATE TABLE events (
-        conversation TEXT NOT NULL, turn INTEGER NOT NULL, seq INTEGER NOT NULL, kind TEXT NOT NULL,
-        body TEXT NOT NULL, PRIMARY KEY (conversation, turn, seq))""",
-    "CREATE TABLE commands (conversation TEXT NOT NULL, turn INTEGER NOT NULL, body TEXT NOT NULL)",
+        conversation TEXT NOT NULL REFERENCES conversations, turn INTEGER NOT NULL, seq INTEGER NOT NULL,
+        kind TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (conversation, turn, seq))""",
+    """CREATE TABLE commands (
+        conversation TEXT NOT NULL, id TEXT NOT NULL, turn INTEGER NOT NULL, body TEXT NOT NULL,
+        PRIMARY KEY (conversation, id))""",
+    """CREATE TABLE starts (
+        owner TEXT NOT NULL, id TEXT NOT NULL, at DOUBLE PRECISION NOT NULL, PRIMARY KEY (owner, id))""",
 )
 
 Statement = tuple[str, Sequence[Any]]  # SQL with `?` for each parameter, and the parameters
 Release = Callable[[], None]
+
+TAKEN_OVER = "Another copy of Glassloop has changed this conversation meanwhile. Reload the page to see it."
 
 
 class StoreProblem(Problem):
@@ -32,8 +38,8 @@ class StoreProblem(Problem):
 class Database(Protocol):
     def read(self, sql: str, *parameters: Any) -> list[tuple[Any, ...]]: ...
 
-    def write(self, *statements: Statement) -> list[tuple[Any, ...]]:
-        """All or nothing. Gives the rows that the last statement returns."""
+    def write(self, *statements: Statement) -> None:
+        """All or nothing. A write that was not acknowledged is sent again, so twice must do no more than once."""
 
     def lock(self, key: str, wait: float) -> Release | None:
         """A lock that dies with its process, or None if another holds it."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 
-from .database import SCHEMA, VERSION, Release, Statement, StoreProblem
+from .database import SCHEMA, TAKEN_OVER, VERSION, Release, Statement, StoreProblem
 
 if TYPE_CHECKING:
     from langgraph.checkpoint.base import BaseCheckpointSaver
@@ -59,9 +59,10 @@ class SQLite:
         with self._turnstile, self._explained():
             return self._connection.execute(sql, parameters).fetchall()
 
-    def write(self, *statements: Statement) -> list[tuple[Any, ...]]:
+    def write(self, *statements: Statement) -> None:
         with self._turnstile, self._explained(), self._connection:
-            return [self._connection.execute(*statement).fetchall() for statement in statements][-1]
+            for statement in statements:
+                self._connection.execute(*statement)
 
     def lock(self, key: str, wait: float) -> Release | None:
         lock = FileLock(self.home / "locks" / key, thread_local=False)
@@ -94,6 +95,8 @@ class SQLite:
     def _explained(self, path: Path | None = None) -> Iterator[None]:
         try:
             yield
+        except sqlite3.IntegrityError as error:
+            raise StoreProblem(TAKEN_OVER) from error
         except sqlite3.DatabaseError as error:
             name = getattr(error, "sqlite_errorname", "")
             cure = next((cure for code, cure in CURES.items() if name.startswith(code)), MOVE_IT)
@@ -106,5 +109,5 @@ class SQLite:
 def _connect(path: Path) -> sqlite3.Connection:
     connection = sqlite3.connect(path, timeout=10, check_same_thread=False, isolation_level="IMMEDIATE")
     # A commit then survives a killed process without waiting for the disk. A power cut may lose the last few.
-    connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+    connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
     return connection
