@@ -15,6 +15,7 @@ from .database import SCHEMA, TAKEN_OVER, VERSION, Release, Statement, StoreProb
 if TYPE_CHECKING:
     from langgraph.checkpoint.base import BaseCheckpointSaver
 
+FILE = "glassloop.db"
 APPLICATION_ID = int.from_bytes(b"Glas")
 
 MOVE_IT = "It was left as it is. Restore it from a backup, or move it away to start afresh."
@@ -29,7 +30,7 @@ CURES = {
 
 class SQLite:
     def __init__(self, home: Path) -> None:
-        self.home, self.path = home, home / "glassloop.db"
+        self.home, self.path = home, home / FILE
         self._turnstile = threading.Lock()
         with self._explained():
             (home / "locks").mkdir(parents=True, exist_ok=True)
