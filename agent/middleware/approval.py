@@ -9,10 +9,11 @@ from langchain_core.tools import BaseTool
 
 from ..problem import UsageProblem
 from ..setup import Setup
+from ..tools.boundary import UNPARSED, has_side_effects
 
 REVIEW = InterruptOnConfig(
     allowed_decisions=["approve", "edit", "reject"],
-    when=lambda request: set(request.tool_call["args"]) != {"unparsed_arguments"},  # a broken call never runs
+    when=lambda request: UNPARSED not in request.tool_call["args"],  # a broken call never runs
 )
 
 
@@ -20,7 +21,7 @@ def create(setup: Setup, model: BaseChatModel, tools: Sequence[BaseTool]) -> lis
     known = [tool.name for tool in tools]
     chosen = setup.needs_approval
     if chosen is None:
-        chosen = tuple(tool.name for tool in tools if (tool.metadata or {}).get("side_effects"))
+        chosen = tuple(tool.name for tool in tools if has_side_effects(tool))
     for name in chosen:
         if name not in known:  # LangChain would accept it, and the tool that was meant would run unasked
             raise UsageProblem(f"There is no tool {name!r} to approve. The tools are: {', '.join(known) or 'none'}.")

@@ -22,7 +22,7 @@ RECIPES = (
         "Middleware",
         "Hello! My name is Ada and my cat is called Pixel.",
         "What is 12 * 34?",
-        "What is my cat called?",
+        "Write a two-line poem about my cat, using its name.",
     ),
     _recipe(
         "approve",
@@ -74,7 +74,7 @@ RECIPES = (
         "Reducers and policies",
         "Hello! My name is Ada and my cat is called Pixel.",
         "What is 12 * 34?",
-        "What is my cat called?",
+        "Write a two-line poem about my cat, using its name.",
     ),
     _recipe(
         "workflow",

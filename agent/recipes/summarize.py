@@ -21,7 +21,7 @@ from langchain_core.runnables import Runnable, RunnableLambda
 from langchain_core.tools import BaseTool
 from langgraph.graph.state import CompiledStateGraph
 
-ASK = "Summarize the conversation above in a few sentences. Keep every name, number and open request."
+ASK = "<chat>\n{}\n</chat>\n\nIn a short paragraph, what did the user say and learn? Keep every name and number."
 
 
 def summarizer(model: BaseChatModel, max_characters: int = 16_000) -> Runnable[list[AnyMessage], str]:
@@ -31,7 +31,7 @@ def summarizer(model: BaseChatModel, max_characters: int = 16_000) -> Runnable[l
         text = get_buffer_string(messages)
         if len(text) > max_characters:  # keep both ends: the start holds the previous summary
             text = f"{text[: max_characters // 2]}\n[the middle is left out]\n{text[-max_characters // 2 :]}"
-        summary = model.invoke(f"{text}\n\n{ASK}").text or text  # an empty reply must not wipe the history
+        summary = model.invoke(ASK.format(text)).text or text  # an empty reply must not wipe the history
         dispatch_custom_event("summary", {"messages": len(messages), "folded": text, "into": summary})
         return summary
 

@@ -29,6 +29,6 @@ def source_of(thing: Any) -> str:
         return ""
     code = unwrap(thing)
     try:
-        return dedent(inspect.getsource(code if inspect.isroutine(code) else type(code)))
+        return dedent(inspect.getsource(code if inspect.isroutine(code) or inspect.isclass(code) else type(code)))
     except (OSError, TypeError):
         return ""

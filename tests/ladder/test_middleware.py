@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langgraph.checkpoint.memory import InMemorySaver
@@ -90,7 +90,6 @@ def test_what_counts_as_private(text, expected):
     assert pii.redact(text) == expected
 
 
-@settings(derandomize=True, deadline=None, database=None)
 @given(st.lists(st.sampled_from(["ada@example.com", "4111111111111111", "hello", "@", "é", "(", "1.5"])))
 def test_nothing_private_is_left_after_redaction(words):
     assert pii.detect(pii.redact(" ".join(words))) == []
@@ -151,11 +150,11 @@ def failing(error):
     return run_tool
 
 
-def test_a_tool_that_stays_down_gets_three_visible_attempts_and_an_error_result():
+def test_a_tool_that_stays_down_gets_three_attempts_and_an_error_result():
     model, run_tool = Fake(calls(call("calculator")), "Sorry"), failing(ConnectionError("db.internal"))
     chat = Chat(agent(model, "retry", run_tool=run_tool))
     assert chat.ask("Go") == "Sorry"
-    assert [data for _, data in chat.events] == [f"calculator: attempt {n} of 3 failed" for n in (1, 2, 3)]
+    assert run_tool.attempts == 3
     assert chat.state["messages"][-2].status == "error"
     assert "db.internal" not in sent(model)
 

@@ -1,7 +1,7 @@
 from threading import Barrier
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langgraph.types import Command
@@ -111,11 +111,10 @@ def test_window_has_forgotten_the_first_turn_by_the_last_prompt(start):
     assert [message["content"] for message in model.requests[-1][1:]] == [
         "What is 12 * 34?",
         "408",
-        "What is my cat called?",
+        AGENTS["window"].prompts[-1],
     ]
 
 
-@settings(derandomize=True, deadline=None, database=None)
 @given(st.lists(st.lists(st.integers(1, 3), max_size=3), max_size=5))
 def test_window_always_holds_whole_turns(turns):
     state = []

@@ -60,7 +60,7 @@ LADDER = (
         "Keep the prebuilt loop, and hook into it before, after or around each call.",
         (
             _middleware("logging", "Middleware or a node?", EXAMPLES[0]),
-            _middleware("pii", "Redact private details", "My address is ada@example.com. What is my address?"),
+            _middleware("pii", "Redact private details", "Translate to French: Please write to ada@example.com."),
             _middleware("moderation", "Withhold an answer", "What does the word confidential mean?"),
         ),
     ),
