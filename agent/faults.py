@@ -1,15 +1,17 @@
 """Tells a fault that may pass from one that will not, whichever HTTP library raised it."""
 
+import errno
 import time
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
+from .keys import scrub
 from .problem import Problem
 
 LONGEST_WAIT = 60
 
 # By name, so that httpx, requests, urllib, aiohttp and the providers' clients need not be imported.
-TIMEOUTS = {"TimeoutError", "TimeoutException", "Timeout", "APITimeoutError", "ModelTimeoutError"}
+TIMEOUTS = {"TimeoutError", "TimeoutException", "TimeoutExpired", "Timeout", "APITimeoutError", "ModelTimeoutError"}
 LOST_CONNECTIONS = {
     *("ConnectionError", "gaierror", "URLError", "IncompleteRead", "NetworkError", "RemoteProtocolError"),
     *("ProxyError", "ChunkedEncodingError", "ClientConnectionError", "APIConnectionError", "ModelConnectionError"),
@@ -29,6 +31,8 @@ def is_timeout(error: BaseException) -> bool:
 
 
 def is_lost_connection(error: BaseException) -> bool:
+    if isinstance(error, OSError) and error.errno in (errno.ENETDOWN, errno.ENETUNREACH, errno.EHOSTUNREACH):
+        return True
     return not status_of(error) and any(kind.__name__ in LOST_CONNECTIONS for kind in type(error).__mro__)
 
 
@@ -57,4 +61,4 @@ def retry_after(error: BaseException) -> float:
 
 
 def summary(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}".removesuffix(": ")[:500]
+    return scrub(f"{type(error).__name__}: {error}").removesuffix(": ")[:500]  # a key cut in two could not be found

@@ -25,6 +25,6 @@ def guard_environment() -> None:
 
 
 def scrub(text: str) -> str:
-    for key in _keys:
+    for key in sorted(_keys, key=len, reverse=True):  # one key may be the start of another
         text = text.replace(key, HIDDEN)
     return text

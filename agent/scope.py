@@ -22,7 +22,10 @@ FIRST_WAIT = 0.5
 
 
 class Halt(BaseException):
-    """Unwinds a graph whose turn is over. It is no `Exception`, so that no retry policy or `except` holds it up."""
+    """Unwinds a graph whose turn is over. It is no `Exception`, so that no retry policy or `except` holds it up.
+
+    Its argument, if it has one, is the `TurnEnded` that is still to be recorded.
+    """
 
 
 class Tape(Protocol):

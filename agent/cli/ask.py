@@ -1,9 +1,12 @@
 """Run one turn: the answer goes to standard output, and the steps to standard error."""
 
 import argparse
+import io
 import json
 import shlex
+import shutil
 import sys
+from contextlib import redirect_stdout
 from typing import Any
 
 from ..log.turn import Turn
@@ -19,7 +22,7 @@ from ..workspace import Workspace
 from .narrator import Narrator, say
 
 WAITING = 3
-OWN_FLAGS = {"arguments", "command", "message", "thread", "approve", "reject", "answer"}
+OWN_FLAGS = {"arguments", "command", "message", "thread", "approve", "reject", "answer", "request"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,10 +32,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     what.add_argument("--reject", metavar="REASON", nargs="?", const="", help="refuse them")
     what.add_argument("--answer", metavar="JSON", help="answer a waiting interrupt with this value")
     parser.add_argument("--thread", metavar="ID", help="the conversation; it is made if it is new")
+    parser.add_argument("--request", metavar="ID", help="answer only if this is the request that waits")
     parser.add_argument("--json", action="store_true", help="print the events as JSON Lines")
 
 
 def run(flags: argparse.Namespace) -> int:
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    narrator = Narrator(flags.json, sys.stdout)
+    with redirect_stdout(sys.stderr):  # what a tool prints is no part of the answer
+        return _converse(flags, narrator)
+
+
+def _converse(flags: argparse.Namespace, narrator: Narrator) -> int:
     workspace = Workspace(settings := load_settings(flags))
     runner, options, setup = workspace.runner(), Options(settings.server), workspace.default_setup()
     workspace.check(setup)
@@ -45,9 +58,6 @@ def run(flags: argparse.Namespace) -> int:
     else:
         message = sys.stdin.read(settings.limits.max_message_chars + 1) if flags.message == "-" else flags.message
         feed = runner.ask(thread, message, setup, options)
-    narrator = Narrator(as_json=flags.json)
-    if flags.message is not None:
-        narrator.tell(feed.turn.start, feed.turn)
     turn = _follow(runner, thread, feed, narrator)
     while turn.pause and sys.stdin.isatty() and sys.stderr.isatty():
         try:
@@ -66,6 +76,7 @@ def run(flags: argparse.Namespace) -> int:
 
 def _follow(runner: Runner, thread: str, feed: Feed, narrator: Narrator) -> Turn:
     try:
+        narrator.tell(feed.turn.events[-1], feed.turn)  # the question, or the answers to a pause
         for event in feed:
             narrator.tell(event, feed.turn)
     except (KeyboardInterrupt, BrokenPipeError):
@@ -80,6 +91,8 @@ def _follow(runner: Runner, thread: str, feed: Feed, narrator: Narrator) -> Turn
 def _answers_in(flags: argparse.Namespace, turn: Turn | None) -> dict[str, Any]:
     if not (turn and turn.pause):
         raise UsageProblem("Nothing in this conversation waits for an answer. Check --thread.")
+    if flags.request not in (None, _request_id(turn)):
+        raise UsageProblem("That request was answered already. Another one waits now, and was left waiting.")
     answers = {}
     for interrupt in turn.pause.interrupts:
         if flags.answer is not None:
@@ -90,6 +103,11 @@ def _answers_in(flags: argparse.Namespace, turn: Turn | None) -> dict[str, Any]:
         else:
             raise UsageProblem("The graph asks a question, and not for approval. Answer it with --answer.")
     return answers
+
+
+def _request_id(turn: Turn) -> str:
+    """Each pause has its own, so that a command which is run twice cannot approve the next call unseen."""
+    return f"{turn.number + 1}.{len(turn.events)}"
 
 
 def _prompt(interrupt: Any) -> Any:
@@ -117,13 +135,14 @@ def _read(prompt: str) -> str:
 def _json_or_text(text: str) -> Any:
     try:
         return json.loads(text)
-    except ValueError:
+    except (ValueError, RecursionError):
         return text
 
 
 def _explain_wait(flags: argparse.Namespace, thread: str, turn: Turn) -> None:
     assert turn.pause
-    command = ["glassloop", "ask", f"--thread={thread}"]
+    program = "glassloop" if shutil.which("glassloop") == sys.argv[0] else sys.argv[0]
+    command = [program, "ask", f"--thread={thread}", f"--request={_request_id(turn)}"]
     for name, given in vars(flags).items():
         if name not in OWN_FLAGS and given is not None and given is not False:
             flag = "--" + name.replace("_", "-")

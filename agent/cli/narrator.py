@@ -2,7 +2,9 @@
 
 import re
 import sys
+from typing import TextIO
 
+from ..keys import scrub
 from ..log import events as e
 from ..log import words
 from ..log.parts import Step
@@ -14,17 +16,17 @@ CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # in a model's tex
 
 
 def say(text: str, end: str = "\n") -> None:
-    print(CONTROL_CODES.sub("", text), end=end, file=sys.stderr, flush=True)
+    print(CONTROL_CODES.sub("", scrub(text)), end=end, file=sys.stderr, flush=True)
 
 
 class Narrator:
-    def __init__(self, as_json: bool) -> None:
-        self.as_json = as_json
+    def __init__(self, as_json: bool, out: TextIO | None = None) -> None:
+        self.as_json, self.out = as_json, out or sys.stdout
         self._wait = ""
 
     def tell(self, event: e.Event, turn: Turn) -> None:
         if self.as_json:
-            print(event.model_dump_json(ensure_ascii=True), flush=True)
+            print(event.model_dump_json(ensure_ascii=True), file=self.out, flush=True)
         match event:
             case e.Waiting() if event.text:
                 size = f", {event.total / 1e9:.1f} GB: {event.done * 20 // event.total * 5}%" if event.total else ""
@@ -32,10 +34,11 @@ class Narrator:
                     say(text)
                 self._wait = text
             case e.Retrying() if event.wait:
-                say(f"   {event.reason}; trying again in {event.wait:g} s")
-            case e.StepFinished(status="done") if (step := turn.steps.get(event.step)) in words.listed_steps(turn):
-                assert step
-                self._step(words.listed_steps(turn).index(step) + 1, step)
+                say(f"   {event.reason}; trying again in {round(event.wait, 1):g} s")
+            case e.StepFinished(status="done"):
+                for number, step in enumerate(words.listed_steps(turn), 1):
+                    if step.id == event.step:
+                        self._step(number, step)
             case e.TurnPaused():
                 for interrupt in event.interrupts:
                     calls = [f"{r.name}({words.arguments(r.args)})" for r in requests_in(interrupt.value)]
@@ -55,9 +58,10 @@ class Narrator:
             say(f"   {mark}")
 
     def _ending(self, end: e.TurnEnded, turn: Turn) -> None:
-        if turn.answer and not self.as_json and end.outcome in ("answered", "stopped"):
-            print(CONTROL_CODES.sub("", turn.answer) if sys.stdout.isatty() else turn.answer, flush=True)
-        if turn.answered and not turn.answer:
+        answer = turn.answer if end.output is None else to_json(end.output)
+        if answer and not self.as_json and end.outcome in ("answered", "stopped"):
+            print(CONTROL_CODES.sub("", answer) if self.out.isatty() else answer, file=self.out, flush=True)
+        if turn.answered and not answer:
             say("The reply is empty.")
         elif not turn.answered:
             say(end.traceback + words.ending(end))

@@ -64,6 +64,7 @@ class TurnEnded(Timed):
     message: str = ""
     step: str = ""  # the one that failed
     traceback: str = ""
+    output: Any = None  # what a user's own graph gave, if that is data and not a reply
 
 
 # Steps. `step` is LangGraph's id for the task.

@@ -13,6 +13,7 @@ Message = dict[str, Any]  # a LangChain message's fields, without the empty ones
 State = dict[str, Any]
 
 MESSAGE_TYPES = {"human", "ai", "tool", "system"}
+DEEPEST = 150  # pydantic would write an event that nests 200 deep, and then refuse to read it
 
 
 def valid_text(text: str) -> str:
@@ -28,7 +29,16 @@ def to_json(value: Any) -> str:
 
 
 def plain(value: Any) -> Any:
-    return json.loads(to_json(value))
+    simple = json.loads(text := to_json(value))
+    return text if deeper_than(DEEPEST, simple) else simple
+
+
+def deeper_than(depth: int, value: Any) -> bool:
+    level = [value]
+    while level and (depth := depth - 1) >= 0:
+        nests = (held.values() if isinstance(held, dict) else held for held in level if isinstance(held, dict | list))
+        level = [item for nest in nests for item in nest]
+    return bool(level)
 
 
 def _simpler(value: Any) -> Any:

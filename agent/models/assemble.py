@@ -13,11 +13,12 @@ from typing import Any
 from langchain_core.messages import AIMessage, AIMessageChunk, ToolCall, ToolCallChunk
 from langchain_core.messages.ai import add_ai_message_chunks
 
-from ..log.plain import Message, plain
+from ..log.plain import Message, deeper_than, plain
 from ..tools.boundary import UNPARSED
 
 VALID_ID = re.compile(r"[\w.:-]{1,64}", re.ASCII)
-CUT_SHORT = {"length", "max_tokens", "MAX_TOKENS", "content_filter"}
+CUT_SHORT = {"length", "max_tokens", "MAX_TOKENS", "model_context_window_exceeded", "content_filter", "error"}
+DEEPEST_ARGUMENTS = 64
 
 
 @dataclass
@@ -29,23 +30,27 @@ class Draft:
     repairs: set[str] = field(default_factory=set)
 
     def is_continued_by(self, part: ToolCallChunk) -> bool:
-        if part["index"] is not None and part["index"] != self.index:
-            return False
-        if part["id"] and part["id"] == self.id and part["name"] in (None, "", self.name):
-            return not (part["args"] and self._is_whole() and _parse(part["args"]) not in (None, _parse(self.args)))
+        """Some providers give every call the same index, or none. A name then marks where the next one starts."""
         if not part["name"]:
             return True
-        # Some providers give every call the same index, or none. A name then marks where the next one starts.
-        return not (self._is_whole() or (part["id"] and self.id and part["id"] != self.id and not self.args))
+        if self._is_whole() or (self.args and part["name"] != self.name):
+            return False
+        new_id = part["id"] and self.id and part["id"] != self.id
+        return not (new_id and (not self.args or (part["args"] or "{").startswith("{")))
 
-    def add(self, part: ToolCallChunk) -> None:
-        self.id = self.id or part["id"] or ""
-        name, args = part["name"] or "", part["args"] or ""
+    def repeats(self, earlier: "Draft") -> bool:
+        """What looked like the next call may be the same one, sent again in whole or in part."""
+        if (self.index, self.name) != (earlier.index, earlier.name) or self.id not in ("", earlier.id):
+            return False
+        both = _parse(self.args), _parse(earlier.args)
+        return not self.args or (bool(self.id) and ({} in both or both[0] == both[1]))
+
+    def add(self, name: str, args: str) -> None:
         if name and name == self.name:
             self.repairs.add("the name came more than once")
         else:
             self.name += name
-        if args.startswith("{") and self._is_whole() and _parse(self.args) in ({}, _parse(args)):
+        if args.startswith("{") and self._is_whole() and (args == "{}" or _parse(self.args) in ({}, _parse(args))):
             self.repairs.add("the arguments came more than once")
             self.args = self.args if args == "{}" else args
         else:
@@ -58,19 +63,21 @@ class Draft:
 def assemble(chunks: Sequence[AIMessageChunk], used_ids: set[str]) -> tuple[AIMessage, Message, list[str]]:
     """The repaired message, the message as it came, and what was repaired."""
     drafts = _drafts(part for chunk in chunks for part in chunk.tool_call_chunks)
-    metadata = {name: value for chunk in chunks for name, value in chunk.response_metadata.items() if value}
+    metadata = plain({name: value for chunk in chunks for name, value in chunk.response_metadata.items() if value})
     finish = metadata.get("finish_reason") or metadata.get("stop_reason") or metadata.get("done_reason")
     whole = _merged(chunks)
-    raw = plain(whole) | {"tool_calls": [{"id": d.id, "name": d.name, "args": d.args} for d in drafts]}
+    raw = plain(whole) | {"tool_calls": plain([{"id": d.id, "name": d.name, "args": d.args} for d in drafts])}
+    # Some providers give no reason for finishing, and only close with the usage.
+    closed = bool(finish or (chunks and chunks[-1].usage_metadata and not chunks[-1].tool_call_chunks))
 
     repairs: list[str] = []
     if finish in CUT_SHORT:
         repairs.append(f"the provider cut the reply short ({finish})")
-    elif not finish and not drafts and whole.content:
+    elif not closed and not drafts:
         repairs.append("the stream ended without a finish signal, so the text may be cut off")
     taken, calls = set(used_ids), []
     for draft in drafts:
-        ended = (bool(finish) and finish not in CUT_SHORT) or draft is not drafts[-1]
+        ended = (closed and finish not in CUT_SHORT) or draft is not drafts[-1]
         calls.append(_call(draft, ended, taken))
         repairs += [f"{calls[-1]['name']}: {repair}" for repair in sorted(draft.repairs)]
 
@@ -80,7 +87,7 @@ def assemble(chunks: Sequence[AIMessageChunk], used_ids: set[str]) -> tuple[AIMe
     content = plain(whole.content)
     if isinstance(content, list):  # the calls are in `tool_calls`, repaired
         content = [b for b in content if not (isinstance(b, dict) and b.get("type") in ("tool_use", "tool_call"))]
-    extras = {name: value for name, value in whole.additional_kwargs.items() if name != "tool_calls"}
+    extras = plain({name: value for name, value in whole.additional_kwargs.items() if name != "tool_calls"})
     message = AIMessage(
         content or "", tool_calls=calls, additional_kwargs=extras, response_metadata=metadata, usage_metadata=usage
     )
@@ -89,7 +96,7 @@ def assemble(chunks: Sequence[AIMessageChunk], used_ids: set[str]) -> tuple[AIMe
 
 def _merged(chunks: Sequence[AIMessageChunk]) -> AIMessageChunk:
     bare: dict[str, Any] = {"tool_call_chunks": [], "tool_calls": [], "invalid_tool_calls": [], "response_metadata": {}}
-    return add_ai_message_chunks(AIMessageChunk(""), *(chunk.model_copy(update=bare) for chunk in chunks))
+    return add_ai_message_chunks(AIMessageChunk(content=""), *(chunk.model_copy(update=bare) for chunk in chunks))
 
 
 def _drafts(parts: Iterator[ToolCallChunk]) -> list[Draft]:
@@ -100,8 +107,16 @@ def _drafts(parts: Iterator[ToolCallChunk]) -> list[Draft]:
         draft = next(same_id, None) or next(same_place, None)
         if not (draft and draft.is_continued_by(part)):
             drafts.append(draft := Draft(part["index"]))
-        draft.add(part)
-    return [draft for draft in drafts if draft.name or draft.args]
+        draft.id = draft.id or part["id"] or ""
+        draft.add(part["name"] or "", part["args"] or "")
+
+    distinct: list[Draft] = []
+    for draft in drafts:
+        if earlier := next(filter(draft.repeats, distinct), None):
+            earlier.add(draft.name, draft.args)
+        elif draft.name or draft.args:
+            distinct.append(draft)
+    return distinct
 
 
 def _call(draft: Draft, ended: bool, taken: set[str]) -> ToolCall:
@@ -131,4 +146,4 @@ def _parse(text: str) -> dict[str, Any] | None:
         json.dumps(value, allow_nan=False)  # 1e999 parses, but cannot be sent back
     except (ValueError, RecursionError):
         return None
-    return value if isinstance(value, dict) else None
+    return value if isinstance(value, dict) and not deeper_than(DEEPEST_ARGUMENTS, value) else None

@@ -52,6 +52,10 @@ class Boundary(BaseChatModel):
     _context: int = PrivateAttr(0)  # 0 until known
     _captured: bool = PrivateAttr(False)  # whether `capture_request` is hooked in
 
+    @property
+    def _context_note(self) -> str:
+        return f"context found for {self._title} (given as {self._context})"
+
     def _should_stream(self, **_: Any) -> bool:
         return False  # `_generate` does the streaming, so that it sees the whole reply before LangChain does
 
@@ -67,27 +71,32 @@ class Boundary(BaseChatModel):
         if not options.get("tools"):
             options.pop("tools", None)  # providers refuse an empty list
         try:
-            chunks = self._ask_within_context(messages, scope, run_manager, stop=stop, **options)
+            chunks, context = self._ask_within_context(messages, scope, run_manager, stop=stop, **options)
         except _Recorded as recorded:
             return _replay(recorded.reply, scope, call)
         used_ids = {made["id"] or "" for m in messages if isinstance(m, AIMessage) for made in m.tool_calls}
         message, raw, repairs = assemble(chunks, used_ids)
         message.response_metadata["origin"] = self._origin
+        if context != self._context:
+            message.response_metadata[self._context_note] = context
         if repairs:
             scope.emit(Repaired(call=call, repairs=tuple(repairs), raw=raw))
         return ChatResult(generations=[ChatGeneration(message=message)])
 
     def _ask_within_context(
         self, messages: list[BaseMessage], scope: Scope, manager: CallbackManagerForLLMRun, **options: Any
-    ) -> list[AIMessageChunk]:
+    ) -> tuple[list[AIMessageChunk], int]:
+        """Also gives the context's size. Where a refusal showed it, the reply notes it for the requests that follow."""
         call, tools_size = call_id(manager.run_id), len(to_json(options.get("tools", ""))) // 4
-        context = self._context
+        notes = (message.response_metadata.get(self._context_note) for message in reversed(messages))
+        context = next(filter(None, notes), self._context)
         while True:
             kept, dropped = trim(messages, int(context * ROOM_FOR_HISTORY) - tools_size) if context else (messages, 0)
             if dropped:
                 scope.emit(Trimmed(call=call, turns=dropped))
             try:
-                return scope.retry(call, partial(self._ask, acceptable(kept, self._origin), scope, manager, **options))
+                attempt = partial(self._ask, acceptable(kept, self._origin), scope, manager, **options)
+                return scope.retry(call, attempt), context
             except TooLong:
                 if not trim(kept, 0)[1]:
                     raise
@@ -117,8 +126,8 @@ class Boundary(BaseChatModel):
                 chunk.message.response_metadata |= chunk.generation_info or {}
                 chunks.append(chunk.message)
                 manager.on_llm_new_token(chunk.text, chunk=chunk)
-        except json.JSONDecodeError:  # the connection closed in the middle of a chunk; what came before still counts
-            pass
+        except (json.JSONDecodeError, UnicodeDecodeError):
+            pass  # the connection closed in the middle of a chunk; what came before still counts
         except Exception as error:
             if (explained := explain(error, self._title, self._key_name)) is error:
                 raise

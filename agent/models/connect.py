@@ -13,7 +13,7 @@ from ..limits import Limits
 from ..problem import Problem, UsageProblem
 from . import local
 from .boundary import Boundary, capture_request
-from .openai_compatible import OpenAICompatible
+from .openai_compatible import OpenAICompatible, StreamingClient
 from .spec import Server, split
 
 EXTRAS = {"anthropic": "anthropic", "google_genai": "google", "ollama": "ollama"}
@@ -74,7 +74,9 @@ def _openai(name: str, url: str, key: str, timeout: float, proxies: bool = True,
 def _other(spec: str, key: str, limits: Limits) -> Boundary:
     package, class_name, _ = _BUILTIN_PROVIDERS[split(spec)[0]]
     provider_class = getattr(import_module(package), class_name)
-    wanted = {"timeout": limits.timeout, "max_retries": 0, **({"api_key": key} if key else {})}
+    wanted: dict[str, Any] = {"timeout": limits.timeout, "max_retries": 0, **({"api_key": key} if key else {})}
+    if spec.startswith("ollama:"):
+        wanted["client_kwargs"] = {"timeout": limits.timeout}
     if captured := spec.startswith("anthropic:"):
         wanted["http_client"] = _client(proxies=True)
     accepted = {name for key, field in provider_class.model_fields.items() for name in (key, field.alias)}
@@ -82,7 +84,7 @@ def _other(spec: str, key: str, limits: Limits) -> Boundary:
         model: Any = init_chat_model(spec, **{name: value for name, value in wanted.items() if name in accepted})
     except Exception as error:
         raise Problem(f"{spec} could not be set up. Check its key and settings. {summary(error)}") from error
-    guarded = _guarded(type(model)).model_construct(model.model_fields_set, **dict(model))
+    guarded = _guarded(model.__class__).model_construct(model.model_fields_set, **dict(model))
     guarded.__pydantic_private__ = (guarded.__pydantic_private__ or {}) | (model.__pydantic_private__ or {})
     guarded._captured = captured
     return guarded
@@ -96,4 +98,4 @@ def _guarded(provider_class: type) -> type[Boundary]:
 @cache
 def _client(proxies: bool) -> httpx2.Client:
     hooks = {"request": [capture_request]}
-    return httpx2.Client(event_hooks=hooks, trust_env=proxies, limits=httpx2.Limits(max_connections=None))
+    return StreamingClient(event_hooks=hooks, trust_env=proxies, limits=httpx2.Limits(max_connections=None))

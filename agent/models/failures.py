@@ -5,6 +5,7 @@ import re
 from langchain_core.exceptions import ContextOverflowError
 
 from .. import faults
+from ..keys import scrub
 from ..log.plain import valid_text
 from ..log.words import shorten
 from ..problem import Problem
@@ -21,16 +22,23 @@ class TooLong(Problem):
     """The request does not fit the model's context."""
 
 
+class NotAModel(Exception):
+    """The server answered, but with something other than a reply."""
+
+
 def explain(error: Exception, model: str, key_name: str) -> Exception:
     """A `Transient` if another attempt may work, else a `Problem`. An error of no known kind comes back as it is."""
     status, text = faults.status_of(error), str(error)
     said = f" The server said: {_message_of(error)}"
+    if isinstance(error, NotAModel) or isinstance(error.__cause__, NotAModel):
+        return Problem(f"The server of {model} sent a page, not a reply. Check the base URL (most end in /v1).")
     if isinstance(error, ContextOverflowError) or status == 413 or (status != 429 and TOO_LONG.search(text)):
         return TooLong(f"This message is too big for the context of {model}. Shorten it, or choose a larger model.")
     if status == 402 or NO_CREDIT.search(text):
         return Problem(f"The account behind {model} has no credit left. Add some, or choose another model.")
     if status in (401, 403) or (status < 429 and NO_KEY.search(text)):
-        return Problem(f"The key for {model} is missing or was refused. Set {key_name}, or type one in the sidebar.")
+        cure = f"Set {key_name}, or type one in the sidebar."
+        return Problem(f"The key for {model} is missing or was refused. {cure}{said if status == 403 else ''}")
     if NO_TOOLS.search(text):
         return Problem(f"{model} cannot call tools. Choose a model that can, or switch the tools off.{said}")
     if status == 404 or NO_MODEL.search(text):
@@ -40,7 +48,9 @@ def explain(error: Exception, model: str, key_name: str) -> Exception:
     if faults.is_lost_connection(error):
         cure = "Check that it is running and that the base URL is right."
         return faults.Transient(f"The server of {model} cannot be reached. {cure}", "the connection failed")
-    broke_off = not status and hasattr(error, "body")  # an error inside a stream that began well
+    broke_off = not status and (
+        hasattr(error, "body") or hasattr(error, "status_code")
+    )  # an error inside a stream that began well
     if faults.is_overloaded(error) or broke_off:
         wait = faults.retry_after(error)
         what = "is limiting requests" if status == 429 else "is failing"
@@ -52,7 +62,7 @@ def explain(error: Exception, model: str, key_name: str) -> Exception:
 
 
 def _message_of(error: Exception) -> str:
-    body = getattr(error, "body", None)
+    body = getattr(error, "body", None) or getattr(error, "error", None)
     while isinstance(body, dict):
         body = body.get("message") or body.get("error")
-    return shorten(valid_text(str(body or error)), 300)
+    return shorten(scrub(valid_text(str(body or error))), 300)

@@ -52,10 +52,16 @@ def _portable(message: AIMessage | ToolMessage, origin: str) -> BaseMessage:
     if isinstance(message, ToolMessage):
         call_id = _portable_id(message.tool_call_id, origin)
         return message if call_id == message.tool_call_id else message.model_copy(update={"tool_call_id": call_id})
-    if message.response_metadata.get("origin") == origin:
+    if message.response_metadata.get("origin") == origin and not _has_unsigned_thinking(message):
         return message
     calls = [{**call, "id": _portable_id(call["id"] or "", origin)} for call in message.tool_calls]
     return AIMessage(message.text, tool_calls=calls)
+
+
+def _has_unsigned_thinking(message: AIMessage) -> bool:
+    """The stream broke off before the signature, and Anthropic would refuse the block for ever."""
+    blocks = message.content if isinstance(message.content, list) else []
+    return any(isinstance(b, dict) and b.get("type") == "thinking" and not b.get("signature") for b in blocks)
 
 
 def _portable_id(call_id: str, origin: str) -> str:

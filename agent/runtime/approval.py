@@ -44,6 +44,8 @@ def check_decisions(interrupt: Any, answer: Any, check_call: Callable[[str, dict
     for request, decision in zip(requests, decisions, strict=True):
         if not isinstance(decision, dict) or decision.get("type") not in request.allowed:
             raise UsageProblem(f"The decision on {request.name} needs a type: {', '.join(request.allowed)}.")
+        if not isinstance(decision.get("message", ""), str):
+            raise UsageProblem(f"The message about {request.name} must be text.")
         if decision["type"] == "edit":
             action = decision.get("edited_action")
             if not (isinstance(action, dict) and action.get("name") == request.name):

@@ -1,5 +1,6 @@
 """The engine for our own implementations and recipes. Each turn gets a LangGraph thread, which ends with it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
@@ -14,8 +15,9 @@ from .. import middleware
 from ..catalog import AGENTS, check_agent
 from ..graphs import IMPLEMENTATIONS
 from ..limits import Limits
-from ..log.events import GraphBuilt
+from ..log.events import GraphBuilt, TurnPaused
 from ..log.plain import State, messages_of
+from ..models.boundary import Boundary
 from ..models.connect import connect
 from ..models.spec import Server, is_local
 from ..models.warm_up import start_local
@@ -44,8 +46,15 @@ class Built:
 
 
 class BuiltInEngine:
-    def __init__(self, toolbox: Toolbox, database: Database, limits: Limits, home: Path) -> None:
-        self.toolbox, self.database, self.limits, self.home = toolbox, database, limits, home
+    def __init__(
+        self,
+        toolbox: Toolbox,
+        database: Database,
+        limits: Limits,
+        home: Path,
+        connect: Callable[[str, Server, Limits], Boundary] = connect,
+    ) -> None:
+        self.toolbox, self.database, self.limits, self.home, self.connect = toolbox, database, limits, home, connect
         self.build = lru_cache(maxsize=64)(self._build)
         self._blueprint = lru_cache(maxsize=64)(self._read_blueprint)
         self._node_caches: dict[tuple[str, Setup], InMemoryCache[Any]] = {}
@@ -69,7 +78,7 @@ class BuiltInEngine:
 
     def _build(self, setup: Setup, server: Server) -> Built:
         check_agent(setup)
-        model, tools = connect(setup.model, server, self.limits), self.toolbox.pick(setup.tools)
+        model, tools = self.connect(setup.model, server, self.limits), self.toolbox.pick(setup.tools)
         extra = {"middleware": middleware.create(setup, model, tools)} if setup.middleware else {}
         boundary = partial(run_tool, {tool.name: tool for tool in tools})
         graph = AGENTS[setup.agent].load().build(model, tools, setup.system_prompt, boundary, **extra)
@@ -106,15 +115,16 @@ class BuiltInDriver:
                 self.scope.emit(GraphBuilt(shape=self.shape))
             self._stream(self._graph(may_pause))
             ending = self.watch.ending()
-        except Halt:
-            pass
+        except Halt as halt:
+            ending = halt.args[0] if halt.args else None
         except Exception as error:
             ending = self.watch.failure(error)
-        stopped = self.scope.halted.is_set()
-        if ending:
-            self.scope.record(ending)
-        if may_pause and (stopped or not ending or ending.kind != "turn_paused"):
-            self.engine.forget(job.key, job.turn)
+        try:  # before the ending, since `ask` exits as soon as it sees one
+            if may_pause and (self.scope.halted.is_set() or not isinstance(ending, TurnPaused)):
+                self.engine.forget(job.key, job.turn)
+        finally:
+            if ending:
+                self.scope.record(ending)
 
     def _graph(self, may_pause: bool) -> Graph:
         engine, setup, server = self.engine, self.job.setup, self.job.options.server

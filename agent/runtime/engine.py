@@ -38,6 +38,7 @@ class Job:
     seed: State = field(default_factory=dict)  # the history, ending in the question
     answers: dict[str, Any] | None = None  # to resume with, by the interrupt's id
     calls_made: int = 0  # to the model, before a pause
+    retry: bool = False  # the question is already in the history
 
 
 class Driver(Protocol):

@@ -9,10 +9,10 @@ from ..limits import Limits
 from ..log import events as e
 from ..log.delta import diff
 from ..log.history import seed_for
-from ..log.plain import lines_of, plain, valid_text
+from ..log.plain import lines_of, plain, to_json, valid_text
 from ..log.turn import Turn
 from ..middleware import MIDDLEWARE
-from ..problem import Busy, UsageProblem
+from ..problem import Busy, Problem, UsageProblem
 from ..setup import Setup
 from ..store.conversations import Store
 from ..store.database import Release, StoreProblem
@@ -26,17 +26,26 @@ INTERRUPTED = "Glassloop stopped in the middle of this turn. All that had finish
 
 
 class Runner:
-    def __init__(self, store: Store, engine_for: Callable[[Setup], Engine], limits: Limits, runs: dict[str, Run]):
+    def __init__(
+        self,
+        store: Store,
+        engine_for: Callable[[Setup], Engine],
+        limits: Limits,
+        runs: dict[str, Run],
+        when_deleted: Callable[[str], None] = lambda key: None,
+    ) -> None:
         self.store, self.engine_for, self.limits = store, engine_for, limits
         self._runs = runs  # of the whole process, by the conversation's key
+        self._when_deleted = when_deleted
 
     def ask(self, conversation: str, question: str, setup: Setup, options: Options, retry: bool = False) -> Feed:
         """Starts a turn. With `retry`, the question is the one that the history already ends on."""
         question = self._checked(question)
-        setup = Setup.model_validate_json(scrub(setup.model_dump_json()))
+        setup = Setup.model_validate_json(scrub(to_json(setup)))
         with self._locked(conversation) as release:
             last = self._close_last_turn(conversation)
             number = last.number + 1 if last else 0
+            retry = retry and last is not None and last.question == question  # another tab may have moved on
             state, request = self.store.before(conversation)
             seed = seed_for(state, last, setup, None if retry else question)
             lines = state if setup.graph else list(lines_of(seed))  # a user's graph keeps its own history
@@ -46,7 +55,9 @@ class Runner:
                 e.StateChanged(delta=diff(state, lines), seed=True),
             ]
             self.store.begin(conversation, question, number, events)
-            job = Job(self.store.owner, self.store.key(conversation), number, setup, question, options, seed)
+            job = Job(
+                self.store.owner, self.store.key(conversation), number, setup, question, options, seed, retry=retry
+            )
             return self._start(Run(self.store, conversation, Turn(number, events), lines, request, release), job, 1)
 
     def resume(self, conversation: str, answers: dict[str, Any], model: str, options: Options) -> Feed:
@@ -106,6 +117,7 @@ class Runner:
         with self._locked(conversation, wait=2) as release:
             with suppress(StoreProblem):  # a damaged conversation can still be deleted
                 self._close_last_turn(conversation)
+            self._when_deleted(self.store.key(conversation))
             self.store.delete(conversation)
             self._runs.pop(self.store.key(conversation), None)
             release()
@@ -113,8 +125,7 @@ class Runner:
     def _checked(self, question: str) -> str:
         if len(question) > (limit := self.limits.max_message_chars):
             raise UsageProblem(
-                f"The message has {len(question):,} characters, and the limit is {limit:,}. "
-                "Shorten it, or raise --max-message-chars."
+                f"The message is over the limit of {limit:,} characters. Shorten it, or raise --max-message-chars."
             )
         if not question.strip():
             raise UsageProblem("The message is empty. Type a question.")
@@ -137,7 +148,8 @@ class Runner:
             ending = e.TurnEnded(outcome="interrupted", message=INTERRUPTED)
             self._add(conversation, turn, e.TurnEnded(outcome="declined") if turn.pause else ending)
             if any(isinstance(event, e.TurnPaused) for event in turn.events):
-                self.engine_for(turn.setup).forget(self.store.key(conversation), turn.number)
+                with suppress(Problem):  # what ran that turn may be gone, and the conversation must go on
+                    self.engine_for(turn.setup).forget(self.store.key(conversation), turn.number)
         return turn
 
     def _add(self, conversation: str, turn: Turn, event: e.Event) -> None:

@@ -20,7 +20,7 @@ from pydantic import ValidationError
 
 from .. import faults
 from ..keys import scrub
-from ..log.events import ToolCrashed, ToolFinished, ToolStarted
+from ..log.events import Retrying, ToolCrashed, ToolFinished, ToolStarted
 from ..log.plain import plain, text_of, to_json, valid_text
 from ..problem import Problem
 from ..scope import Scope, current_scope, current_step
@@ -108,11 +108,13 @@ def _attempt(tool: BaseTool, call: ToolCall, scope: Scope) -> ToolMessage:
             raise ToolException(f"The service answered HTTP {status}. Check the arguments, or try others.") from error
         if not (faults.is_timeout(error) or faults.is_lost_connection(error) or faults.is_overloaded(error)):
             raise
+        detail = valid_text(faults.summary(error))
         if has_side_effects(tool):
+            scope.emit(Retrying(call=call["id"] or "", reason=detail))
             text = f"{tool.name} lost touch with its service. It may have taken effect, so do not repeat the call."
             raise ToolException(text) from error
         text = f"{tool.name} cannot reach its service now. Tell the user, and do not invent a result."
-        raise faults.Transient(text, valid_text(faults.summary(error)), faults.retry_after(error)) from error
+        raise faults.Transient(text, detail, faults.retry_after(error)) from error
     if not isinstance(result, ToolMessage):
         raise Problem(f"{tool.name} returned a {type(result).__name__}, {NEEDS_A_GRAPH}")
     return result
