@@ -22,10 +22,14 @@ NEEDS_SIGN_IN = (
 
 
 class Rules(Record):
-    trusted_network: bool = Field(False, description="let in everyone who can reach the app, as one shared person")
-    assume_verified: bool = Field(False, description="for a provider that never says whether an address is verified")
-    max_runs: int = Field(0, ge=0, le=100, description="turns that one person may run at once")
-    max_turns_per_minute: int = Field(0, ge=0, description="turns that one person may start in a minute")
+    trusted_network: bool = Field(
+        default=False, description="let in everyone who can reach the app, as one shared person"
+    )
+    assume_verified: bool = Field(
+        default=False, description="for a provider that never says whether an address is verified"
+    )
+    max_runs: int = Field(default=0, ge=0, le=100, description="turns that one person may run at once")
+    max_turns_per_minute: int = Field(default=0, ge=0, description="turns that one person may start in a minute")
 
 
 @dataclass(frozen=True)

@@ -39,8 +39,10 @@ def new_id() -> str:
 
 
 def checked_id(name: str) -> str:
-    if not 0 < len(name) <= LONGEST_ID or not name.isprintable():
-        raise UsageProblem(f"A conversation's name must be 1 to {LONGEST_ID} printable characters. Choose another.")
+    if not 0 < len(name) <= LONGEST_ID or "\0" in name or valid_text(name) != name or name.startswith(UNLISTED):
+        raise UsageProblem(
+            f"A conversation's name must be text of 1 to {LONGEST_ID} characters, with no tab first. Choose another."
+        )
     return name
 
 

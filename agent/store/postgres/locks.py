@@ -13,7 +13,7 @@ from functools import cache
 
 import psycopg
 
-from ..database import Release
+from ..database import Release, StoreProblem
 from .pool import Pool
 
 NAMESPACE = int.from_bytes(b"Glas")
@@ -22,6 +22,7 @@ BEAT = 0.25  # seconds between a holder's checks of its connection
 RETRY = 0.05
 
 LOCKS_TABLE = "CREATE TABLE locks (key TEXT PRIMARY KEY, holder INTEGER NOT NULL)"
+RELEASE = "DELETE FROM locks WHERE key = %s AND holder = %s"
 ABSENT = f"""NOT EXISTS (SELECT FROM pg_locks WHERE locktype = 'advisory'
                          AND classid = {NAMESPACE} AND objid = holder::oid AND objsubid = 2)"""
 # So that the server notices a holder whose machine has vanished.
@@ -85,8 +86,8 @@ class Locks:
 
     def _release(self, key: str) -> None:
         try:
-            self._pool.run_once(("DELETE FROM locks WHERE key = ? AND holder = ?", (key, self._holder)))
-        except psycopg.Error:
+            self._pool.run((RELEASE, (key, self._holder)), patience=1)
+        except StoreProblem:
             self._given_up.add(key)
         else:
             del self._held[key]
@@ -103,5 +104,7 @@ class Locks:
                 if self._presence.closed:
                     self._presence = self._show_up()
                 self._presence.execute("SELECT 1")
-                if self._given_up:
-                    self._release(self._given_up.pop())
+                for key in list(self._given_up):
+                    self._presence.execute(RELEASE, (key, self._holder))
+                    self._given_up.remove(key)
+                    del self._held[key]

@@ -48,19 +48,19 @@ class Pool:
         """A connection outside the pool."""
         return psycopg.connect(**self._options)
 
-    def run(self, *statements: Statement) -> list[tuple[Any, ...]]:
-        return self.patiently(lambda: self.run_once(*statements))
-
-    def run_once(self, *statements: Statement) -> list[tuple[Any, ...]]:
+    def run(self, *statements: Statement, patience: float | None = None) -> list[tuple[Any, ...]]:
         """All or nothing. Gives the rows of the last statement."""
+        return self.patiently(lambda: self._run_once(*statements), patience)
+
+    def _run_once(self, *statements: Statement) -> list[tuple[Any, ...]]:
         with self.connections.connection() as connection, connection.cursor() as cursor:
             with connection.transaction() if len(statements) > 1 else nullcontext():
                 for sql, parameters in statements:
                     cursor.execute(sql.replace("?", "%s"), parameters)
             return cursor.fetchall() if cursor.rownumber is not None else []
 
-    def patiently(self, attempt: Callable[[], T]) -> T:
-        deadline = time.monotonic() + PATIENCE
+    def patiently(self, attempt: Callable[[], T], patience: float | None = None) -> T:
+        deadline = time.monotonic() + (patience or PATIENCE)
         with self.explained():
             while True:
                 try:
