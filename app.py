@@ -1,0 +1,25 @@
+"""Navigation and page set-up."""
+
+import streamlit as st
+
+from agent.problem import Problem
+from ui import bridge, session, signin, text
+
+st.set_page_config("Glassloop", ":material/cycle:", layout="wide", initial_sidebar_state=248)
+bridge.style()
+try:
+    session.begin(signin.admit(session.workspace()))
+    chat = st.Page("pages/chat.py", title="Chat", icon=":material/chat_bubble:", default=True)
+    page = st.navigation(
+        [
+            chat,
+            st.Page("pages/compare.py", title="Compare", icon=":material/compare_arrows:"),
+            st.Page("pages/learn.py", title="Learn", icon=":material/school:"),
+            st.Page("pages/tools.py", title="Tools", icon=":material/handyman:"),
+        ]
+    )
+    if page is not chat:  # the chat opens before LangChain has loaded; the others need it
+        session.wait_until_loaded()
+    page.run()
+except Problem as problem:
+    text.show(text.alert(str(problem)))

@@ -1,0 +1,5 @@
+"""The ladder, and its lessons."""
+
+from ui.learn import page
+
+page.show()

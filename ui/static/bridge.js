@@ -1,0 +1,47 @@
+// Reports clicks on our own HTML to Python, and keeps each diagram marked.
+
+export default function ({ setTriggerValue }) {
+  const started = window.glassloopReport;
+  window.glassloopReport = (action, value) => setTriggerValue("click", { action, value });
+  if (!started) start();
+}
+
+function start() {
+  let pressed = null;
+  document.addEventListener("click", (event) => {
+    const button = event.target.closest("button[data-action], button[data-diagram]");
+    if (button?.dataset.diagram) return useDiagramTool(button);
+    pressed = button;
+    if (button) window.glassloopReport(button.dataset.action, JSON.parse(button.dataset.value));
+  });
+
+  // Streamlit replaces our HTML whole, which would drop the keyboard's place in it.
+  const refocus = () => {
+    if (!pressed || pressed.isConnected) return;
+    const twins = [...document.querySelectorAll(`[data-action="${pressed.dataset.action}"]`)];
+    const twin = twins.find((other) => other.dataset.value === pressed.dataset.value);
+    if (document.activeElement === document.body) twin?.focus({ preventScroll: true });
+    pressed = twin;
+  };
+
+  let shown = null;
+  const scrollToNewView = () => {
+    const marker = document.querySelector("[data-view]");
+    const pane = marker?.closest(".st-key-transcript, .st-key-inspector")?.parentElement;
+    if (pane && marker.dataset.view !== shown) {
+      pane.scrollTop = 0;
+      if (shown !== null) pane.scrollIntoView({ block: "nearest" });
+    }
+    shown = marker?.dataset.view ?? shown;
+  };
+
+  const refresh = () => {
+    document.querySelectorAll(".gl-marks").forEach(markDiagram);
+    refocus();
+    scrollToNewView();
+  };
+  new MutationObserver(refresh).observe(document.body, { childList: true, subtree: true });
+  new MutationObserver(refresh).observe(document.querySelector(".stApp"), { attributeFilter: ["class"] }); // the theme
+  document.addEventListener("load", refresh, true); // a diagram's frame
+  refresh();
+}
