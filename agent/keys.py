@@ -24,6 +24,13 @@ def guard_environment() -> None:
             guard(value.strip())
 
 
+def mask(data: bytes) -> bytes:
+    """For a binary format, in which the length must stay."""
+    for key in _keys:
+        data = data.replace(found := key.encode(errors="replace"), b"*" * len(found))
+    return data
+
+
 def scrub(text: str) -> str:
     for key in sorted(_keys, key=len, reverse=True):  # one key may be the start of another
         text = text.replace(key, HIDDEN)

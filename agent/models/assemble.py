@@ -138,12 +138,13 @@ def _call(draft: Draft, ended: bool, taken: set[str]) -> ToolCall:
 
 
 def _parse(text: str) -> dict[str, Any] | None:
-    def refuse(constant: str) -> None:
-        raise ValueError(f"{constant} is not JSON")
+    def integer(digits: str) -> int | str:
+        """A checkpoint holds only 64 bits. The tool's schema turns longer digits back into their number."""
+        return int(digits) if int(digits).bit_length() < 64 else digits
 
     try:
-        value = json.loads(text, strict=False, parse_constant=refuse)  # models do put raw line breaks in strings
-        json.dumps(value, allow_nan=False)  # 1e999 parses, but cannot be sent back
+        value = json.loads(text, strict=False, parse_int=integer)  # models do put raw line breaks in strings
+        json.dumps(value, allow_nan=False)  # NaN and 1e999 parse, but cannot be sent back
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) and not deeper_than(DEEPEST_ARGUMENTS, value) else None

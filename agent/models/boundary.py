@@ -5,6 +5,7 @@ It is a mixin because a model that wraps another would report every token twice.
 
 import json
 from collections.abc import Callable
+from contextlib import nullcontext
 from contextvars import ContextVar
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -23,6 +24,7 @@ from ..scope import Scope, call_id, current_scope
 from .assemble import assemble
 from .failures import TooLong, explain
 from .outgoing import acceptable, size_of, trim
+from .warm_up import queued
 
 if TYPE_CHECKING:
     from httpx2 import Request
@@ -71,7 +73,8 @@ class Boundary(BaseChatModel):
         if not options.get("tools"):
             options.pop("tools", None)  # providers refuse an empty list
         try:
-            chunks, context = self._ask_within_context(messages, scope, run_manager, stop=stop, **options)
+            with queued(self._title, scope) if self._origin == "local" else nullcontext():
+                chunks, context = self._ask_within_context(messages, scope, run_manager, stop=stop, **options)
         except _Recorded as recorded:
             return _replay(recorded.reply, scope, call)
         used_ids = {made["id"] or "" for m in messages if isinstance(m, AIMessage) for made in m.tool_calls}

@@ -28,7 +28,7 @@ class NotAModel(Exception):
 
 def explain(error: Exception, model: str, key_name: str) -> Exception:
     """A `Transient` if another attempt may work, else a `Problem`. An error of no known kind comes back as it is."""
-    status, text = faults.status_of(error), str(error)
+    status, text = faults.status_of(error), f"{error} {getattr(error, 'body', '')}"
     said = f" The server said: {_message_of(error)}"
     if isinstance(error, NotAModel) or isinstance(error.__cause__, NotAModel):
         return Problem(f"The server of {model} sent a page, not a reply. Check the base URL (most end in /v1).")

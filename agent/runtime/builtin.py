@@ -21,6 +21,7 @@ from ..models.boundary import Boundary
 from ..models.connect import connect
 from ..models.spec import Server, is_local
 from ..models.warm_up import start_local
+from ..problem import Problem
 from ..scope import SCOPE, Halt, Scope
 from ..setup import Setup
 from ..shape import Blueprint
@@ -144,6 +145,8 @@ class BuiltInDriver:
         job, config = self.job, self.watch.config()
         outbox = folder_of(job.owner, self.engine.home / "outbox")
         config["configurable"] = {"thread_id": f"{job.key}-{job.turn}", "outbox": outbox}
+        if job.answers is not None and not graph.get_state(config).interrupts:
+            raise Problem("What was saved at the pause is gone, so nothing was run. Ask again.")
         given: Any = _restored(job.seed) if job.answers is None else Resume(resume=job.answers)
         durability: Any = "exit" if graph.checkpointer else None
         for part in graph.stream(given, config, stream_mode=MODES, subgraphs=True, version="v2", durability=durability):

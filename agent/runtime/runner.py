@@ -1,7 +1,7 @@
 """Starts, resumes and stops one person's turns. A conversation runs in one place at a time."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
 from ..keys import scrub
@@ -42,7 +42,7 @@ class Runner:
         """Starts a turn. With `retry`, the question is the one that the history already ends on."""
         question = self._checked(question)
         setup = Setup.model_validate_json(scrub(to_json(setup)))
-        with self._locked(conversation) as release:
+        with self._admitted(conversation, options) as release:
             last = self._close_last_turn(conversation)
             number = last.number + 1 if last else 0
             retry = retry and last is not None and last.question == question  # another tab may have moved on
@@ -62,7 +62,7 @@ class Runner:
 
     def resume(self, conversation: str, answers: dict[str, Any], model: str, options: Options) -> Feed:
         """Answers a pause. The graph that goes on is the one that paused, whatever is chosen now."""
-        with self._locked(conversation) as release:
+        with self._admitted(conversation, options) as release:
             turn = self.store.last_turn(conversation)
             waiting = {i.id: i.value for i in turn.pause.interrupts} if turn and turn.pause else {}
             if not turn or not waiting or waiting.keys() != answers.keys():
@@ -130,6 +130,10 @@ class Runner:
         if not question.strip():
             raise UsageProblem("The message is empty. Type a question.")
         return scrub(valid_text(question))
+
+    def _admitted(self, conversation: str, options: Options) -> AbstractContextManager[Release]:
+        """The lock for a run. A hosted runner adds its limits here."""
+        return self._locked(conversation)
 
     @contextmanager
     def _locked(self, conversation: str, wait: float = LOCK_WAIT) -> Iterator[Release]:
