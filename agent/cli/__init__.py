@@ -11,13 +11,22 @@ from .. import own
 from ..keys import scrub
 from ..problem import Problem, UsageProblem
 from ..settings import add_options
-from . import ask, serve
+from . import ask, compare, export, import_, move, replay, serve
 
 # Each has a docstring, `add_arguments(parser)` and `run(flags) -> exit status`.
-COMMANDS = {"serve": serve, "ask": ask}
+COMMANDS = {
+    "serve": serve,
+    "ask": ask,
+    "compare": compare,
+    "export": export,
+    "import": import_,
+    "replay": replay,
+    "move": move,
+}
 
 EXIT_STATUS = (
-    "Exit status: 0 answered; 1 failed, busy or at a limit; 2 wrong usage or settings; 3 waiting for approval."
+    "Exit status: 0 answered, or the same; 1 failed, different, busy or at a limit; 2 wrong usage or settings; "
+    "3 waiting for approval."
 )
 
 
@@ -27,10 +36,12 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser.add_argument("--version", action="version", version=version("glassloop"))
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     for name, command in COMMANDS.items():
-        subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__, allow_abbrev=False)
-        command.add_arguments(subparser)
+        subparser = commands.add_parser(
+            name, help=command.__doc__, description=command.__doc__, allow_abbrev=False, conflict_handler="resolve"
+        )
         add_options(subparser)
         own.add_options(subparser)
+        command.add_arguments(subparser)  # last, so that it can give a shared option a meaning of its own
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")):
         arguments = ["serve", *arguments]
     return parser.parse_args(arguments, argparse.Namespace(arguments=list(arguments[1:])))

@@ -1,0 +1,1 @@
+"""All that runs a turn again from its log: forks, comparisons and replays, and the files that carry a log."""

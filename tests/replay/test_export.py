@@ -1,0 +1,137 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from agent.limits import Limits
+from agent.log.history import seed_for
+from agent.problem import UsageProblem
+from agent.replay.export import as_json, export_of, import_into, read_export
+from agent.replay.markdown import as_markdown
+from tests.support.chat import KEY, Chat
+from tests.support.server import call, say
+
+VERSION_1 = Path(__file__).with_name("version_1.json")
+
+
+def sample():
+    return json.loads(VERSION_1.read_bytes())
+
+
+def read(document):
+    return read_export(json.dumps(document).encode(), Limits())
+
+
+def test_an_import_is_the_same_conversation_and_goes_on(glassloop, chat, server, home):
+    server.will(call("add", {"a": 1, "b": 2}), say("Drei ✓"))
+    chat.ask(f"My key is {KEY}")
+    _, exported, _ = glassloop("export", "test")
+    assert KEY not in exported and server.url not in exported
+    (home / "chat.json").write_text(exported, encoding="utf-8")
+    new = glassloop("import", "chat.json")[1].strip()
+    assert glassloop("export", new)[1] == exported
+    chat.ask("More"), Chat(thread=new).ask("More")
+    assert server.bodies[-1] == server.bodies[-2]
+
+
+def test_a_version_1_export_opens_goes_on_and_replays(glassloop, chat, server):
+    export = read_export(VERSION_1.read_bytes(), Limits())
+    assert [turn.answer for turn in export.turns] == ["1 + 2 is 3.", "Bo is paid."]
+    assert Chat(thread=import_into(chat.store, export)).ask().answered
+    assert server.told() == ["3", "paid Bo"]
+    assert glassloop("replay", VERSION_1)[0] == 0
+
+
+def test_an_import_chooses_no_model_and_no_server(chat, server):
+    text = VERSION_1.read_text().replace("openai:scripted", "local:/no/such.gguf")
+    export = read(json.loads(text.replace('"/v1/chat', '"http://elsewhere.invalid/v1/chat')))
+    new = import_into(chat.store, export)
+    assert {e.url for t in chat.store.turns(new) for e in t.events if hasattr(e, "url")} == {"/v1/chat/completions"}
+    Chat(thread=new).ask()
+    assert server.requests[-1]["model"] == "scripted"
+
+
+def test_an_import_cannot_resume_a_pause(chat, server):
+    server.will(call("pay", {"to": "Bo"}))
+    [interrupt] = chat.ask(agent="create_agent", middleware=("approval",)).pause.interrupts
+    new = import_into(chat.store, read_export(as_json(export_of(chat.store, "test")).encode(), Limits()))
+    assert chat.store.last_turn(new).end.outcome == "interrupted"
+    with pytest.raises(UsageProblem, match="no longer waiting"):
+        chat.runner.resume(new, {interrupt.id: {"decisions": [{"type": "approve"}]}}, chat.setup.model, None)
+    assert Chat(thread=new).ask().answered and chat.runs == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_again_by_an_editor_reads_the_same(encoding):
+    saved = json.dumps(sample(), indent=4).replace("\n", "\r\n").encode(encoding)
+    assert as_markdown("", read_export(saved, Limits()).turns) == as_markdown("", read(sample()).turns)
+
+
+def with_event(**event):
+    document = sample()
+    document["turns"][1].insert(2, event)
+    return json.dumps(document).encode()
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b" " * 1_000_001, "limit of 1 MB"),
+        (b"", "not JSON"),
+        (VERSION_1.read_bytes()[:900], "cut off"),
+        (b'{"title": "caf\xe9"}', "not UTF-8"),
+        (b"[" * 100_000, "nested too deep"),
+        (b'{"messages": []}', "not a Glassloop export"),
+        (json.dumps(sample() | {"version": 2}).encode(), "newer Glassloop"),
+        (json.dumps(sample() | {"turns": [[]]}).encode(), "Turn 1 .* does not begin"),
+        (with_event(kind="run_code"), "Turn 2 .* event 3, kind is not one"),
+        (with_event(kind="step_started"), "event 3, step is wrong"),
+        (with_event(kind="turn_ended", outcome="failed"), "out of order"),
+        (with_event(kind="step_started", step="a", node="a", parent="a"), "inside it"),
+        (with_event(kind="held", step="a", at=1e300), "impossible time"),
+        (with_event(kind="state_changed", delta=[[0, 1], [0, 1]]), "twice"),
+        (with_event(kind="request_sent", call="", delta=[[0, 10**9]]), "not there"),
+        (with_event(kind="state_changed", delta=["nonsense"]), "malformed"),
+        (with_event(kind="state_changed", delta=['["messages",{"type":"tool","content":""}]']), "malformed"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_is_refused_with_its_cause(data, cause):
+    with pytest.raises(UsageProblem, match=cause):
+        read_export(data, Limits(max_import_mb=1))
+
+
+def test_a_refused_file_changes_nothing(glassloop, chat, home):
+    (home / "bad.json").write_bytes(with_event(kind="run_code"))
+    assert glassloop("import", "bad.json")[0] == glassloop("import", "missing.json")[0] == 2
+    assert chat.store.newest(1) == []
+
+
+@settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.data())
+def test_any_damage_is_either_refused_or_harmless(chat, data):
+    holder = document = sample()
+    key = "turns"
+    while isinstance(holder[key], dict | list) and holder[key] and data.draw(st.integers(0, 9)):
+        holder = holder[key]
+        key = data.draw(st.sampled_from(list(holder) if isinstance(holder, dict) else range(len(holder))))
+    holder[key] = data.draw(st.sampled_from([None, -1, 7, "", "x", "\ud800", [], [[]], {}, {"a": 1}, float("nan")]))
+    try:
+        export = read(document)
+    except UsageProblem:
+        return
+    new = import_into(chat.store, export)
+    assert as_json(export_of(chat.store, new))
+    assert seed_for(chat.store.before(new)[0], chat.store.last_turn(new), chat.setup, "More")["messages"]
+
+
+def test_markdown_tells_the_conversation_and_keeps_text_as_text(glassloop, chat, server):
+    trick = "```\n![x](http://a.invalid/x) <script>"
+    server.will(call("echo", {"value": trick}), say(trick))
+    chat.ask(trick)
+    html = MarkdownIt().render(text := glassloop("export", "test", "--markdown")[1])
+    assert text.count(trick) == 3 and "2. tools: runs echo" in text
+    assert "<img" not in html and "<script" not in html

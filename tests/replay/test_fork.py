@@ -1,0 +1,99 @@
+import pytest
+
+from agent.log.history import UNKNOWN
+from agent.log.words import listed_steps
+from agent.problem import UsageProblem
+from agent.replay.compare import fork_and_original
+from agent.replay.fork import Changes, fork
+from agent.replay.verdict import verdict_on
+from agent.runtime.commands import Go, Pace
+from agent.runtime.engine import Options
+from tests.support.chat import IMPLEMENTATIONS, reach, until
+from tests.support.server import call, calls, refuse, say
+
+APPROVAL = {"agent": "create_agent", "middleware": ("approval",)}
+
+
+def forked(chat, turn, step, setup=None, **changes):
+    """The fork's id, and its turn once that has ended or paused. `step` counts the listed steps from 0."""
+    step = None if step is None else listed_steps(turn)[step]
+    changes = Changes(turn.setup.model_copy(update=setup or {}), **changes)
+    new = fork(chat.runner, chat.thread, turn, step, changes, Options(chat.settings.server))
+    return new, chat.runner.follow(new).finish()
+
+
+@pytest.mark.parametrize("agent", IMPLEMENTATIONS)
+def test_an_edited_result_reaches_the_model_and_nothing_before_it_runs_again(chat, server, agent):
+    chat.ask("Earlier", agent=agent)
+    server.will(calls(("pay", {"to": "Bo"}, "one"), ("add", {"a": 1, "b": 2}, "two")), say("Old."))
+    turn = chat.ask(agent=agent)
+    chat.ask("Later")
+    before, sent = [each.events for each in chat.store.turns("test")], len(server.bodies)
+    new, again = forked(chat, turn, 1, results={"one": "paid Bo", "two": "4"})
+    assert (again.answer, again.number, server.told()) == ("Done.", 1, ["paid Bo", "4"])
+    assert (len(server.bodies) - sent, len(chat.runs)) == (1, 2)
+    assert [each.events for each in chat.store.turns("test")] == before
+    verdict = verdict_on(fork_and_original(chat.store, new))
+    assert verdict.text.startswith("Request 2 differs in a tool's result")
+    assert (verdict.difference.first, verdict.difference.second) == ("3", "4")
+
+
+def test_the_prompt_the_model_and_the_implementation_change_from_the_step_on(chat, server):
+    server.will(call("pay", {"to": "Bo"}))
+    setup = {"agent": "pregel", "model": "openai:other", "system_prompt": "Rhyme."}
+    _, turn = forked(chat, chat.ask(), 2, setup)
+    assert [reply.replayed for reply in turn.replies] == [True, False]
+    assert (server.requests[-1]["model"], server.requests[-1]["messages"][0]["content"]) == ("other", "Rhyme.")
+    assert len(chat.runs) == 1
+
+
+def test_an_edited_question_replaces_one_that_was_retried(chat, server):
+    server.will(refuse(401))
+    chat.ask("Old")
+    forked(chat, chat.ask("Old", retry=True), None, question="New")
+    assert [message["content"] for message in server.requests[-1]["messages"][1:]] == ["New"]
+
+
+def test_a_steps_calls_run_again_only_on_request(chat, server):
+    server.will(call("add", {"a": 1, "b": 2}))
+    turn = chat.ask()
+    forked(chat, turn, 1)
+    assert len(chat.runs) == 1
+    forked(chat, turn, 1, run_again=True)
+    assert len(chat.runs) == 2
+
+
+def test_a_call_that_was_stopped_midway_is_not_repeated(chat, server):
+    server.will(call("wait_for", {"file": "never"}))
+    feed = chat.start()
+    until(lambda: chat.runs)
+    chat.stop()
+    forked(chat, feed.finish(), 1)
+    assert (server.told(), len(chat.runs)) == ([UNKNOWN], 1)
+
+
+def test_an_approval_is_reused_for_a_recorded_result_and_never_for_a_real_run(chat, server):
+    server.will(call("pay", {"to": "Bo"}))
+    chat.ask(**APPROVAL)
+    turn = chat.answer({"decisions": [{"type": "edit", "edited_action": {"name": "pay", "args": {"to": "Al"}}}]})
+    tools = next(number for number, step in enumerate(listed_steps(turn)) if step.tool_calls)
+    assert forked(chat, turn, tools)[1].answered
+    assert forked(chat, turn, tools, run_again=True)[1].pause
+    assert chat.runs == [["pay", {"to": "Al"}]]
+
+
+def test_edits_made_at_a_breakpoint_before_the_fork_are_kept(chat, server):
+    server.will(call("add", {"a": 1, "b": 2}, id="sum"))
+    feed = chat.start(options={"pace": Pace(breakpoints=("tools",))})
+    reach(feed, lambda turn: turn.held)
+    chat.send(Go(edits={"sum": {"a": 5, "b": 5}}))
+    forked(chat, feed.finish(), 2)
+    assert server.bodies[-1] == server.bodies[-2]
+    assert chat.runs == [["add", {"a": 5, "b": 5}]]
+
+
+def test_a_refused_fork_leaves_nothing(chat):
+    turn = chat.ask()
+    with pytest.raises(UsageProblem, match="empty"):
+        forked(chat, turn, None, question="")
+    assert [conversation.id for conversation in chat.store.newest(9)] == ["test"]
