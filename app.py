@@ -7,17 +7,17 @@ from ui import bridge, session, signin, text
 
 st.set_page_config("Glassloop", ":material/cycle:", layout="wide", initial_sidebar_state=248)
 bridge.style()
+chat = st.Page("pages/chat.py", title="Chat", icon=":material/chat_bubble:", default=True)
+page = st.navigation(
+    [
+        chat,
+        st.Page("pages/compare.py", title="Compare", icon=":material/compare_arrows:"),
+        st.Page("pages/learn.py", title="Learn", icon=":material/school:"),
+        st.Page("pages/tools.py", title="Tools", icon=":material/handyman:"),
+    ]
+)
 try:
     session.begin(signin.admit(session.workspace()))
-    chat = st.Page("pages/chat.py", title="Chat", icon=":material/chat_bubble:", default=True)
-    page = st.navigation(
-        [
-            chat,
-            st.Page("pages/compare.py", title="Compare", icon=":material/compare_arrows:"),
-            st.Page("pages/learn.py", title="Learn", icon=":material/school:"),
-            st.Page("pages/tools.py", title="Tools", icon=":material/handyman:"),
-        ]
-    )
     if page is not chat:  # the chat opens before LangChain has loaded; the others need it
         session.wait_until_loaded()
     page.run()

@@ -32,5 +32,5 @@ def follow(feed: Feed, paint: Callable[[], None], phase: Callable[[], object], p
             started = time.monotonic()
             paint()
             time.sleep(time.monotonic() - started)  # a long answer is slow to render; leave the run half the time
-        st.session_state.get("")  # Streamlit can end this script only while we call it
+        st.session_state.get("session")  # Streamlit can end this script only while we call it
     st.rerun()

@@ -60,7 +60,7 @@ def _activity(turn: Turn) -> str:
     reply = turn.replies[-1] if turn.replies else None
     if reply and reply.retries and reply.retries[-1].wait and not (reply.first_token or reply.ended):
         return f"Trying again after {reply.retries[-1].reason}"
-    return "Checking the answer before it is shown" if turn.withholds_text else title_of(turn.setup)
+    return "Checking the answer before it is shown" if turn.withholds_text else f"Running {title_of(turn.setup)}"
 
 
 def _ending(turn: Turn, last: bool) -> str:
