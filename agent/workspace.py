@@ -1,17 +1,20 @@
 """All that one process shares: settings, database, tools and engines. The slow parts load when first needed."""
 
 import threading
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from .problem import UsageProblem
 from .runtime.engine import Engine
 from .runtime.run import Run
 from .runtime.runner import Runner
-from .settings import Settings
+from .settings import Settings, option
 from .setup import Setup
 from .store import open_database
 from .store.conversations import LOCAL_OWNER, Store
 
 if TYPE_CHECKING:
+    from .own.engine import OwnEngine
     from .tools.toolbox import Toolbox
 
 
@@ -23,22 +26,40 @@ class Workspace:
         self._loading = threading.RLock()  # threads that import LangChain side by side can deadlock
         self._toolbox: Toolbox | None = None
         self._built_in: Engine | None = None
+        self._graphs: OwnEngine | None = None
+        self._opening = threading.Lock()
 
     def runner(self, owner: str = LOCAL_OWNER) -> Runner:
-        return Runner(Store(self.database, owner), self.engine_for, self.settings.limits, self._runs)
+        store, limits = Store(self.database, owner), self.settings.limits
+        return Runner(store, self.engine_for, limits, self._runs, lambda key: self.graphs().delete_thread(key))
 
     def toolbox(self) -> "Toolbox":
         if not self._toolbox:
             with self._loading:
                 from .tools.toolbox import load_tools
 
-                self._toolbox = self._toolbox or load_tools(self.settings.tool_sources)
+                self._toolbox = self._toolbox or self._with_mcp(load_tools(self.settings.tool_sources))
         return self._toolbox
 
+    def graphs(self) -> "OwnEngine":
+        """The engine for `--graph`. Without that option it has no graphs."""
+        with self._opening:
+            self._graphs = self._graphs or self._open_graphs()
+            return self._graphs
+
     def default_setup(self) -> Setup:
+        flags = self.settings.flags
+        if option(flags, "graph"):
+            self.graphs().check_name(graph := option(flags, "graph_name") or self.graphs().names()[0])
+            return self.settings.setup.model_copy(update={"graph": graph, "context": option(flags, "context") or ""})
+        for name in ("graph_name", "context", "python"):
+            if getattr(flags, name, None):
+                raise UsageProblem(f"--{name.replace('_', '-')} does nothing alone. Add --graph.")
         return self.settings.setup.model_copy(update={"tools": tuple(self.toolbox().tools)})
 
     def engine_for(self, setup: Setup) -> Engine:
+        if setup.graph:
+            return self.graphs()
         if not self._built_in:
             with self._loading:
                 from .runtime.builtin import BuiltInEngine
@@ -55,3 +76,21 @@ class Workspace:
             from .models.connect import check_model
 
             check_model(setup.model)
+
+    def _with_mcp(self, toolbox: "Toolbox") -> "Toolbox":
+        if file := option(self.settings.flags, "mcp"):
+            from .tools.mcp import add_mcp_tools
+
+            add_mcp_tools(toolbox, Path(file).expanduser(), self.settings.limits.timeout)
+        return toolbox
+
+    def _open_graphs(self) -> "OwnEngine":
+        settings, target = self.settings, option(self.settings.flags, "graph")
+        if target and target.lower().startswith(("http://", "https://")):
+            with self._loading:
+                from .own.remote import RemoteEngine
+
+            return RemoteEngine(target, settings.home, settings.limits)
+        from .own.local import LocalEngine
+
+        return LocalEngine(target, option(settings.flags, "python"), settings.home, settings.limits)

@@ -30,8 +30,7 @@ class CallObserver(BaseCallbackHandler):
 
     def on_chat_model_start(self, serialized: Any, messages: Any, *, run_id: UUID, **details: Any) -> None:
         if next(self._count) > (limit := self.scope.limits.max_model_calls):
-            text = f"The turn reached its limit of {limit} model calls. Ask it to go on, or raise --max-model-calls."
-            self.scope.record(e.TurnEnded(outcome="limit", message=text))
+            self.scope.record(limit_reached(limit))
             raise Halt
         hidden = TAG_NOSTREAM in (details.get("tags") or ())
         self.scope.emit(e.ModelStarted(call=call_id(run_id), step=step_of(details.get("metadata")), hidden=hidden))
@@ -97,6 +96,11 @@ class StepObserver(BaseCallbackHandler):
     def on_chain_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
         if run_id in self._attempts and not isinstance(error, GraphBubbleUp):
             self.errors[self._step_of_run[run_id]] = error
+
+
+def limit_reached(limit: int) -> e.TurnEnded:
+    text = f"The turn reached its limit of {limit} model calls. Ask it to go on, or raise --max-model-calls."
+    return e.TurnEnded(outcome="limit", message=text)
 
 
 def trace_routers(graph: Pregel[Any, Any, Any, Any]) -> set[tuple[str, str]]:

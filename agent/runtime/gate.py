@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from langchain_core.messages import BaseMessage
+from langchain_core.messages import BaseMessage, ToolMessage
 from pydantic import BaseModel
 
 from ..log.events import Edited, EditRefused, Held, Released
@@ -24,8 +24,12 @@ class Gate:
         self.state: Any = None  # the graph's latest; it shares its messages with the steps' inputs
         self._held: dict[str, Any] = {}  # each held step's input
         self._changed = threading.Condition()
+        self.results: dict[str, str] = {}  # to put in place of earlier tool results, by the call's id
+        self._replaced: dict[str, Any] = {}
 
     def pass_through(self, step: str, node: str, given: Any) -> None:
+        if self.results:
+            self._replace_results(given)
         if self.pace.speed == "step" or node in self.pace.breakpoints:
             self._held[step] = given
             self.scope.emit(Held(step=step))
@@ -48,6 +52,18 @@ class Gate:
                 self._held.clear()
         with self._changed:
             self._changed.notify_all()
+
+    def _replace_results(self, given: Any) -> None:
+        """Before every step, since each subgraph that goes on from a checkpoint has a copy of its own."""
+        with self._changed:
+            for message in _calls_and_messages([given, self.state], set()):
+                if not (isinstance(message, ToolMessage) and (call := message.tool_call_id) in self.results):
+                    continue
+                if message.content == self._replaced.setdefault(call, message.content) != self.results[call]:
+                    message.content = self.results[call]
+                    if message.id:
+                        self.scope.record(Edited(target=message.id, value=message.content))
+                    self._on_edit()
 
     def _edit(self, edits: dict[str, Any]) -> bool:
         things = list(_calls_and_messages([list(self._held.values()), self.state], set())) if edits else []

@@ -2,9 +2,10 @@
 
 import threading
 import traceback
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import BaseMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.errors import GraphBubbleUp, GraphRecursionError
@@ -36,7 +37,7 @@ class Watch:
         calls_made: int = 0,
         check_call: CheckCall = lambda name, args: "",
     ) -> None:
-        self.scope, self._entrypoints = scope, entrypoints
+        self.scope, self.entrypoints = scope, entrypoints
         self.gate = Gate(scope, pace, check_call, on_edit=lambda: self._report_state(self.gate.state, ""))
         self._steps = StepObserver(scope, routers, self._before_step)
         self._calls = CallObserver(scope, calls_made)
@@ -47,12 +48,11 @@ class Watch:
         self._interrupts: dict[str, Any] = {}
         self._lines: set[str] = set()
 
-    def config(self) -> RunnableConfig:
-        return {"callbacks": [self._steps, self._calls], "max_concurrency": MOST_AT_ONCE}
+    def config(self, *observers: BaseCallbackHandler) -> RunnableConfig:
+        return {"callbacks": [*observers, self._steps, self._calls], "max_concurrency": MOST_AT_ONCE}
 
     def feed(self, part: Mapping[str, Any]) -> None:
-        data = part["data"]
-        parent = next((name.rpartition(":")[2] for name in reversed(part["ns"]) if ":" in name), "")
+        data, parent = part["data"], self._step_at(part["ns"])
         match part["type"]:
             case "tasks" if "result" in data:
                 self._finish(data)
@@ -85,6 +85,15 @@ class Watch:
         message, trace = f"{where} failed. {summary(error)}", "".join(traceback.format_exception(error))
         return e.TurnEnded(outcome="failed", message=valid_text(message), step=step, traceback=valid_text(trace))
 
+    def _step_at(self, namespace: Sequence[str]) -> str:
+        """Its parts are `node:step`, or only `node` where a subgraph keeps its state between runs."""
+        step = ""
+        for part in namespace:
+            node = inside(self._nodes.get(step, ""), part)
+            named = (each for each, parent in self._open.items() if (parent, self._nodes[each]) == (step, node))
+            step = part.rpartition(":")[2] if ":" in part else next(named, step)
+        return step
+
     def _start(self, step: str, name: str, parent: str) -> None:
         node = inside(self._nodes.get(parent, ""), name)
         self.scope.emit(e.StepStarted(step=step, node=node, parent=parent))
@@ -97,15 +106,16 @@ class Watch:
         with self._announced:
             self._announced.wait_for(lambda: step in self._nodes, timeout=1)
         self.scope.sleep(0)
-        if (node := self._nodes.get(step)) and node not in self._entrypoints:
+        if (node := self._nodes.get(step)) and node not in self.entrypoints:
             self.gate.pass_through(step, node, given)
 
     def _finish(self, task: Mapping[str, Any]) -> None:
         self._open.pop(step := task["id"], None)
         if task["interrupts"] or isinstance(task["error"], GraphBubbleUp):
             self.scope.emit(e.StepFinished(step=step, status="paused" if task["interrupts"] else "done"))
-        elif task["error"]:
-            self.scope.emit(e.StepFinished(step=step, status="failed", error=valid_text(summary(task["error"]))))
+        elif error := task["error"]:
+            reason = error if isinstance(error, str) else summary(error)  # a server sends text
+            self.scope.emit(e.StepFinished(step=step, status="failed", error=valid_text(reason)))
         else:
             self.scope.emit(e.StepFinished(step=step, writes=plain(self._without_old(task["result"]))))
 

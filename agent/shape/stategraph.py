@@ -15,8 +15,8 @@ def edges_of(builder: StateGraph[Any, Any, Any, Any]) -> list[Edge]:
     for name, node in builder.nodes.items():
         if name not in have_way_out:
             edges.append(Edge(source=name, target=END))
-        if node.error_handler_node:
-            edges.append(Edge(source=name, target=node.error_handler_node, conditional=True, label="on error"))
+        if handler := getattr(node, "error_handler_node", None):  # a user's project may have an older LangGraph
+            edges.append(Edge(source=name, target=handler, conditional=True, label="on error"))
     return edges
 
 

@@ -1,0 +1,1 @@
+"""The child process that runs a user's graphs. It may import only what installing LangGraph brings."""

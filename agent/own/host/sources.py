@@ -1,0 +1,48 @@
+"""Which files the loaded graphs came from, so that saving any of them reloads."""
+
+import sys
+import sysconfig
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+PROMPTS_AND_SETTINGS = (".md", ".txt", ".json", ".yaml", ".yml", ".toml", ".j2", ".jinja", ".jinja2", ".env")
+NOT_THE_USERS = (sysconfig.get_path("stdlib"), str(Path(__file__).parents[2]), "<")
+
+
+def is_users(file: str) -> bool:
+    return not (file.startswith(NOT_THE_USERS) or "site-packages" in file or "dist-packages" in file)
+
+
+class Sources:
+    def __init__(self) -> None:
+        self._read: set[str] = set()
+        self._noting = False
+        sys.addaudithook(self._note)
+
+    @contextmanager
+    def noting_reads(self) -> Iterator[None]:
+        self._noting = True
+        try:
+            yield
+        finally:
+            self._noting = False
+
+    def files(self, error: BaseException | None = None) -> tuple[Path, ...]:
+        # Not `getattr`, which would wake a lazy module.
+        modules = (object.__getattribute__(m, "__dict__") for m in list(sys.modules.values()) if type(m) is type(sys))
+        names = [*self._read, *(module.get("__file__") for module in modules)]
+        if error:  # a module that failed is not in `sys.modules`
+            names += [frame.filename for frame in traceback.extract_tb(error.__traceback__)]
+            names.append(getattr(error, "filename", None))
+        files = {Path(name).absolute() for name in names if isinstance(name, str) and is_users(name)}
+        if isinstance(error, ImportError):  # a folder changes when the missing module is written or installed
+            files |= {file.parent for file in files} | {Path(entry) for entry in sys.path if Path(entry).is_dir()}
+        return tuple(files)
+
+    def _note(self, event: str, details: tuple[Any, ...]) -> None:
+        reads = self._noting and event == "open" and details[1] in ("r", "rb")
+        if reads and str(details[0]).endswith(PROMPTS_AND_SETTINGS):
+            self._read.add(str(details[0]))

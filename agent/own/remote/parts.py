@@ -1,0 +1,92 @@
+"""Reads a server's stream. No callback reaches us from there, so model and tool calls are read off the messages."""
+
+import time
+from contextlib import suppress
+from typing import Any
+
+from langchain_core.messages import AIMessage, AIMessageChunk, ToolMessage, message_chunk_to_message, messages_from_dict
+from langgraph.types import Interrupt
+
+from ...log import events as e
+from ...log.plain import is_message, plain, reasoning_of, valid_text
+from ...problem import Problem
+from ...runtime.callbacks import limit_reached
+from ...runtime.watch import Watch
+from ...scope import step_of
+from ..streams import part_of
+
+
+class Parts:
+    def __init__(self, watch: Watch, calls_made: int) -> None:
+        self._watch, self._scope, self._calls_made = watch, watch.scope, calls_made
+        self._replies: dict[str, tuple[str, AIMessageChunk]] = {}  # those under way: the step, and what has come
+        self._asked: dict[str, Any] = {}  # each call's arguments
+        self._started: dict[str, float] = {}
+        self.at_breakpoint = False
+
+    def feed(self, event: str, data: Any) -> None:
+        mode, *ns = event.split("|")
+        data = _revived(data)
+        match mode:
+            case "error":
+                raise Problem(f"The graph failed on the server. {_error_text(data)}")
+            case "messages":
+                self._message(data[0], step_of(data[1]))
+                return
+            case "tasks" if "result" in data:
+                self._finish_calls(data["id"], data["result"])
+                data |= {"error": data["error"] and _error_text(data["error"])}
+            case "tasks":
+                self._started[data["id"]] = time.time()
+                self._note_calls(data.get("input"))
+            case "updates" if "__interrupt__" in data:
+                self.at_breakpoint |= not data["__interrupt__"]
+                data = {"__interrupt__": [Interrupt(each["value"], each["id"]) for each in data["__interrupt__"]]}
+        self._watch.feed(part_of(ns, mode, data))
+
+    def _message(self, message: Any, step: str) -> None:
+        if not isinstance(message, AIMessageChunk):  # a whole message comes with the state too
+            return
+        if (call := str(message.id)) not in self._replies:
+            self._calls_made += 1
+            if self._calls_made > (limit := self._scope.limits.max_model_calls):
+                self._scope.record(limit_reached(limit))
+            self._scope.emit(e.ModelStarted(call=call, step=step))
+        self._replies[call] = step, self._replies[call][1] + message if call in self._replies else message
+        reasoning = reasoning_of(message.content, message.additional_kwargs)
+        self._scope.emit(e.Token(call=call, text=valid_text(message.text), reasoning=valid_text(reasoning)))
+
+    def _finish_calls(self, step: str, result: Any) -> None:
+        for call in [call for call, (its_step, _) in self._replies.items() if its_step == step]:
+            reply = message_chunk_to_message(self._replies.pop(call)[1])
+            self._note_calls(reply)
+            self._scope.emit(e.ModelReplied(call=call, message=plain(reply)))
+        written = result.get("messages") if isinstance(result, dict) else None
+        for message in written if isinstance(written, list) else [written]:
+            if isinstance(message, ToolMessage) and (call := message.tool_call_id) in self._asked:
+                args, began = self._asked.pop(call), self._started.get(step, time.time())
+                self._scope.emit(e.ToolStarted(at=began, call=call, step=step, name=message.name or "", args=args))
+                self._scope.emit(e.ToolFinished(call=call, message=plain(message)))
+
+    def _note_calls(self, value: Any) -> None:
+        """Of a reply, or of the last message in a step's input."""
+        if isinstance(value, dict) and isinstance(messages := value.get("messages"), list) and messages:
+            value = messages[-1]
+        if isinstance(value, AIMessage):
+            self._asked |= {str(call["id"]): call["args"] for call in value.tool_calls}
+
+
+def _revived(value: Any) -> Any:
+    """With its messages as LangChain's objects, so that they are recorded just as a local graph's are."""
+    if isinstance(value, list):
+        return [_revived(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if "additional_kwargs" in value and (is_message(value) or value.get("type") == "AIMessageChunk"):
+        with suppress(ValueError, KeyError):
+            return messages_from_dict([{"type": value["type"], "data": value}])[0]
+    return {name: _revived(item) for name, item in value.items()}
+
+
+def _error_text(error: Any) -> str:
+    return f"{error.get('error')}: {error.get('message')}" if isinstance(error, dict) else str(error)
