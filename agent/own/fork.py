@@ -1,7 +1,5 @@
 """Forks a conversation with a user's graph: its log is cut at a step, and so is a copy of its LangGraph thread."""
 
-from typing import Any
-
 from ..log import events as e
 from ..log.parts import Step
 from ..log.turn import Turn
@@ -11,7 +9,7 @@ from ..runtime.runner import Runner
 from ..setup import Setup
 from ..store.conversations import Conversation, new_id
 from .engine import Moment, OwnEngine
-from .inputs import input_of
+from .inputs import input_of, object_in
 from .protocol import FORK
 
 
@@ -24,12 +22,12 @@ def fork(
     options: Options,
     question: str,
     results: dict[str, str],
-    update: dict[str, Any] | None = None,
+    update: str = "",
 ) -> str:
     """Starts a new conversation that goes on from just before the step, with today's code, and gives its id.
 
     With no step, the turn starts again with `question`. `results` replaces tool results, by the call's id, and
-    `update` goes through the state's reducers.
+    `update`, a JSON object, goes through the state's reducers.
     """
     _engine(runner, turn).describe(setup)
     if step is None:
@@ -42,6 +40,7 @@ def fork(
             raise
         return new
 
+    changes = object_in(update, "update")
     first = step.beside[0] if step.beside else step.id
     cut = next(n for n, event in enumerate(turn.events) if isinstance(event, e.StepStarted) and event.step == first)
     kept = Turn(turn.number, [turn.start.model_copy(update={"setup": setup}), *turn.events[1:cut]])
@@ -54,7 +53,7 @@ def fork(
     finished = tuple(each.id for each in kept.steps.values() if not each.open)
     new = _copy(runner, conversation, Moment(turn, first, finished), [*kept.events, pause])
     try:
-        runner.resume(new, {FORK: {"results": results, "update": update or {}}}, setup.model, options)
+        runner.resume(new, {FORK: {"results": results, "update": changes}}, setup.model, options)
     except BaseException:
         runner.delete(new)
         raise
