@@ -1,6 +1,7 @@
 """Reads a `.env` file, and names any line that makes no sense instead of skipping it."""
 
 import io
+import re
 from pathlib import Path
 
 from dotenv import dotenv_values
@@ -22,7 +23,8 @@ def read_env_file(path: Path) -> dict[str, str]:
     for binding in parse_stream(io.StringIO(text)):
         blank_lines = binding.original.string.partition(binding.original.string.strip() or " ")[0].count("\n")
         where = f"{path}, line {binding.original.line + blank_lines}"  # never the line itself, which may hold a key
-        if binding.error or (binding.key and binding.value is None and not binding.key.isidentifier()):
+        name = r"\w+" if binding.value is None else r"[\w.-]+"  # a key that was pasted alone has dashes
+        if binding.error or (binding.key and not re.fullmatch(name, binding.key)):
             raise UsageProblem(f"{where} is not NAME=value. Mend it, or start it with #.")
         if (binding.value or "").startswith(tuple("\u201c\u201d\u2018\u2019")):
             raise UsageProblem(f"{where} has curly quotes. Use straight ones, or none.")

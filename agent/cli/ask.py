@@ -10,6 +10,7 @@ from contextlib import redirect_stdout
 from typing import Any
 
 from ..log.turn import Turn
+from ..log.words import arguments
 from ..problem import UsageProblem
 from ..runtime import approval
 from ..runtime.commands import Stop
@@ -49,7 +50,7 @@ def _converse(flags: argparse.Namespace, narrator: Narrator) -> int:
     workspace = Workspace(settings := load_settings(flags))
     runner, options, setup = workspace.runner(), Options(settings.server), workspace.default_setup()
     workspace.check(setup)
-    for problem in workspace.toolbox().problems:
+    for problem in [] if setup.graph else workspace.toolbox().problems:
         say(problem)
     thread = checked_id(flags.thread) if flags.thread is not None else new_id()
 
@@ -118,7 +119,7 @@ def _prompt(interrupt: Any) -> Any:
 
 def _decide(request: approval.Request) -> dict[str, Any]:
     while True:
-        match _read(f"Run {request.name}? [y]es, [e]dit, [n]o: ").strip().lower():
+        match _read(f"Run {request.name}({arguments(request.args)})? [y]es, [e]dit, [n]o: ").strip().lower():
             case "y" | "yes":
                 return approval.approve()
             case "e" | "edit":

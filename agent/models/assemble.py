@@ -13,7 +13,7 @@ from typing import Any
 from langchain_core.messages import AIMessage, AIMessageChunk, ToolCall, ToolCallChunk
 from langchain_core.messages.ai import add_ai_message_chunks
 
-from ..log.plain import Message, deeper_than, plain
+from ..log.plain import Message, deeper_than, plain, text_of
 from ..tools.boundary import UNPARSED
 
 VALID_ID = re.compile(r"[\w.:-]{1,64}", re.ASCII)
@@ -85,13 +85,20 @@ def assemble(chunks: Sequence[AIMessageChunk], used_ids: set[str]) -> tuple[AIMe
     # OpenAI-compatible servers may repeat a running total in every chunk. Others send parts that add up.
     usage = usages[-1] if usages and metadata.get("model_provider") == "openai" else whole.usage_metadata
     content = plain(whole.content)
-    if isinstance(content, list):  # the calls are in `tool_calls`, repaired
-        content = [b for b in content if not (isinstance(b, dict) and b.get("type") in ("tool_use", "tool_call"))]
+    if isinstance(content, list):
+        content = list(filter(_is_worth_keeping, content))
     extras = plain({name: value for name, value in whole.additional_kwargs.items() if name != "tool_calls"})
     message = AIMessage(
         content or "", tool_calls=calls, additional_kwargs=extras, response_metadata=metadata, usage_metadata=usage
     )
     return message, raw, repairs
+
+
+def _is_worth_keeping(block: str | dict[str, Any]) -> bool:
+    """Anthropic refuses blank text when it comes back, and the calls are in `tool_calls`, repaired."""
+    if isinstance(block, str) or block.get("type") == "text":
+        return bool(text_of([block]).strip())
+    return block.get("type") not in ("tool_use", "tool_call")
 
 
 def _merged(chunks: Sequence[AIMessageChunk]) -> AIMessageChunk:
