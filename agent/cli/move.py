@@ -2,7 +2,9 @@
 
 import argparse
 import shutil
+from collections.abc import Iterator
 from contextlib import closing
+from pathlib import Path
 
 from ..hosting.signin import as_address
 from ..problem import Problem, UsageProblem
@@ -30,13 +32,22 @@ def run(flags: argparse.Namespace) -> int:
     if not (settings.home / FILE).is_file():
         raise UsageProblem(f"There is no {FILE} in {settings.home}. Set GLASSLOOP_HOME to the folder that has it.")
     with closing(SQLite(settings.home)) as source, closing(open_database(settings.home, settings.database_url)) as to:
-        count = move(source, to, owner)
-    outbox = settings.home / "outbox"
+        keys = move(source, to, owner)
     try:
-        for email in outbox.glob("*.eml") if owner else ():
-            folder_of(owner, outbox).mkdir(exist_ok=True)
-            shutil.copy2(email, folder_of(owner, outbox))
+        for file, copy in _files(settings.home, owner, keys):
+            if not copy.exists():
+                copy.parent.mkdir(exist_ok=True)
+                Path(shutil.copy2(file, copy.with_name("moving"))).replace(copy)  # so that none is left half done
     except OSError as error:
-        raise Problem(f"The outbox was not copied: {error}. Check its permissions, then run this again.") from error
-    print(f"Conversations copied to PostgreSQL: {count}. {settings.home / FILE} is left as it was.")
+        raise Problem(f"A file was not copied: {error}. Check permissions and space, then run this again.") from error
+    print(f"Conversations copied to PostgreSQL: {len(keys)}. {settings.home / FILE} is left as it was.")
     return 0
+
+
+def _files(home: Path, owner: str, keys: dict[str, str]) -> Iterator[tuple[Path, Path]]:
+    """What is kept beside the database, under a name that depends on its owner; and the name that it needs now."""
+    for shared in (home / "outbox", home / "memories"):
+        yield from ((file, folder_of(owner, shared) / file.name) for file in list(shared.glob("*.*")))
+    for file in list((home / "threads").glob("*.*")):
+        if file.stem in keys:
+            yield file, file.with_stem(keys[file.stem])

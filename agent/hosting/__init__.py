@@ -1,9 +1,12 @@
 """One Glassloop for many people: who may come in, and what each may do."""
 
 import argparse
+import socket
+from collections.abc import Mapping
 from dataclasses import dataclass
 from ipaddress import ip_address
 from typing import Any
+from urllib.parse import urlsplit
 
 from pydantic import Field, ValidationError
 
@@ -13,6 +16,7 @@ from ..setup import Record
 from .signin import SignIn, read_sign_in
 
 LOOPBACK_NAMES = ["localhost", "127.0.0.1", "::1"]
+PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via")
 NEEDS_SIGN_IN = (
     "Anyone who reaches it could read every conversation and spend your key. "
     "Set up sign-in: put an OpenID Connect provider in .streamlit/secrets.toml, and name who may come in with "
@@ -74,14 +78,23 @@ def streamlit_options(settings: Settings) -> dict[str, Any]:
     if hosting.for_others:
         options["server.allowedHosts"] = [hosting.sign_in.host] if hosting.sign_in else ["*"]
         options["client.showErrorDetails"] = "none"
+    if not is_loopback(host):  # with no name to print, Streamlit would ask a web service for our address
+        options["browser.serverAddress"] = hosting.sign_in.host if hosting.sign_in else socket.gethostname()
     return options
 
 
-def is_loopback(host: str) -> bool:
+def is_loopback(host: str | None) -> bool:
     try:
-        return ip_address(host).is_loopback
+        return ip_address(host or "").is_loopback
     except ValueError:
-        return host.lower() == "localhost"
+        return (host or "").lower() == "localhost"
+
+
+def is_relayed(headers: Mapping[str, str]) -> bool:
+    """Whether a request that came in on loopback shows signs of a proxy, and so of a network behind it."""
+    named = {name.lower(): value for name, value in headers.items()}
+    host = urlsplit(f"//{named.get('host', 'localhost')}").hostname
+    return not is_loopback(host) or any(name.startswith(PROXY_HEADERS) for name in named)
 
 
 def _flag(name: str) -> str:

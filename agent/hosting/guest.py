@@ -8,6 +8,7 @@ from typing import Any
 from ..runtime.engine import Options
 from ..runtime.feed import Feed
 from ..runtime.runner import Runner
+from ..settings import option
 from ..setup import Setup
 from ..store.database import Release
 from ..workspace import Workspace
@@ -18,12 +19,13 @@ from .quota import counted, take_seat
 class GuestRunner(Runner):
     def __init__(self, workspace: Workspace, hosting: Hosting, owner: str) -> None:
         plain = workspace.runner(owner)
-        super().__init__(plain.store, plain.engine_for, plain.limits, plain._runs)
+        super().__init__(plain.store, plain.engine_for, plain.limits, plain._runs, plain._when_deleted)
         self._settings, self._hosting = workspace.settings, hosting
 
     def ask(self, conversation: str, question: str, setup: Setup, options: Options, retry: bool = False) -> Feed:
         if self._hosting.for_others:  # a graph's context often names a model too
-            setup = setup.model_copy(update={"model": self._settings.setup.model, "context": ""})
+            context = option(self._settings.flags, "context") or ""
+            setup = setup.model_copy(update={"model": self._settings.setup.model, "context": context})
             options = replace(options, server=self._settings.server)
         return super().ask(conversation, question, setup, options, retry)
 

@@ -4,12 +4,11 @@ import hashlib
 import json
 import secrets
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-
-from pydantic import ValidationError
 
 from ..log.delta import patch
 from ..log.events import Event, RequestSent, StateChanged, parse_event
@@ -97,7 +96,8 @@ class Store:
     def turns(self, conversation: str, first: int = 0, last: int = LAST) -> list[Turn]:
         sql = "SELECT turn, body FROM events WHERE conversation = ? AND turn BETWEEN ? AND ? ORDER BY turn, seq"
         rows = self.database.read(sql, self.key(conversation), first, last)
-        return [Turn(number, _parsed(body for _, body in group)) for number, group in groupby(rows, lambda r: r[0])]
+        with _undamaged():
+            return [Turn(turn, _parsed(body for _, body in group)) for turn, group in groupby(rows, lambda r: r[0])]
 
     def last_turn(self, conversation: str) -> Turn | None:
         turns = self.turns(conversation, first=self.turn_count(conversation) - 1)
@@ -158,9 +158,15 @@ def _as_title(text: str) -> str:
 
 
 def _parsed(bodies: Iterable[str]) -> list[Event]:
-    try:
+    with _undamaged():
         return [parse_event(body) for body in bodies]
-    except ValidationError as error:
+
+
+@contextmanager
+def _undamaged() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
         raise StoreProblem(
             "This conversation's record is damaged, and was left as it is. "
             "Restore the database from a backup, or start a new conversation."

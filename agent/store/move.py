@@ -3,9 +3,7 @@
 from contextlib import ExitStack
 from typing import Any
 
-import ormsgpack
 from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 
 from ..problem import Busy, Problem
 from .conversations import ADD_EVENT, LOCAL_OWNER, Store
@@ -15,8 +13,8 @@ EVENTS = "SELECT turn, seq, kind, body FROM events WHERE conversation = ? ORDER 
 ADD_CONVERSATION = "INSERT INTO conversations VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING"
 
 
-def move(source: Database, target: Database, owner: str) -> int:
-    """Gives the number of conversations. Those made with no sign-in go to `owner`, and the rest keep theirs."""
+def move(source: Database, target: Database, owner: str) -> dict[str, str]:
+    """What was made with no sign-in goes to `owner`. Gives each conversation's new key, by its old one."""
     rows = source.read("SELECT key, owner, id, title, updated, parent, parent_turn FROM conversations")
     moved = {key: (Store(target, old if old != LOCAL_OWNER else owner), row) for key, old, *row in rows}
     keys = {key: store.key(row[0]) for key, (store, row) in moved.items()}
@@ -39,14 +37,12 @@ def move(source: Database, target: Database, owner: str) -> int:
                 _copy_thread(source, target, thread, thread.replace(key, keys[key], 1))
             events = ((ADD_EVENT, (keys[key], *event)) for event in source.read(EVENTS, key))
             target.write((ADD_CONVERSATION, (keys[key], store.owner, *row)), *events)
-    return len(moved)
+    return keys
 
 
 def _threads(source: Database) -> dict[str, set[str]]:
     """LangGraph's threads, by the conversation's key, with which their ids begin."""
     saver, length = source.checkpointer(), len(Store(source).key(""))
-    # Objects stay packed, since the classes of a user's own graph cannot be loaded here.
-    saver.serde = JsonPlusSerializer(allowed_msgpack_modules=None, __unpack_ext_hook__=ormsgpack.Ext)
     threads: dict[str, set[str]] = {}
     for saved in saver.list(None):
         thread = saved.config["configurable"]["thread_id"]

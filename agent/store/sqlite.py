@@ -79,12 +79,13 @@ class SQLite:
 
     @cached_property
     def _saver(self) -> "BaseCheckpointSaver[Any]":
-        from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
         from langgraph.checkpoint.sqlite import SqliteSaver
+
+        from .serializer import Serializer
 
         path = self.home / "checkpoints.db"
         with self._explained(path), FileLock(self.home / "locks" / "open"):
-            saver = SqliteSaver(_connect(path), serde=JsonPlusSerializer(allowed_msgpack_modules=None))
+            saver = SqliteSaver(_connect(path), serde=Serializer())
             saver.setup()
         return saver
 

@@ -1,23 +1,17 @@
 """`glassloop move`."""
 
 import os
-from dataclasses import dataclass
 
 import pytest
-from langgraph.checkpoint.base import empty_checkpoint
 
 from agent.cli import run
+from agent.own.threads import file_of
 from agent.store.conversations import folder_of
 from tests.support.chat import Chat
 from tests.support.server import call, say
 
 ADA = "ada@example.edu"
 APPROVAL = ("--agent", "create_agent", "--middleware", "approval")
-
-
-@dataclass
-class Own:
-    value: int
 
 
 @pytest.fixture
@@ -67,20 +61,12 @@ def test_people_who_had_signed_in_keep_their_own(laptop):
     assert [Chat(owner=owner).store.last_turn("test").question for owner in ("", "bob@example.edu")] == ["Go", "Bob's"]
 
 
-def test_an_object_in_a_checkpoint_keeps_its_class(laptop):
+def test_the_thread_of_a_users_own_graph_follows_its_conversation(laptop, home):
     laptop.ask()
-    saver, place = (
-        laptop.workspace.database.checkpointer(),
-        {"thread_id": laptop.store.key("test"), "checkpoint_ns": ""},
-    )
-    checkpoint = empty_checkpoint() | {"channel_values": {"own": Own(7)}, "channel_versions": {"own": "1"}}
-    saver.put({"configurable": place}, checkpoint, {}, {})
+    (home / "threads").mkdir()
+    file_of(home, laptop.store.key("test")).write_text("checkpoints")
     assert run(["move", "--owner", ADA]) == 0
-
-    ada = Chat(owner=ADA)
-    saver = ada.workspace.database.checkpointer().with_allowlist([(Own.__module__, "Own")])
-    moved = saver.get({"configurable": place | {"thread_id": ada.store.key("test")}})
-    assert moved["channel_values"] == {"own": Own(7)}
+    assert file_of(home, Chat(owner=ADA).store.key("test")).read_text() == "checkpoints"
 
 
 def test_a_name_that_is_taken_moves_nothing(laptop, capsys):

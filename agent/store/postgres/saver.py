@@ -4,8 +4,8 @@ from functools import partial
 from typing import Any
 
 from langgraph.checkpoint.postgres import PostgresSaver
-from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 
+from ..serializer import Serializer
 from .pool import Pool
 
 __all__ = ["PatientSaver", "PostgresSaver"]
@@ -13,7 +13,7 @@ __all__ = ["PatientSaver", "PostgresSaver"]
 
 class PatientSaver(PostgresSaver):
     def __init__(self, pool: Pool) -> None:
-        super().__init__(pool.connections, serde=JsonPlusSerializer(allowed_msgpack_modules=None))
+        super().__init__(pool.connections, serde=Serializer())
         self._patiently = pool.patiently
 
     def get_tuple(self, *args: Any, **options: Any) -> Any:
