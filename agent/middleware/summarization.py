@@ -7,15 +7,12 @@ from langchain.agents.middleware import AgentMiddleware, SummarizationMiddleware
 from langchain_core.language_models import BaseChatModel
 from langchain_core.tools import BaseTool
 
-from ..problem import UsageProblem
 from ..recipes.summarize import summarizer
 from ..setup import Setup
 
 
 def create(setup: Setup, model: BaseChatModel, tools: Sequence[BaseTool]) -> list[AgentMiddleware[Any, Any]]:
     tokens = setup.summarize_at
-    if tokens < 1:
-        raise UsageProblem(f"The history cannot be summarized at {tokens} tokens. Choose 1 or more.")
     summarize = summarizer(model, max_characters=max(16_000, 8 * tokens))
     if "retry" in setup.middleware:  # which wraps only the model node, and leaves this call a single attempt
         summarize = summarize.with_retry(retry_if_exception_type=(ConnectionError,))

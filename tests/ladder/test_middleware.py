@@ -198,7 +198,6 @@ def test_nobody_is_asked_to_approve_a_broken_call():
     [
         ({"middleware": ("approval",), "needs_approval": ("send_mail",)}, "'send_mail'.*calculator, send_email"),
         ({"middleware": ("aproval",)}, "'aproval'.*approval"),
-        ({"middleware": ("summarization",), "summarize_at": 0}, "1 or more"),
     ],
 )
 def test_a_wrong_setting_is_refused_with_its_cure(options, cure):

@@ -19,11 +19,12 @@ def order_total(order: int) -> int:
     return row["totl"]  # the bug
 
 
+BUG = "A bug"
 FAULTS: dict[str, Any] = {
     "Transient": 1,
     "Permanent": 2,
     "Bad arguments": "three",
-    "A bug": 3,
+    BUG: 3,
 }  # the `order` to ask for
 SETTINGS: dict[str, dict[str, Any]] = {
     "default": {},

@@ -60,7 +60,11 @@ LADDER = (
         "Keep the prebuilt loop, and hook into it before, after or around each call.",
         (
             _middleware("logging", "Middleware or a node?", EXAMPLES[0]),
-            _middleware("pii", "Redact private details", "Translate to French: Please write to ada@example.com."),
+            _middleware(
+                "pii",
+                "Redact private details",
+                "Hello! My name is Ada and my contact is ada@example.com. Greet me with both.",
+            ),
             _middleware("moderation", "Withhold an answer", "What does the word confidential mean?"),
         ),
     ),
@@ -77,7 +81,7 @@ LADDER = (
     ),
     Rung(
         "Functional API",
-        "Plain Python, with no edges",
+        "Plain Python",
         "Write the flow as a function, and mark its steps.",
         (_loop("functional", "The loop as a function"),),
     ),
