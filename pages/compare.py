@@ -1,1 +1,9 @@
-"""Compare."""
+"""One question for several implementations, or a fork beside its original."""
+
+from ui import entrance
+
+entrance.through_the_app()
+
+from ui.compare import page  # noqa: E402 (app.py first waits for LangChain, which two threads must not import at once)
+
+page.show()

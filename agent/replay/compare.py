@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 from ..catalog import title_of
 from ..log.turn import Turn
 from ..problem import UsageProblem
-from ..runtime.commands import Stop
+from ..runtime.commands import Pace, Stop
 from ..runtime.engine import Options
 from ..runtime.run import POLL
 from ..runtime.runner import Runner
@@ -40,19 +40,23 @@ class Comparison:
     def start(
         self, question: str, setups: Sequence[Setup], options: Options, history: Sequence[Turn] = (), live: bool = False
     ) -> None:
-        """Replaces the comparison of this name. With `live`, a side whose request differs asks the model itself."""
+        """Replaces the comparison of this name.
+
+        A side whose request differs stops there. It asks for itself with `live`, or if it has another model.
+        """
         if len(setups) < 2:
             raise UsageProblem("A comparison needs two sides or more. Add another.")
         for setup in setups:
             if setup.graph:
                 raise UsageProblem("A graph of your own cannot run on a recording. Compare a fork with its original.")
             self.runner.engine_for(setup).describe(setup)
+        options = replace(options, pace=Pace())  # nothing here could release a breakpoint
         self.clear()
         try:
             self._create(0, history)
             self.runner.ask(self._conversation(0), question, setups[0], options)
             for number, setup in enumerate(setups[1:], 1):
-                self._play(number, setup, options, history, strict=not live)
+                self._play(number, setup, options, history, strict=not live and setup.model == setups[0].model)
         except BaseException:
             self.clear()
             raise
@@ -84,7 +88,7 @@ class Comparison:
 
     def answer(self, number: int, answers: dict[str, Any], model: str, options: Options) -> None:
         tape = Tape(self._recordings(), strict=False) if number else None
-        self.runner.resume(self._conversation(number), answers, model, replace(options, tape=tape))
+        self.runner.resume(self._conversation(number), answers, model, replace(options, tape=tape, pace=Pace()))
 
     def stop(self) -> None:
         for conversation in reversed(self.conversations):

@@ -66,7 +66,8 @@ def read_export(data: bytes, limits: Limits) -> Export:
 
 def import_into(store: Store, export: Export) -> str:
     """Gives the new conversation's id. Nothing that is there is ever replaced."""
-    store.create(conversation := Conversation(new_id(), export.title), [turn.events for turn in export.turns])
+    turns = [[_powerless(turn.start), *turn.events[1:]] for turn in export.turns]
+    store.create(conversation := Conversation(new_id(), export.title), turns)
     return conversation.id
 
 
@@ -115,6 +116,11 @@ def _closed(events: Sequence[e.Event]) -> list[e.Event]:
     if not events or isinstance(events[-1], e.TurnEnded):
         return list(events)
     return [*events, e.TurnEnded(at=events[-1].at, outcome="interrupted", message=LEFT_OPEN)]
+
+
+def _powerless(start: e.TurnStarted) -> e.TurnStarted:
+    """A chat goes on as it was set up, but a context can name a server or a file, and approval is ours to set."""
+    return start.model_copy(update={"setup": start.setup.model_copy(update={"context": "", "needs_approval": None})})
 
 
 def _placeless(event: e.Event) -> e.Event:

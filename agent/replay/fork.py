@@ -75,6 +75,12 @@ def cut(turn: Turn, step: Step | None, run_again: bool = False) -> int:
     return (places(e.ModelStarted, e.ToolStarted) or places(e.StepStarted))[0]
 
 
+def will_run(turn: Turn, step: Step | None, run_again: bool) -> list[ToolCall]:
+    """The calls that a fork at this step makes for real, though their replies come from the recording."""
+    before = Turn(turn.number, turn.events[: cut(turn, step, run_again) or 1])
+    return [call for call in before.tool_calls.values() if not (call.started or call.message)]
+
+
 def result_text(call: ToolCall) -> str:
     """What a fork tells the model of this call, unless it is edited."""
     return call.result if call.message else CRASHED if call.status == "crashed" else UNKNOWN

@@ -3,6 +3,7 @@ import threading
 
 import pytest
 
+from agent.models.spec import Server
 from agent.problem import UsageProblem
 from agent.replay.alignment import aligned, shape_notes
 from agent.replay.compare import Comparison
@@ -198,3 +199,17 @@ def test_the_command_runs_a_call_that_needs_approval_only_if_told_to(glassloop, 
 def test_wrong_usage_is_named(glassloop, flags, cause):
     status, _, errors = glassloop("compare", "Go", *flags)
     assert status == 2 and cause in errors
+
+
+def test_a_side_that_waits_for_the_recording_does_not_hold_up_the_local_model(chat, server, monkeypatch):
+    def start_local(spec, system_prompt, *_):
+        if system_prompt == "First.":  # the other side asks first
+            until(lambda: (sides := Comparison(chat.runner, "test").sides())[1:] and sides[1].turn.replies)
+        return Server(server.url, provider="local")
+
+    monkeypatch.setattr("agent.runtime.builtin.start_local", start_local)
+    comparison = start(chat, {"model": "local", "system_prompt": "First."}, {"model": "local"})
+    try:
+        until(lambda: all(side.turn.end for side in comparison.sides()), seconds=30)
+    finally:
+        comparison.stop()
