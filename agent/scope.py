@@ -1,6 +1,7 @@
 """The run that the current thread works for. The model and tool boundaries report to it, and obey it."""
 
 import threading
+import time
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -43,6 +44,7 @@ class Scope:
     tape: Tape | None = None
     leaves_retries: bool = False  # to middleware, so that attempts are not multiplied
     halted: threading.Event = field(default_factory=threading.Event)
+    _not_before: float = 0  # for the middleware's next attempt, as it knows nothing of Retry-After
 
     def emit(self, event: Event) -> None:
         self.record(event)
@@ -66,9 +68,13 @@ class Scope:
             before_sleep=report,
             reraise=True,
         )
+        if self._not_before:
+            self.sleep(max(0, self._not_before - time.monotonic()))
         try:
             return retrying(attempt)
         except Transient as fault:
+            if self.leaves_retries and fault.retry_after:
+                self._not_before = time.monotonic() + min(fault.retry_after, LONGEST_WAIT)
             self.emit(Retrying(call=call, reason=fault.detail))
             raise
 

@@ -102,6 +102,6 @@ def text_of(content: Any) -> str:
 def reasoning_of(content: Any, extras: Mapping[str, Any]) -> str:
     """Providers put reasoning in blocks of the content, or beside it."""
     blocks = [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
-    texts = [extras.get("reasoning_content") or extras.get("reasoning")]
+    texts = [extras.get("reasoning_content") or extras.get("reasoning") or extras.get("thinking")]
     texts += [block.get("thinking") or block.get("reasoning") for block in blocks]
     return "".join(text for text in texts if isinstance(text, str))

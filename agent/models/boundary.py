@@ -49,7 +49,7 @@ class _Recorded(BaseException):
 
 class Boundary(BaseChatModel):
     _title: str = PrivateAttr("")
-    _origin: str = PrivateAttr("")  # provider and server; reasoning goes back only to where it came from
+    _origin: str = PrivateAttr("")  # who replies; reasoning goes back only to where it came from
     _key_name: str = PrivateAttr("")
     _context: int = PrivateAttr(0)  # 0 until known
     _captured: bool = PrivateAttr(False)  # whether `capture_request` is hooked in

@@ -18,6 +18,7 @@ from .spec import Server, split
 
 EXTRAS = {"anthropic": "anthropic", "google_genai": "google", "ollama": "ollama"}
 KEY_NAMES = {"google_genai": "GOOGLE_API_KEY"}
+OPENAI = "https://api.openai.com/v1"
 NO_KEY = "none"  # the client insists on one, and a server that needs none ignores it
 
 
@@ -57,14 +58,15 @@ def connect(spec: str, server: Server, limits: Limits) -> Boundary:
         model = _openai(name, server.url, key, limits.timeout) if provider == "openai" else _other(spec, key, limits)
         model._title, model._context = spec, (model.profile or {}).get("max_input_tokens") or 0
     model._context = limits.context_tokens or model._context
-    model._origin = f"{provider} {httpx2.URL(server.url).host}".strip() if provider == "openai" else provider
+    # With the name, since behind a router each model has signatures of its own.
+    model._origin = f"{httpx2.URL(server.url or OPENAI).host} {name}" if provider == "openai" else provider
     model._key_name = KEY_NAMES.get(provider, f"{provider.upper()}_API_KEY")
     return model
 
 
 def _openai(name: str, url: str, key: str, timeout: float, proxies: bool = True, **options: Any) -> Boundary:
     # The URL and the key are always given, so that the client never pairs either with one from the environment.
-    options |= {"base_url": url or "https://api.openai.com/v1", "api_key": key or NO_KEY, "timeout": timeout}
+    options |= {"base_url": url or OPENAI, "api_key": key or NO_KEY, "timeout": timeout}
     options |= {"http_client": _client(proxies), "max_retries": 0, "stream_usage": True, "use_responses_api": False}
     model = OpenAICompatible(model=name, **options)
     model._captured = True

@@ -33,7 +33,8 @@ def explain(error: Exception, model: str, key_name: str) -> Exception:
     if isinstance(error, NotAModel) or isinstance(error.__cause__, NotAModel):
         return Problem(f"The server of {model} sent a page, not a reply. Check the base URL (most end in /v1).")
     if isinstance(error, ContextOverflowError) or status == 413 or (status != 429 and TOO_LONG.search(text)):
-        return TooLong(f"This message is too big for the context of {model}. Shorten it, or choose a larger model.")
+        what = "This message, with any results of its tools,"
+        return TooLong(f"{what} is too big for the context of {model}. Shorten it, or choose a larger model.")
     if status == 402 or NO_CREDIT.search(text):
         return Problem(f"The account behind {model} has no credit left. Add some, or choose another model.")
     if status in (401, 403) or (status < 429 and NO_KEY.search(text)):

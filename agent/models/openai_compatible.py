@@ -47,8 +47,8 @@ class OpenAICompatible(Boundary, ChatOpenAI):
         if details := delta.get("reasoning_details"):  # boxed, or LangChain would join every field of theirs
             extras[DETAILS] = [{"piece": piece} for piece in details]
         content = delta.get("content") or delta.get("refusal") or ""
-        if isinstance(content, list):  # Mistral's reasoning models send blocks
-            extras["reasoning"] = "".join(text_of(block.get("thinking", "")) for block in content)
+        if isinstance(content, list):  # Mistral sends blocks, and would refuse any of the fields in REASONING
+            extras["thinking"] = "".join(text_of(block.get("thinking", "")) for block in content)
         for call in delta.get("tool_calls") or []:
             function = call["function"] = call.get("function") or {}
             call |= {"index": call.get("index"), "id": str(call.get("id") or "")}

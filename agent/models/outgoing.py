@@ -65,8 +65,10 @@ def _has_unsigned_thinking(message: AIMessage) -> bool:
 
 
 def _portable_id(call_id: str, origin: str) -> str:
-    """Some models want ids such as `functions.add:0` back, and Anthropic refuses them."""
-    return re.sub(r"[.:]", "_", call_id) if origin.startswith("anthropic") else call_id
+    """Some models make ids such as `functions.add:0` and want them back, but the big providers are stricter."""
+    if origin == "anthropic":
+        return re.sub(r"[.:]", "_", call_id)
+    return call_id[-40:] if origin.startswith("api.openai.com ") else call_id
 
 
 def _calls(message: BaseMessage) -> bool:

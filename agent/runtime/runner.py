@@ -151,9 +151,10 @@ class Runner:
         if turn and (turn.running or (turn.pause and paused_too)):
             ending = e.TurnEnded(outcome="interrupted", message=INTERRUPTED)
             self._add(conversation, turn, e.TurnEnded(outcome="declined") if turn.pause else ending)
-            if any(isinstance(event, e.TurnPaused) for event in turn.events):
-                with suppress(Problem):  # what ran that turn may be gone, and the conversation must go on
-                    self.engine_for(turn.setup).forget(self.store.key(conversation), turn.number)
+        # A turn that was cut short after a pause may not have had the time to clear its checkpoint.
+        if turn and turn.end and not turn.answered and any(isinstance(event, e.TurnPaused) for event in turn.events):
+            with suppress(Problem):  # what ran that turn may be gone, and the conversation must go on
+                self.engine_for(turn.setup).forget(self.store.key(conversation), turn.number)
         return turn
 
     def _add(self, conversation: str, turn: Turn, event: e.Event) -> None:

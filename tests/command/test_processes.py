@@ -71,8 +71,8 @@ def test_a_terminal_is_asked_about_each_call(spawn, server, home):
     child = spawn("Pay", *APPROVAL, stdin=terminal, stderr=terminal)
     assert (child.communicate(timeout=120)[0], child.returncode) == ("Done.\n", 0)
     os.close(terminal)
-    with open(keyboard, "rb", buffering=0) as screen:
-        shown = screen.read(4096).decode()
+    shown = os.read(keyboard, 4096).decode()
+    os.close(keyboard)
     assert 'Run pay(to="Bob")?' in shown and "to: Field required" in shown
     assert sorted(args["to"] for _, args in runs_in(home)) == ["Ann", "Bea"]
     assert any("Not Cy." in told for told in server.told())

@@ -3,8 +3,10 @@
 import json
 
 import pytest
+from langchain_core.messages import AIMessage, ToolMessage
 
 from agent.log import words
+from agent.models.outgoing import acceptable
 from tests.support.chat import IMPLEMENTATIONS, Chat
 from tests.support.server import Script, call, calls, say
 
@@ -214,11 +216,26 @@ def test_reasoning_is_kept_and_goes_back_with_its_call(chat, server, agent, fiel
     ]
 
 
-def test_reasoning_in_blocks_is_kept_apart_from_the_answer(chat, server):
-    thinking = {"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]}
-    server.will(say({"content": [thinking]}, {"content": [{"type": "text", "text": "Yes."}]}))
-    [reply] = chat.ask().replies
+def test_reasoning_in_blocks_is_kept_apart_from_the_answer_and_stays_here(chat, server):
+    blocks = [{"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]}, {"type": "text", "text": "Yes."}]
+    server.will(stream(*({"content": [block]} for block in blocks), add(ONE, id="x")))
+    reply = chat.ask().replies[0]
     assert (reply.reasoning, reply.text) == ("Hm.", "Yes.")
+    assert server.requests[-1]["messages"][2].keys() == {"role", "content", "tool_calls"}
+
+
+def test_another_model_on_the_same_server_gets_no_reasoning(chat, server):
+    server.will(stream({"reasoning": "Mine alone."}, add(ONE, id="x", extra_content={"signature": "Mine alone."})))
+    chat.ask()
+    chat.ask(model="openai:another")
+    assert b"Mine alone." in server.bodies[1] and b"Mine alone." not in server.bodies[2]
+
+
+def test_a_long_id_from_elsewhere_is_shortened_for_openai():
+    long = "chatcmpl-tool-" + "0123456789abcdef" * 2
+    history = [AIMessage("", tool_calls=[{"id": long, "name": "add", "args": {}}]), ToolMessage("3", tool_call_id=long)]
+    asks, result = acceptable(history, "api.openai.com gpt")
+    assert asks.tool_calls[0]["id"] == result.tool_call_id == long[-40:]
 
 
 def test_a_signature_goes_back_on_its_own_call(chat, server, agent):

@@ -105,6 +105,12 @@ def test_retry_after_is_honoured(chat, server, waits):
     assert waits[0] == 7 and 7 < waits[1] <= 55
 
 
+def test_retry_after_is_honoured_under_the_retry_middleware(chat, server, waits):
+    server.will(refuse(429, Retry_After=50))
+    assert chat.ask(agent="create_agent", middleware=("retry",)).answered
+    assert 0 < waits[0] <= 50
+
+
 @pytest.mark.parametrize("value", ["soon", "-5", "nan", ""])
 def test_a_retry_after_that_makes_no_sense_is_ignored(chat, server, waits, value):
     server.will(refuse(429, Retry_After=value))
