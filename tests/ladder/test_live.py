@@ -109,7 +109,8 @@ def test_retries_are_visible_and_not_multiplied(chat, server):
         refuse(503), refuse(429), calls(("fail", {"error": "TimeoutError"}), ("pay", {"to": "x", "fails": True}))
     )
     turn = chat.ask(**under("retry"))
-    assert sum(len(marks(step)) for step in turn.steps.values()) == 2 + 3
+    shown = " ".join(mark for step in turn.steps.values() for mark in marks(step))
+    assert [shown.count(text) for text in ("HTTP 503", "HTTP 429", "fail, attempt")] == [1, 1, 3], shown
     assert turn.answer == "Done."
     assert len(server.requests) == 4
     assert sorted(name for name, _ in chat.runs) == ["fail", "fail", "fail", "pay"]
