@@ -2,6 +2,7 @@ import os
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import expect, sync_playwright
 
 from tests.support.browser import App, launch_chromium
 from tests.support.chat import Chat, environment
@@ -9,6 +10,7 @@ from tests.support.server import ModelServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+expect.set_options(timeout=30_000)
 
 OURS = ("GLASSLOOP_", "OPENAI_", "ANTHROPIC_", "LANGSMITH_", "LANGCHAIN_")
 for name in [name for name in os.environ if name.startswith(OURS)]:  # no test may reach a real account
@@ -47,8 +49,6 @@ def chat(home):
 
 @pytest.fixture(scope="session")
 def browser():
-    from playwright.sync_api import sync_playwright
-
     with sync_playwright() as playwright:
         yield launch_chromium(playwright)
 

@@ -70,3 +70,18 @@ def node(page, name, state=None, diagram=0):
     element = page.locator("iframe").nth(diagram).content_frame.locator(selector).first
     element.wait_for()
     return element
+
+
+def choose(page, text):
+    """Clicks a choice of a switch, a menu, a toggle or a section."""
+    shown(page, text, exact=True).click()
+
+
+def ended(page, turns=1):
+    """Waits until this many turns are over, and the page has come to rest."""
+    page.locator('[data-action="turn"]').nth(turns - 1).wait_for()
+    at_rest(page)
+
+
+def at_rest(page):
+    page.locator('.stApp[data-test-script-state="notRunning"]').wait_for()

@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint bench recording screenshot
+
+run: .venv/.app
+	$(BIN)/glassloop serve $(ARGS)
+
+test: .venv/.dev
+	sh .ci/system-packages
+	$(BIN)/pytest -n 2 -m "not real_model" $(ARGS)
+	$(BIN)/pytest -m real_model
+
+lint: .venv/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.dev .venv-chainlit/bin/chainlit
+	sh .ci/system-packages
+	$(BIN)/python -m benchmarks.peer $(ARGS)
+
+recording: .venv/.app
+	$(BIN)/python -m scripts.record
+
+screenshot: .venv/.dev
+	$(BIN)/python -m scripts.screenshot
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Glassloop needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv || { rm -rf .venv; echo "On Debian or Ubuntu, run: sudo apt-get install python3-venv"; exit 1; }
+
+.venv/.app: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -r requirements.txt
+	touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -e '.[dev]'
+	touch $@ .venv/.app
+
+.venv-chainlit/bin/chainlit:
+	$(PYTHON) -m venv .venv-chainlit
+	.venv-chainlit/bin/python -m pip install --quiet chainlit langgraph langchain-openai
