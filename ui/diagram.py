@@ -17,7 +17,7 @@ from .live import Slot
 
 STATES = {"active": "active", "held": "paused", "paused": "paused", "failed": "failed", "done": "done"}
 PRECEDENCE = ["failed", "active", "paused", "done"]
-TOOLS = [("zoom-in", "Zoom in", "+"), ("zoom-out", "Zoom out", "&minus;"), ("fit", "Fit the whole graph", "&#x26F6;")]
+TOOLS = [("zoom-in", "Zoom in", "+"), ("zoom-out", "Zoom out", "&minus;"), ("fit", "Fit the whole graph", "Fit")]
 
 
 class DiagramPane:

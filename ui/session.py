@@ -83,11 +83,15 @@ def choose(**changes: Any) -> None:
 def adopt(past: Setup) -> None:
     """Goes on as a conversation left off, as far as we can. Its model is never taken from the log."""
     if past.agent in AGENTS and not past.graph:
-        wanted = (*workspace().settings.setup.middleware, *past.middleware)
-        choose(agent=past.agent, middleware=tuple(name for name in MIDDLEWARE if name in wanted))
+        choose(agent=past.agent, middleware=_with_launched(past.middleware))
         choose(system_prompt=past.system_prompt, needs_approval=past.needs_approval, summarize_at=past.summarize_at)
     elif past.graph and has_graphs():
         choose(graph=past.graph, context=past.context)
+
+
+def _with_launched(middleware: tuple[str, ...]) -> tuple[str, ...]:
+    """Only the user's own hand switches off what the command line switched on."""
+    return tuple(name for name in MIDDLEWARE if name in (*workspace().settings.setup.middleware, *middleware))
 
 
 def setup() -> Setup:
@@ -129,6 +133,6 @@ def go_to_chat(conversation: str) -> None:
 
 def open_chat(setup: Setup, prompt: str) -> None:
     """A new chat with this agent and middleware, which asks the prompt if there is one."""
-    choose(agent=setup.agent, middleware=setup.middleware, summarize_at=setup.summarize_at, graph="")
+    choose(agent=setup.agent, middleware=_with_launched(setup.middleware), summarize_at=setup.summarize_at, graph="")
     current().to_send = prompt
     go_to_chat("")

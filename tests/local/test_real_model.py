@@ -11,6 +11,8 @@ from agent.tools import BUILT_IN
 
 TOOLS = list(BUILT_IN.values())
 
+pytestmark = pytest.mark.real_model
+
 
 @pytest.fixture(scope="module")
 def endpoint():

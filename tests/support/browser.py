@@ -9,11 +9,12 @@ from contextlib import suppress
 from .chat import COMMAND, PROBES, until
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
 
 
 def launch_chromium(playwright):
     path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-    return playwright.chromium.launch(executable_path=path, args=QUIET)
+    return playwright.chromium.launch(executable_path=path, args=[*QUIET, LOOPBACK_ONLY, "--no-proxy-server"])
 
 
 def free_port():
@@ -29,10 +30,10 @@ def is_listening(port):
 class App:
     """`glassloop serve` with these flags. The tools are the probes unless others are named."""
 
-    def __init__(self, *flags, env, cwd, command=COMMAND):
+    def __init__(self, *flags, env, cwd, command=COMMAND, probes=True):
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}/"
-        tools = [] if "--tools" in flags else ["--tools", PROBES]
+        tools = ["--tools", PROBES] if probes and "--tools" not in flags else []
         self._how = [command, "serve", "--no-browser", "--port", str(self.port), *tools, *flags], env, cwd
         self.start()
 

@@ -1,0 +1,89 @@
+"""The two apps, each in its own process with one page open."""
+
+import os
+import subprocess
+import time
+from itertools import count
+from pathlib import Path
+
+import psutil
+
+from tests.support.browser import free_port, is_listening
+from tests.support.chat import COMMAND, PROBES, environment, until
+from tests.support.server import Script
+
+HERE = Path(__file__).parent
+TOKENS, GAP = 30, 0.03
+
+_words = (f"w{number}x" for number in count())
+
+
+class Contender:
+    def __init__(self, browser, server, home):
+        self.server, self.home, port = server, home, free_port()
+        self.url = f"http://127.0.0.1:{port}/"
+        self.page = browser.new_context(viewport={"width": 1280, "height": 720}).new_page()
+        self.page.set_default_timeout(120_000)
+        self.page.add_init_script(path=HERE / "probe.js")
+        env = os.environ | environment(server, home) | {"GLASSLOOP_DATABASE_URL": ""}
+        self.launched = time.time()
+        self.process = subprocess.Popen(
+            self.command(port), env=env, cwd=home, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        )
+        until(lambda: is_listening(port), 120)
+        self.page.goto(self.url, wait_until="commit")
+        self.page.locator(self.INPUT).wait_for()
+        self.cold_start = time.time() - self.launched
+
+    def turn(self, *before):
+        """Gives the seconds from Enter to the first token's paint, and from each later token's sending to its paint."""
+        sent, words = {}, [next(_words) for _ in range(TOKENS)]
+
+        def parts():
+            for word in words:
+                sent[word] = time.time()
+                yield from ({"content": f"{word} "}, GAP)
+
+        self.server.will(*before, Script(parts()))
+        self.page.locator(self.INPUT).fill("Go on")
+        self.page.wait_for_timeout(300)
+        self.page.locator(self.INPUT).press("Enter")
+        self.page.wait_for_function("word => probe.painted[word]", arg=words[-1], polling=250)
+        self.page.wait_for_timeout(700)
+        pressed, painted = self.page.evaluate("[probe.pressed, probe.painted]")
+        return painted[words[0]] - pressed, [painted[word] - sent[word] for word in words[1:]]
+
+    def megabytes(self):
+        process = psutil.Process(self.process.pid)
+        return sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]) / 1e6
+
+    def cpu_seconds(self):
+        return sum(psutil.Process(self.process.pid).cpu_times()[:2])
+
+    def close(self):
+        self.page.context.close()
+        self.process.kill()
+        self.process.wait()
+
+
+class Glassloop(Contender):
+    INPUT = '[data-testid="stChatInputTextArea"]'
+
+    def command(self, port):
+        return [COMMAND, "serve", "--no-browser", "--port", str(port), "--tools", PROBES]
+
+    def click(self, target, result):
+        """Gives the seconds from the click to the paint of its result."""
+        self.page.evaluate("wanted => Object.assign(probe, {wanted, found: 0})", result)
+        self.page.locator(target).last.click()
+        self.page.wait_for_function("probe.found", polling=250)
+        self.page.wait_for_timeout(300)
+        return self.page.evaluate("probe.found - probe.pressed")
+
+
+class Chainlit(Contender):
+    INPUT = "#chat-input"
+
+    def command(self, port):
+        program = HERE.parents[1] / ".venv-chainlit/bin/chainlit"
+        return [program, "run", HERE / "chainlit_app.py", "--headless", "--host", "127.0.0.1", "--port", str(port)]

@@ -1,0 +1,42 @@
+// Notes, on the machine's clock, when Enter or a click came and when each marked word or active node was painted.
+if (window === top) {
+  const now = () => (performance.timeOrigin + performance.now()) / 1000;
+  const afterPaint = (note) =>
+    requestAnimationFrame(() => {
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = () => note(now());
+      port2.postMessage(0);
+    });
+  const probe = (window.probe = { painted: {}, lit: [], blank: 0, pressed: 0, wanted: "" });
+  const seen = new Set();
+
+  addEventListener("keydown", ({ key }) => key === "Enter" && (probe.pressed = now()), true);
+  addEventListener("click", () => (probe.pressed = now()), true);
+
+  new MutationObserver((changes) => {
+    for (const { target } of changes) {
+      for (const word of target.textContent.match(/w\d+x/g) ?? []) {
+        if (!seen.has(word)) afterPaint((time) => (probe.painted[word] = time));
+        seen.add(word);
+      }
+    }
+    if (probe.wanted && document.querySelector(probe.wanted)) {
+      probe.wanted = "";
+      afterPaint((time) => (probe.found = time));
+    }
+  }).observe(document, { childList: true, subtree: true, characterData: true });
+
+  probe.watchDiagram = () => {
+    const frame = document.querySelector("iframe").contentDocument;
+    new MutationObserver((changes) => {
+      for (const { target, oldValue } of changes) {
+        if (target.dataset.state === "active" && oldValue !== "active") afterPaint((time) => probe.lit.push(time));
+      }
+    }).observe(frame, { subtree: true, attributeFilter: ["data-state"], attributeOldValue: true });
+    const look = () => {
+      probe.blank += !document.querySelector("iframe")?.contentDocument?.querySelector("[data-node]");
+      requestAnimationFrame(look);
+    };
+    look();
+  };
+}
