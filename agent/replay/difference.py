@@ -80,7 +80,7 @@ def _in_text(where: str, first: str, second: str) -> Difference:
     before, after = first[:start], first[len(first) - end :]
     return Difference(
         where,
-        before if len(before) <= CONTEXT else "…" + before[-CONTEXT:],
+        before if len(before) <= CONTEXT else "…" + before[-CONTEXT:].split(" ", 1)[-1],
         _clipped(first[start : len(first) - end], LONGEST),
         _clipped(second[start : len(second) - end], LONGEST),
         _clipped(after, CONTEXT),

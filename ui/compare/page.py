@@ -1,5 +1,6 @@
 """Lays the sides out, and paints them while they run."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
@@ -52,9 +53,11 @@ def _fork(fork: str) -> None:
 
 
 def _implementations(comparison: Comparison) -> None:
-    if st.session_state.get("compare-wanted"):  # not in a callback, where a field that was just left may come later
-        _start(comparison)
-    choice.begin(stored := comparison.sides())
+    # A click that also leaves a field runs the page twice, side by side. The second must find the comparison whole.
+    with st.session_state.setdefault("compare-lock", threading.Lock()):
+        if st.session_state.get("compare-wanted"):
+            _start(comparison)
+        choice.begin(stored := comparison.sides())
     turns = [side.turn for side in stored]
     waiting = comparison.waiting(turns)
     busy = waiting is None and not all(turn.end for turn in turns)
@@ -178,13 +181,17 @@ def _model_of(number: int) -> str:
 
 
 def _start(comparison: Comparison) -> None:
+    """Not a callback, since that of a field which was just left could come after it."""
     question, setups, options = st.session_state[choice.QUESTION], choice.current().setups(), session.options()
-    st.session_state["compare-wanted"] = False
-    with _explained():
+    workspace, ran_before = session.workspace(), st.session_state[choice.RAN]
+    st.session_state[choice.RAN] = choice.current()
+    st.session_state["compare-wanted"] = False  # the last point at which Streamlit can end this script unstarted
+    try:
         for setup in setups:
-            session.workspace().check(setup)
+            workspace.check(setup)
         comparison.start(question, setups, options)
-        st.session_state[choice.RAN] = choice.current()
+    except Problem as problem:
+        st.session_state.update({"compare-problem": str(problem), choice.RAN: ran_before})
 
 
 @contextmanager

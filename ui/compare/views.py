@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from agent.catalog import AGENTS
 from agent.log import words
@@ -79,12 +80,18 @@ def role_of(number: int, turn: Turn | None) -> str:
 
 
 def steps(turns: Sequence[Turn]) -> str:
-    cells = ["".join(map(_step, cell)) for row in aligned(turns)[:MOST_ROWS] for cell in row]
+    cells = [
+        "".join(_step(step, turn) for step in cell)
+        for row in aligned(turns)[:MOST_ROWS]
+        for cell, turn in zip(row, turns, strict=True)
+    ]
     cells += [_ending(turn) for turn in turns]
     return f'<div class="gl-aligned" style="--sides: {len(turns)}">{"".join(f"<div>{c}</div>" for c in cells)}</div>'
 
 
-def _step(step: Step) -> str:
+def _step(step: Step, turn: Turn) -> str:
+    if step.status == "failed" and turn.end and turn.end.outcome != "failed":  # the tape ended it, and nothing broke
+        step = replace(step, status="stopped")
     busy = ' class="gl-busy"' * (step.status == "active")
     doing = "" if step.tool_calls and step.status in ("active", "done") else words.doing(step)
     calls = "".join(
