@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from ui import bridge, live, own, session, text
+from ui import bridge, entrance, live, own, session, text
 from ui.chat import actions, header, left, local_model, right, sidebar, view
 from ui.chat.scene import scene_of
 
+entrance.through_the_app()
 if question := session.current().to_send:
     session.current().to_send = ""
     actions.send(question)

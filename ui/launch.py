@@ -25,10 +25,8 @@ def main() -> NoReturn:
     except Problem as problem:
         leave(complain(problem))
 
-    from streamlit.runtime.pages_manager import PagesManager
     from streamlit.web.cli import main as streamlit
 
-    PagesManager.uses_pages_directory = False  # or a first visit to /learn would skip app.py
     threading.Thread(target=_load, name="load", daemon=True).start()
     listed = {name: value if isinstance(value, list) else [value] for name, value in options.items()}
     flags = [f"--{name}={value}" for name, values in listed.items() for value in values]

@@ -53,8 +53,6 @@ def begin(runner: Runner) -> None:
 
 
 def current() -> Session:
-    if "session" not in st.session_state:  # under `streamlit run`, the very first visit can skip app.py
-        st.switch_page("app.py")
     session: Session = st.session_state["session"]
     return session
 
@@ -68,7 +66,6 @@ def has_graphs() -> bool:
 
 
 def toolbox() -> "Toolbox":
-    current()  # only for someone who was admitted
     return workspace().toolbox()
 
 
