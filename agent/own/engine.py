@@ -63,6 +63,11 @@ class OwnEngine(ABC):
             raise UsageProblem(f"The graph {graph!r} is not loaded. {cure}")
 
 
+def begins(job: Job) -> bool:
+    """Any thread that is found then is left from a namesake in another database."""
+    return job.turn == 0 and job.answers is None
+
+
 def refuse_tape(job: Job) -> None:
     if job.options.tape:
         raise UsageProblem("Recorded replies cannot be fed to your own graph, which calls its models itself. Fork it.")

@@ -1,15 +1,14 @@
 """Checks what is typed against a graph's schemas. LangGraph itself would drop a misspelt field without a word."""
 
 import json
+import re
 from typing import Any
-
-from jsonschema import Draft202012Validator
-from jsonschema.exceptions import best_match
-from referencing import Registry
 
 from ..log.words import shorten
 from ..problem import UsageProblem
 from .protocol import Description, Schema
+
+HOLDS_A_KEY = re.compile(r"(api_?keys?|secret|password|(access|auth|api)_?token)$", re.IGNORECASE)
 
 
 def input_of(question: str, description: Description) -> Any:
@@ -34,6 +33,8 @@ def input_of(question: str, description: Description) -> Any:
 
 def context_of(text: str, schema: Schema) -> dict[str, Any]:
     context = object_in(text, "context")
+    if name := next(filter(HOLDS_A_KEY.search, context), None):
+        raise UsageProblem(f"The context is recorded with each turn, so it cannot hold {name}. Use the environment.")
     check(context, schema, "context")
     return context
 
@@ -49,11 +50,14 @@ def object_in(text: str, what: str) -> dict[str, Any]:
 
 
 def check(value: Any, schema: Schema, what: str) -> None:
+    from jsonschema import Draft202012Validator, exceptions  # slow to import, and most pages never need it
+    from referencing import Registry
+
     fields = schema.get("properties", {})
     if fields and isinstance(value, dict) and (unknown := [name for name in value if name not in fields]):
         raise UsageProblem(f"The graph's {what} has no field {unknown[0]!r}. It has: {', '.join(fields)}.")
     # A TypedDict calls every field required, though nodes fill in most. The empty registry fetches nothing.
     validator = Draft202012Validator(schema | {"required": []}, registry=Registry())
-    if error := best_match(validator.iter_errors(value)):
+    if error := exceptions.best_match(validator.iter_errors(value)):
         where = f" at {'.'.join(map(str, error.absolute_path))}" if error.absolute_path else ""
         raise UsageProblem(f"The {what} is wrong{where}: {shorten(error.message, 200)}. Correct it.")

@@ -11,7 +11,7 @@ from ..runtime.commands import Command, Stop
 from ..runtime.engine import Emit, Job
 from ..store.conversations import folder_of
 from . import threads
-from .engine import Moment, OwnEngine, refuse_tape
+from .engine import Moment, OwnEngine, begins, refuse_tape
 from .inputs import context_of, input_of
 from .process import Host, stamp_of
 from .project import python_for, read_project
@@ -57,6 +57,8 @@ class LocalEngine(OwnEngine):
         refuse_tape(job)
         description = self.description(job.setup.graph)
         given = input_of(job.question, description) if job.answers is None else None
+        if begins(job):
+            self.delete_thread(job.key)
         task = Task(
             thread=threads.id_of(job.key),
             checkpoints=threads.file_of(self.home, job.key),

@@ -45,11 +45,11 @@ def over_http():
 
 def test_a_stdio_server_works_in_every_implementation_beside_servers_that_do_not(home, server):
     broken = {"command": sys.executable, "args": ["-c", "import absent"]}
-    file = file_of(shop=STDIO, broken=broken, gone={"command": "no-such-program"}, off={"disabled": True})
+    file = file_of(shop=STDIO, broken=broken, gone={"command": "no-such"}, off={"disabled": True})
     chat = Chat("--mcp", file)
     assert sorted(chat.workspace.toolbox().problems) == [
         "The MCP server 'broken' did not start. It said: ModuleNotFoundError: No module named 'absent'.",
-        "The MCP server 'gone' did not start. There is no program 'no-such-program'. Install it, or give its whole path.",
+        "The MCP server 'gone' did not start. There is no program 'no-such'. Install it, or give its whole path.",
         "The tool 'add' of MCP server 'shop' is called shop_add, as another tool has that name.",
         "The tool 'shop.photo' of MCP server 'shop' is called shop_photo, as providers refuse that name.",
     ]

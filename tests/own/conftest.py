@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from uuid import uuid4
@@ -69,10 +70,11 @@ def agent_server(project, other_python):
         )
     try:
         until(lambda: is_listening(port) or process.poll() is not None, 180)
-        assert process.poll() is None, Path(log.name).read_text()
+        assert process.poll() is None, f"see {log.name}"
         yield f"http://127.0.0.1:{port}"
     finally:
-        os.killpg(process.pid, signal.SIGKILL)
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
         process.wait()
 
 

@@ -73,6 +73,7 @@ def test_an_edge_that_was_not_declared_is_added_when_seen(own):
         ('{"topik": "rain"}', "", "input has no field 'topik'. It has: topic, verses"),
         ('{"topic": "rain", "verses": "two"}', "", "wrong at verses: 'two' is not of type 'integer'"),
         ('{"topic": "rain"', "", "Give it a JSON object with any of: topic, verses"),
+        ("rain", '{"api_key": "x"}', "cannot hold api_key"),
         ("rain", "[1]", "The context must be a JSON object"),
     ],
 )

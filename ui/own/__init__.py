@@ -30,7 +30,7 @@ def chooser(setup: Setup) -> Setup:
     if names != [setup.graph]:
         choices = list(dict.fromkeys([*names, setup.graph]))
         chosen = bound("own-graph", setup.graph, lambda name: session.choose(graph=name, context=""))
-        st.selectbox("Graph", choices, label_visibility="collapsed", width=240, **chosen)
+        st.selectbox("Graph", choices, label_visibility="collapsed", width=200, **chosen)
     else:
         st.html(f'<div class="gl"><h3>{text.escape(setup.graph)}</h3></div>', width="content")
     with st.spinner("Loading the graph…"):
@@ -106,10 +106,11 @@ def revision() -> object:
 
 
 def _description(graph: str) -> Description | None:
-    """Why a graph does not load is shown in place of its diagram."""
+    """The last one that loaded, so that a bad save does not empty the forms. The fault shows in the diagram's place."""
+    known: dict[str, Description] = st.session_state.setdefault("own-descriptions", {})
     with suppress(Problem):
-        return session.workspace().graphs().description(graph)
-    return None
+        known[graph] = session.workspace().graphs().description(graph)
+    return known.get(graph)
 
 
 def _context(setup: Setup) -> dict[str, Any]:

@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from agent.keys import NAME_OF_A_KEY
 from agent.log.words import shorten
+from agent.own.inputs import HOLDS_A_KEY
 from agent.own.protocol import Schema
 from agent.problem import UsageProblem
 
@@ -36,8 +36,9 @@ def fields_of(schema: Schema) -> list[Field]:
 
 def draw(fields: list[Field], key: str, values: dict[str, Any]) -> None:
     for field in fields:
-        label, value, its_key = literal(field.name), values.get(field.name, field.default), f"{key}-{field.name}"
-        if NAME_OF_A_KEY.search(field.name.removesuffix("s")) and "api" in field.name.lower():
+        label = field.name.replace("_", r"\_") if field.name.isidentifier() else literal(field.name)
+        value, its_key = values.get(field.name, field.default), f"{key}-{field.name}"
+        if HOLDS_A_KEY.search(field.name):
             text.show(text.hint(f"{field.name} is not asked for, as it would be recorded. Set it in the environment."))
             continue
         if field.choices:

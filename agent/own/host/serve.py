@@ -9,6 +9,7 @@ from functools import partial
 from queue import SimpleQueue
 from typing import Any, BinaryIO
 
+from ...keys import guard_environment, scrub
 from ...log.events import Event
 from ...log.plain import valid_text
 from ..protocol import Project, Report, Request
@@ -60,6 +61,7 @@ class Server:
             except BaseException as error:
                 self._fail(request, error)
             else:
+                guard_environment()  # the project may have loaded keys that Glassloop never saw
                 asyncio.run_coroutine_threadsafe(self._answer(request, work), self._loop)
 
     async def _work(self, request: Request, found: Any) -> Report:
@@ -84,7 +86,7 @@ class Server:
         self._report(Report(id=request, event=event))
 
     def _report(self, report: Report) -> None:
-        line = report.model_dump_json().encode() + b"\n"
+        line = scrub(report.model_dump_json()).encode() + b"\n"
         with self._writing:
             try:
                 self._reports.write(line)

@@ -13,7 +13,7 @@ from ...problem import Problem, UsageProblem
 from ...runtime.engine import Emit, Job
 from ...shape import Blueprint
 from .. import threads
-from ..engine import Moment, OwnEngine, refuse_tape
+from ..engine import Moment, OwnEngine, begins, refuse_tape
 from ..protocol import Description
 from .driver import TURN, RemoteDriver
 from .server import AgentServer
@@ -45,7 +45,7 @@ class RemoteEngine(OwnEngine):
         refuse_tape(job)
         description = self._fetch(job.setup.graph)  # the server may have reloaded
         with self.server.explained():
-            known = self._thread(job.key)
+            known = "" if begins(job) else self._thread(job.key)
             if job.answers is not None and not known:
                 raise Problem("The server no longer has the thread that paused. Ask again.")
             thread = known or self._remember(job.key, self.client.threads.create()["thread_id"])
@@ -103,10 +103,11 @@ class RemoteEngine(OwnEngine):
 
     def _history(self, thread: str) -> Iterator[Any]:
         """The newest first."""
-        before = None
+        before: Any = None
         while page := self.client.threads.get_history(thread, limit=PAGE, before=before):
             yield from page
-            before = page[-1]["checkpoint"]["checkpoint_id"]
+            oldest = page[-1]["checkpoint"]
+            before = {**oldest, "configurable": oldest}  # the API asks for a checkpoint, but reads a config
 
 
 def _is_at(state: Any, moment: Moment) -> bool:

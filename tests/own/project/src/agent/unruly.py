@@ -5,7 +5,7 @@ from pathlib import Path
 
 from langgraph.graph import START, StateGraph
 
-from .shapes import Note
+from agent.shapes import Note
 
 
 async def act(state: Note):
