@@ -53,7 +53,7 @@ def test_a_wheel_adds_one_name_and_runs_every_command(repository, home, server):
     assert run(command, "ask", "Go", "--thread", "t") == "Done.\n"
     assert server.told() == ["42"]
     assert "byte for byte" in run(command, "compare", "Go", "--agent", "scratch", "--agent", "pregel")
-    (home / "t.json").write_text(run(command, "export", "--thread", "t"))
+    (home / "t.json").write_text(run(command, "export", "t"))
     run(command, "replay", "t.json")
     assert run(command, "ask", "Go", "--graph", ROOT / "tests/own/project") == "Done.\n"
 
