@@ -5,7 +5,7 @@ It is a mixin because a model that wraps another would report every token twice.
 
 import json
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import ExitStack
 from contextvars import ContextVar
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -73,8 +73,7 @@ class Boundary(BaseChatModel):
         if not options.get("tools"):
             options.pop("tools", None)  # providers refuse an empty list
         try:
-            with queued(self._title, scope) if self._origin == "local" else nullcontext():
-                chunks, context = self._ask_within_context(messages, scope, run_manager, stop=stop, **options)
+            chunks, context = self._ask_within_context(messages, scope, run_manager, stop=stop, **options)
         except _Recorded as recorded:
             return _replay(recorded.reply, scope, call)
         used_ids = {made["id"] or "" for m in messages if isinstance(m, AIMessage) for made in m.tool_calls}
@@ -117,7 +116,10 @@ class Boundary(BaseChatModel):
                 scope.emit(RequestSent(call=call, delta=pieces_of(body), url=url, replayed=bool(reply)))
             if reply:
                 raise _Recorded(reply)
+            if self._origin == "local":  # only now, or a call that waits for a tape would hold up the one that fills it
+                place.enter_context(queued(self._title, scope))
 
+        place = ExitStack()
         if not self._captured:
             rebuilt = {"model": self._title, "messages": convert_to_openai_messages(messages), **options}
             report(to_json({name: value for name, value in rebuilt.items() if value is not None}), "")
@@ -137,6 +139,7 @@ class Boundary(BaseChatModel):
             raise explained from error
         finally:
             _on_request.reset(listening)
+            place.close()
         return chunks
 
 
