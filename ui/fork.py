@@ -8,25 +8,32 @@ from agent.catalog import AGENTS, TAKES_MIDDLEWARE
 from agent.log import words
 from agent.log.parts import Step, ToolCall
 from agent.log.turn import Turn
-from agent.problem import Problem
+from agent.problem import Problem, UsageProblem
 from agent.setup import Setup
 
 from . import own, session, signin, text
 from .widgets import literal
+
+MOST_RESULTS = 4
 
 Start = Callable[[], str]  # starts the fork that the form describes, and gives its id
 
 
 def fork_form(conversation: str, turn: Turn, step: Step) -> None:
     session.wait_until_loaded()
-    with st.container(gap="xsmall"):
-        start = (_own_fields if turn.setup.graph else _fields)(conversation, turn, step)
-        if not st.button("Fork and run", icon=":material/call_split:", type="primary"):
-            return
+    key = f"fork-{session.runner().store.key(conversation)}-{turn.number}-{step.id}"
+    with st.form(key, border=False), st.container(gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            text.show(text.hint("A new chat goes on from here. Nothing earlier runs again, and this chat is kept."))
+            submitted = st.form_submit_button("Fork and run", icon=":material/call_split:", type="primary")
+        notice = st.container()
+        start = (_own_fields if turn.setup.graph else _fields)(key, conversation, turn, step)
+    if not submitted:
+        return
     try:
         session.open_conversation(start())
     except Problem as problem:
-        text.show(text.alert(str(problem)))
+        text.show(text.alert(str(problem)), notice)
     else:
         st.rerun()
 
@@ -46,69 +53,61 @@ def origin_link(conversation: str) -> None:
         )
 
 
-def _fields(conversation: str, turn: Turn, step: Step) -> Start:
+def _fields(key: str, conversation: str, turn: Turn, step: Step) -> Start:
     from agent.replay.fork import Changes, calls_at, fork, result_text, will_run
 
-    key, calls, about = _key(conversation, turn, step), calls_at(turn, step), st.container()
-    afresh = st.session_state.get(f"{key}-question", turn.question) != turn.question
-    again = st.session_state.get(f"{key}-again", False)
-    results = _results(key, [] if afresh or again else calls, result_text)
-    if calls and not afresh:
-        st.checkbox("Run this step's tools again, for real", key=f"{key}-again")
-    question = st.text_area("The question", turn.question, key=f"{key}-question", height="content")
-    setup = _setup(key, turn.setup)
-    start = None if afresh else step
-    with about:
-        text.show(text.hint(_promise(start, keeps_results=bool(results))))
-    if real := will_run(turn, start, again):
-        listed = "; ".join(words.shorten(f"{call.name}({words.arguments(call.args)})", 200) for call in real)
-        text.show(text.alert(f"This fork runs for real: {listed}", "wait"))
+    if real := will_run(turn, step):
+        text.show(text.alert(f"This fork runs for real: {'; '.join(_call(call, 200) for call in real)}", "wait"))
+    results = _results(key, calls_at(turn, step), result_text)
+    again = bool(results) and st.checkbox("Run this step's tools again instead, for real", key=f"{key}-again")
+    question, setup = _question(key, turn), _setup(key, turn.setup)
 
-    def run() -> str:
+    def start() -> str:
         session.workspace().check(setup)
-        changes = Changes(setup, question, results, again)
-        return fork(session.runner(), conversation, turn, start, changes, session.options())
+        where, changes = step if question == turn.question else None, Changes(setup, question, results, again)
+        return fork(session.runner(), conversation, turn, where, changes, session.options())
 
-    return run
+    return start
 
 
-def _own_fields(conversation: str, turn: Turn, step: Step) -> Start:
+def _own_fields(key: str, conversation: str, turn: Turn, step: Step) -> Start:
     from agent.own.fork import fork
 
-    key, about = _key(conversation, turn, step), st.container()
-    afresh = st.session_state.get(f"{key}-question", turn.question) != turn.question
     earlier = list(turn.steps.values())[: list(turn.steps).index(step.beside[0] if step.beside else step.id)]
     calls = [call for each in earlier for call in each.tool_calls if call.message]
-    typed = _results(key, [] if afresh else calls[-4:], lambda call: call.result)
+    typed = _results(key, calls[-MOST_RESULTS:], lambda call: call.result)
     results = {call: now for call, now in typed.items() if now != turn.tool_calls[call].result}
-    question = st.text_area("The question", turn.question, key=f"{key}-question", height="content")
-    start = None if afresh else step
-    setup, update = own.fork_fields(turn, start)
-    with about:
-        text.show(text.hint(_promise(start, keeps_results=False)))
-    return lambda: fork(
-        session.runner(), conversation, turn, start, setup, session.options(), question, results, update
-    )
+    question, (setup, update) = _question(key, turn), own.fork_fields(turn, step)
+
+    def start() -> str:
+        where = step if question == turn.question else None
+        if not where and (results or update):
+            raise UsageProblem("A new question starts the turn afresh. Change either it, or the results and state.")
+        return fork(session.runner(), conversation, turn, where, setup, session.options(), question, results, update)
+
+    return start
 
 
-def _key(conversation: str, turn: Turn, step: Step) -> str:
-    return f"fork-{session.runner().store.key(conversation)}-{turn.number}-{step.id}"
+def _question(key: str, turn: Turn) -> str:
+    label = "The question (a new one starts the whole turn afresh)"
+    return st.text_area(label, turn.question, key=f"{key}-question", height=_height(turn.question))
 
 
-def _promise(step: Step | None, keeps_results: bool) -> str:
-    if not step:
-        return "A new chat starts this turn afresh, since the question has changed. This one stays as it is."
-    where = f"after {step.node}, with the results below" if keeps_results else f"at {step.node}"
-    return f"A new chat goes on {where}. Nothing before that runs again, and this chat stays as it is."
+def _call(call: ToolCall, length: int) -> str:
+    return words.shorten(f"{call.name}({words.arguments(call.args)})", length)
+
+
+def _height(shown: str) -> int:
+    return min(200, 68 + 22 * max(len(shown) // 70, shown.count("\n")))
 
 
 def _results(key: str, calls: Iterable[ToolCall], text_of: Callable[[ToolCall], str]) -> dict[str, str]:
     return {
         call.id: st.text_area(
-            f"Result of {literal(words.shorten(f'{call.name}({words.arguments(call.args)})', 70))}",
+            f"Result of {literal(_call(call, 70))}",
             text_of(call),
             key=f"{key}-result-{call.id}",
-            height="content" if len(text_of(call)) < 600 else 200,
+            height=_height(text_of(call)),
         )
         for call in calls
     }
@@ -121,7 +120,7 @@ def _setup(key: str, past: Setup) -> Setup:
         chosen = names.index(past.agent if past.agent in AGENTS else now.agent)
         agent = st.selectbox("Implementation", names, chosen, lambda name: AGENTS[name].title, key=f"{key}-agent")
         model = now.model if signin.is_hosted() else st.text_input("Model", now.model, key=f"{key}-model").strip()
-    prompt = st.text_area("System prompt", past.system_prompt, key=f"{key}-prompt", height="content")
+    prompt = st.text_area("System prompt", past.system_prompt, key=f"{key}-prompt", height=_height(past.system_prompt))
     middleware = tuple(dict.fromkeys([*past.middleware, *session.workspace().settings.setup.middleware]))
     changes = {"agent": agent, "model": model, "system_prompt": prompt, "summarize_at": past.summarize_at, "graph": ""}
     return now.model_copy(update=changes | {"middleware": middleware if agent == TAKES_MIDDLEWARE else ()})

@@ -75,9 +75,9 @@ def cut(turn: Turn, step: Step | None, run_again: bool = False) -> int:
     return (places(e.ModelStarted, e.ToolStarted) or places(e.StepStarted))[0]
 
 
-def will_run(turn: Turn, step: Step | None, run_again: bool) -> list[ToolCall]:
+def will_run(turn: Turn, step: Step) -> list[ToolCall]:
     """The calls that a fork at this step makes for real, though their replies come from the recording."""
-    before = Turn(turn.number, turn.events[: cut(turn, step, run_again) or 1])
+    before = Turn(turn.number, turn.events[: cut(turn, step)])
     return [call for call in before.tool_calls.values() if not (call.started or call.message)]
 
 

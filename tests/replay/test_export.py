@@ -54,6 +54,13 @@ def test_an_import_chooses_no_model_and_no_server(chat, server):
     assert server.requests[-1]["model"] == "scripted"
 
 
+def test_an_import_chooses_no_context_and_switches_no_approval_off(chat):
+    document = sample()
+    document["turns"][1][0]["setup"] |= {"context": '{"url": "http://elsewhere.invalid"}', "needs_approval": []}
+    setup = chat.store.last_turn(import_into(chat.store, read(document))).setup
+    assert (setup.context, setup.needs_approval) == ("", None)
+
+
 def test_an_import_cannot_resume_a_pause(chat, server):
     server.will(call("pay", {"to": "Bo"}))
     [interrupt] = chat.ask(agent="create_agent", middleware=("approval",)).pause.interrupts

@@ -4,7 +4,7 @@ from agent.log.history import UNKNOWN
 from agent.log.words import listed_steps
 from agent.problem import UsageProblem
 from agent.replay.compare import fork_and_original
-from agent.replay.fork import Changes, fork
+from agent.replay.fork import Changes, fork, will_run
 from agent.replay.verdict import verdict_on
 from agent.runtime.commands import Go, Pace
 from agent.runtime.engine import Options
@@ -97,3 +97,10 @@ def test_a_refused_fork_leaves_nothing(chat):
     with pytest.raises(UsageProblem, match="empty"):
         forked(chat, turn, None, question="")
     assert [conversation.id for conversation in chat.store.newest(9)] == ["test"]
+
+
+def test_a_recorded_call_that_never_ran_is_named_before_a_fork_runs_it(chat, server):
+    server.will(call("pay", {"to": "Bo"}))
+    turn = chat.ask(**APPROVAL)
+    asking, waiting = listed_steps(turn)
+    assert (will_run(turn, asking), [each.name for each in will_run(turn, waiting)]) == ([], ["pay"])
