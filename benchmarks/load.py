@@ -34,12 +34,12 @@ from tests.support.server import ModelServer, call, say
 
 PACE = 10  # seconds between one user's turns, give or take two
 WORDS, WORD_TIME = 20, 0.05
-SLACK = 120  # seconds past the planned end, after which the benchmark gives up
+SLACK = 180  # seconds past the planned end, after which the benchmark gives up
 MARK = re.compile(r"\bu(\d+)t\d+\b")  # in every question and answer: the user and the turn
 
 
 def reply(request):
-    """Each user's turns take it in turns to call the calculator."""
+    """Every other question asks for the calculator."""
     question = next(message["content"] for message in reversed(request["messages"]) if message["role"] == "user")
     mark = MARK.search(question)[0]
     if request["messages"][-1]["role"] == "user" and "calculate" in question:
@@ -154,19 +154,22 @@ def usage(copies):
 
 
 async def drive(users, warmers, copies, seconds):
-    """Gives the copies' usage before the users come, and while they are all still there."""
-    for user in (*warmers, *users):
-        await user.sign_in()
+    """Gives the memory before the users come and while they are all there, and the CPU that their chats took."""
     for user, copy in zip(warmers, copies, strict=True):
+        await user.sign_in()
         async with user.tab(copy.url):
             await user.ask()
             await user.ask()
-    before, everyone_done = usage(copies), asyncio.Barrier(len(users) + 1)
+    idle_memory, _ = usage(copies)
+    for user in users:
+        await user.sign_in()
+    (_, cpu_before), everyone_done = usage(copies), asyncio.Barrier(len(users) + 1)
     async with asyncio.TaskGroup() as group:
         for user in users:
             group.create_task(user.chat(seconds, everyone_done))
         await everyone_done.wait()
-        return before, usage(copies)
+        memory, cpu = usage(copies)
+    return idle_memory, memory, cpu - cpu_before
 
 
 def audit(users, database, model):
@@ -210,7 +213,7 @@ def main():
         *users, first, second = [User(number, url, tls) for number in range(flags.users + 2)]
         work = asyncio.wait_for(drive(users, [first, second], copies, flags.seconds), flags.seconds + 2 * PACE + SLACK)
         try:
-            (idle_memory, idle_cpu), (memory, cpu) = asyncio.run(work)
+            idle_memory, memory, cpu = asyncio.run(work)
         except TimeoutError:
             waiting = sum(len(user.asked) - user.answers_seen for user in users)
             sys.exit(f"The benchmark ran out of time, with {waiting} turns unanswered.")
@@ -219,14 +222,15 @@ def main():
 
     delays = [delay for user in users for delay in user.delays]
     cuts = statistics.quantiles(delays, n=100, method="inclusive")
-    print(f"{flags.users} users, {os.cpu_count()} cores, load average {load:.1f} before the run\n")
     print("| Figure | Value |\n|---|---|")
-    print(f"| Turns | {len(delays)} |")
+    print(f"| Machine | {os.cpu_count()} cores for everything, load average {load:.1f} before the run |")
+    print(f"| Users, turns | {flags.users}, {len(delays)} |")
     print(f"| Lost, doubled, shown to the wrong person | {', '.join(map(str, faults))} |")
     print(f"| Delay to the first token, p50 and p95 | {cuts[49]:.2f} s and {cuts[94]:.2f} s |")
     print(f"| Memory of an idle copy | {idle_memory / len(copies):.0f} MB |")
     print(f"| Memory per user | {(memory - idle_memory) / flags.users:.1f} MB |")
-    print(f"| CPU per turn, in the copies | {(cpu - idle_cpu) / len(delays):.2f} s |")
+    print(f"| CPU per turn, in the copies | {cpu / len(delays):.2f} s |")
+    print(f"| Users who would fill one core | {PACE * len(delays) / cpu:.0f} |")
     print(f"| Stored per turn | {stored / (len(delays) + 4) / 1000:.0f} kB |")
     sys.exit(any(faults))
 

@@ -17,7 +17,7 @@ from agent.workspace import Workspace
 from . import process, text
 
 PAGES = Path(__file__).parents[1] / "pages"
-ABOUT = "Chat with a LangGraph agent and watch its graph run. Only you will see your conversations here."
+ABOUT = "Chat with a LangGraph agent and watch its graph run. Other visitors cannot see your conversations."
 
 
 def admit(workspace: Workspace) -> Runner:

@@ -4,17 +4,19 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from langchain_core.tools import BaseTool
 
 from ..log.events import Waiting
 from ..problem import Problem
-from ..scope import Scope
+from ..scope import Scope, current_scope
 from . import local
 from .spec import Server
 
 PATIENCE = 0.1  # seconds that a call waits in the queue before it looks whether it was stopped
 
+_warm: set[int] = set()  # the prompts and tools that a server has read
 _queues: defaultdict[str, list[object]] = defaultdict(list)  # by model; the first in each is being served
 _moved = threading.Condition()
 
@@ -28,7 +30,10 @@ def start_local(spec: str, system_prompt: str, tools: Sequence[BaseTool], report
             )
         report(Waiting(text=f"Loading {model.title}"))
         endpoint = local.serve(model)
-        local.warm(model, system_prompt, tools)
+        if (prefix := hash((endpoint, system_prompt, *(tool.name for tool in tools)))) not in _warm:
+            with queued(model.title, replace(current_scope(), record=report)):  # reading it takes the model too
+                local.warm(model, system_prompt, tools)
+            _warm.add(prefix)
     except local.LocalModelError as error:
         raise Problem(str(error)) from error
     return Server(endpoint.url, endpoint.key, provider="local")

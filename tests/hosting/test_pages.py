@@ -99,6 +99,14 @@ def test_behind_nginx_a_person_goes_on_when_their_copy_is_killed(postgres_url, h
             assert page.request.get(url + "_stcore/health").text() == "ok"
 
 
+def test_a_proxy_in_front_of_a_copy_with_no_sign_in_gets_no_page(home, serve, visitor):
+    app, page = serve(), visitor(ignore_https_errors=True)
+    with nginx(home, port := free_port(), [app.port] * 2):
+        page.goto(f"https://127.0.0.1:{port}/")
+        shown(page, "Glassloop needs sign-in")
+        assert page.get_by_test_id("stChatInputTextArea").count() == 0
+
+
 @pytest.mark.parametrize(
     ("address", "headers", "flags", "admitted"),
     [

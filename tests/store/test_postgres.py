@@ -1,6 +1,7 @@
 """What only a database server can do wrong: go away, restart, refuse."""
 
 import random
+import subprocess
 import threading
 
 import psycopg
@@ -11,7 +12,7 @@ from agent.problem import Busy, UsageProblem
 from agent.store import open_database
 from agent.store.database import StoreProblem
 from agent.store.postgres.pool import Pool
-from tests.store.postgres import PASSWORD
+from tests.store.postgres import PASSWORD, program
 from tests.support.chat import Chat, reach, until
 from tests.support.server import call, say
 
@@ -142,3 +143,14 @@ def test_a_password_is_never_printed(postgres, postgres_url, monkeypatch, capsys
 def test_a_url_of_another_kind_is_refused(home):
     with pytest.raises(UsageProblem, match="postgresql://"):
         open_database(home, "sqlite:///chats.db")
+
+
+def test_the_docs_backup_restores(postgres, postgres_url, home, monkeypatch):
+    turn, restored = Chat().ask(), postgres.new_database()
+    dump = [program("pg_dump"), "--format", "custom", "--exclude-table-data", "locks", "--file", "glassloop.dump"]
+    subprocess.run([*dump, postgres_url], check=True)
+    subprocess.run([program("pg_restore"), "--dbname", restored, "glassloop.dump"], check=True)
+    monkeypatch.setenv("GLASSLOOP_DATABASE_URL", restored)
+    chat = Chat()
+    assert chat.ask().answered
+    assert chat.store.turns("test")[0].events == turn.events
