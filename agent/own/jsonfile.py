@@ -15,6 +15,7 @@ CURES = {
     r",\s*[]}]": "Remove the comma before the closing bracket.",
     r"\\": "Write each backslash twice, or use / in paths.",
     r"[\u00a0\u200b\ufeff]": "There is an invisible character here, perhaps from a web page. Delete it.",
+    r"```": "Remove the ``` lines around it, which are Markdown's.",
     r"True|False|None": "JSON spells these true, false and null.",
 }
 

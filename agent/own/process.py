@@ -11,6 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
+from pydantic import ValidationError
+
 from ..problem import Problem
 from .protocol import Project, Report, Request
 from .tether import tethered
@@ -118,15 +120,18 @@ class Host:
 
     def _read(self) -> None:
         assert self._process.stdout
-        with self._process.stdout as pipe:
-            for line in pipe:
+        try:
+            for line in self._process.stdout:
                 if line.startswith(b'{"id":') and line.endswith(b"\n"):  # Python's own start-up may print
                     self._take(Report.model_validate_json(line))
+        except ValidationError as error:
+            self._death = f"The graph's process sent what cannot be read ({error.errors()[0]['msg']}). Try again."
+        self._process.stdout.close()
+        self._outbox.put(None)
         status = self._process.wait()
         with self._changed:
             self._death = self._death or _death(status)
             self.usable = False
-            self._outbox.put(None)
             for request, inbox in self._inboxes.items():
                 inbox.put(Report(id=request, problem=self._death))
 

@@ -1,6 +1,7 @@
 """Tools from MCP servers, through LangChain's adapter. Their sessions live on one event loop of their own."""
 
 import asyncio
+import logging
 import os
 import re
 import shutil
@@ -14,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 
-from ..faults import status_of, summary
+from ..faults import summary
 from ..keys import scrub
 from ..log.words import shorten
 from ..own.mcpfile import Entry, entry_of, servers_in
@@ -27,11 +28,14 @@ if TYPE_CHECKING:
 
 START_TIMEOUT = 60  # long enough for npx or uvx to fetch a server
 
+_running: list["Server"] = []  # a loop holds its tasks only weakly
+
 
 def add_mcp_tools(toolbox: Toolbox, file: Path, timeout: float) -> None:
     written = servers_in(file)
     os.environ.setdefault("FASTMCP_CHECK_FOR_UPDATES", "off")
-    os.environ.setdefault("FASTMCP_LOG_ENABLED", "false")  # its faults are reported in our words
+    os.environ.setdefault("FASTMCP_LOG_ENABLED", "false")  # faults are reported in our words, with keys hidden
+    logging.getLogger("mcp").addHandler(logging.NullHandler())
     try:
         with warnings.catch_warnings(action="ignore"):  # that it is in beta
             import langchain.mcp  # noqa: F401
@@ -41,6 +45,7 @@ def add_mcp_tools(toolbox: Toolbox, file: Path, timeout: float) -> None:
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="mcp", daemon=True).start()
     servers = [Server(name, entry, timeout, loop, toolbox.problems) for name, entry in written.items()]
+    _running.extend(servers)
     starting = [asyncio.run_coroutine_threadsafe(server.start(), loop) for server in servers]
     found = [(server, tool) for server, started in zip(servers, starting, strict=True) for tool in started.result()]
 
@@ -187,9 +192,8 @@ def _reason(error: BaseException, patience: float) -> str:
         return str(error)
     if isinstance(error, TimeoutError):
         return f"It gave no answer in {patience:g} s. Check that it speaks MCP."
-    if (status := status_of(error.__cause__ or error)) in (401, 403):
-        return f'It refused access (HTTP {status}). Put its key in "headers".'
-    return f"{summary(error).removesuffix('.')}. Check its command or URL, and that it runs by itself."
+    # The MCP client does not tell a refused key from any other HTTP error.
+    return f'{summary(error).removesuffix(".")}. Check its command or URL, and any key in its "env" or "headers".'
 
 
 def _free_name(wanted: str, taken: set[str]) -> str:

@@ -179,3 +179,22 @@ def test_the_projects_own_environment_is_used_and_sees_nothing_of_ours(open_grap
     chat = open_graph("graph.py:graph")
     with pytest.raises(UsageProblem, match=r"LangGraph is not installed for .*\.venv/bin/python\. Run: uv pip"):
         chat.workspace.check(chat.setup)
+
+
+def test_the_stores_index_is_honoured(open_graph):
+    source = """
+from langgraph.func import entrypoint
+
+def embed(texts):
+    return [[text.count("tea"), text.count("jam")] for text in texts]
+
+@entrypoint()
+def graph(query, *, store):
+    for word in ("tea", "jam"):
+        store.put(("shelf",), word, {"text": word})
+    return store.search(("shelf",), query=query)[0].key
+"""
+    config = {"graphs": {"g": "./g.py:graph"}, "store": {"index": {"embed": "./g.py:embed", "dims": 2}}}
+    write({"g.py": source, "langgraph.json": json.dumps(config)})
+    chat = open_graph(".")
+    assert [chat.ask(f"more {word}").end.output for word in ("jam", "tea")] == ["jam", "tea"]

@@ -1,5 +1,6 @@
 """Which files the loaded graphs came from, so that saving any of them reloads."""
 
+import os
 import sys
 import sysconfig
 import traceback
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 PROMPTS_AND_SETTINGS = (".md", ".txt", ".json", ".yaml", ".yml", ".toml", ".j2", ".jinja", ".jinja2", ".env")
-NOT_THE_USERS = (sysconfig.get_path("stdlib"), str(Path(__file__).parents[2]), "<")
+NOT_THE_USERS = (sysconfig.get_path("stdlib"), f"{Path(__file__).parents[2]}{os.sep}", "<")
 
 
 def is_users(file: str) -> bool:
