@@ -148,6 +148,9 @@ class BuiltInDriver:
         if job.answers is not None and not graph.get_state(config).interrupts:
             raise Problem("What was saved at the pause is gone, so nothing was run. Ask again.")
         given: Any = _restored(job.seed) if job.answers is None else Resume(resume=job.answers)
+        if self.shape.entrypoints and job.answers is None:
+            # The Functional API streams no state before its end, so its whole history would be stored again as new.
+            self.watch.feed({"type": "values", "ns": (), "data": given})
         durability: Any = "exit" if graph.checkpointer else None
         for part in graph.stream(given, config, stream_mode=MODES, subgraphs=True, version="v2", durability=durability):
             self.watch.feed(part)

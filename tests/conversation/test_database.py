@@ -103,3 +103,9 @@ def test_a_key_is_never_stored_or_shown(home, server, setup):
     assert set(server.keys) == {f"Bearer {KEY}"}
     assert HIDDEN.encode() in stored
     assert KEY[:16].encode() not in stored + b"".join(server.bodies) + "".join(shown).encode()
+
+
+def test_a_turn_stores_nothing_of_the_turns_before_it(chat, server, agent):
+    server.will(call("echo", {"value": "Said long ago"}), say("Done."), call("add", {"a": 1, "b": 2}))
+    chat.ask("Said long ago", agent=agent)
+    assert not any("Said long ago" in event.model_dump_json() for event in chat.ask(agent=agent).events)
