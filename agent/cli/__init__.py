@@ -1,6 +1,7 @@
 """The `glassloop` command."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -72,4 +73,6 @@ def leave(status: int) -> NoReturn:
 
 
 def main() -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console that lacks a character must not end the command
+        sys.stdout.reconfigure(errors="replace")
     leave(run(sys.argv[1:]))

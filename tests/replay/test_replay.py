@@ -7,14 +7,18 @@ import pytest
 from agent.catalog import AGENTS
 from agent.log.plain import messages_of, state_of
 from agent.middleware import MIDDLEWARE
+from agent.models.connect import connect
 from agent.models.spec import Server
 from agent.replay.export import as_json, export_of
 from agent.runtime.commands import Go, Pace
+from tests.conversation.providers import Anthropic, Ollama, line, speaking, thinking, tool_use
 from tests.support.chat import IMPLEMENTATIONS, PROBES, Chat, reach, until
-from tests.support.server import call, calls, refuse, say
+from tests.support.server import Script, call, calls, refuse, say
 
 APPROVAL = {"agent": "create_agent", "middleware": ("approval",)}
 ADD = call("add", {"a": 1, "b": 2})
+TOOL_USE = tool_use("t1", "add", '{"a": 1, "b": 2}')
+SUM = {"name": "add", "arguments": {"a": 1, "b": 2}}
 
 
 @pytest.fixture
@@ -128,3 +132,27 @@ def test_a_local_models_conversation_replays_without_the_model(chat, server, rep
         assert chat.ask(model="local").answered
     monkeypatch.setattr("agent.runtime.builtin.start_local", lambda *_: pytest.fail("the model was started"))
     assert replay(chat) == (0, "Turn 1: The same 2 requests, byte for byte.\n")
+
+
+@pytest.mark.parametrize(
+    ("handler", "variable", "model", "script"),
+    [
+        (
+            Anthropic,
+            "ANTHROPIC_BASE_URL",
+            "anthropic:claude-sonnet-4-5",
+            Script([thinking("Hm."), TOOL_USE], "tool_use"),
+        ),
+        (Ollama, "OLLAMA_HOST", "ollama:scripted", Script([line(tool_calls=[{"function": SUM}])])),
+    ],
+)
+def test_other_providers_replay_without_their_key_or_server(chat, replay, handler, variable, model, script):
+    provider = speaking(handler)
+    os.environ.update({variable: provider.url, "ANTHROPIC_API_KEY": "sk-ant-another-private-key"})
+    connect.cache_clear()
+    provider.will(script)
+    assert chat.ask(model=model).tool_calls and chat.ask(model=model).answered and chat.ask().answered
+    del os.environ["ANTHROPIC_API_KEY"]
+    status, out = replay(chat)
+    provider.close()
+    assert (status, out.count("The same"), len(provider.bodies)) == (0, 3, 3), out
