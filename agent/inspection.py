@@ -77,6 +77,23 @@ class Inspection:
                     yield place, lines
 
 
+class RunningTime:
+    """A turn's clock, which stands still while the turn waits for a person."""
+
+    def __init__(self, turn: Turn) -> None:
+        self._start, self._waits, since = turn.start.at, list[tuple[float, float]](), 0.0
+        for event in turn.events:
+            if isinstance(event, e.TurnPaused | e.Held):
+                since = since or event.at
+            elif since and isinstance(event, e.TurnResumed | e.Released | e.TurnEnded):
+                self._waits.append((since, event.at))
+                since = 0
+        self.total = self.at(since or turn.events[-1].at)
+
+    def at(self, time: float) -> float:
+        return time - self._start - sum(min(time, end) - begin for begin, end in self._waits if begin < time)
+
+
 def moments(turn: Turn) -> list[int]:
     """The places worth scrubbing to, each as a number of events: the start, each step's start and end, and the end."""
     found = []

@@ -31,9 +31,9 @@ def step_row(number: int, step: Step, chosen: bool = False) -> str:
     tags = tag(f"1 of {len(step.beside)} in parallel") * (len(step.beside) > 1)
     tags += tag("replayed") * any(reply.replayed for reply in step.replies)
     head = (
-        f'<span class="gl-row"><span class="number">{number}</span><b>{escape(step.node)}</b>'
+        f'<span class="gl-row"><span class="number">{number}</span><span><b>{escape(step.node)}</b> '
         f'<span class="{"gl-busy" * (step.status == "active")}">{escape(words.shorten(words.doing(step), 120))}</span>'
-        f'{tags}<small class="end">{" · ".join(facts)}</small></span>'
+        f' {tags}</span><small class="end">{" · ".join(facts)}</small></span>'
     )
     lines = [call_card(call, 90) for call in step.tool_calls]
     lines += [f'<span class="mark">⚠ {escape(words.shorten(mark, 240))}</span>' for mark in words.marks(step)]

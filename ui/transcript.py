@@ -1,6 +1,7 @@
 """A turn as it appears in the chat, as HTML."""
 
 from agent.catalog import title_of
+from agent.inspection import RunningTime
 from agent.log import words
 from agent.log.events import Waiting
 from agent.log.parts import Reply
@@ -75,8 +76,7 @@ def _ending(turn: Turn, last: bool) -> str:
 
 
 def _footer(turn: Turn, chosen: bool) -> str:
-    assert turn.end
     facts = [" + ".join([title_of(turn.setup), *turn.setup.middleware])]
-    facts += [words.count(len(words.listed_steps(turn)), "step"), words.duration(turn.end.at - turn.start.at)]
+    facts += [words.count(len(words.listed_steps(turn)), "step"), words.duration(RunningTime(turn).total)]
     facts += [words.count(sum(turn.tokens), "token")] if any(turn.tokens) else []
     return text.button(text.escape(" · ".join(facts)), "turn", turn.number, "gl-link", current=chosen)

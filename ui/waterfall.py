@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from agent.inspection import RunningTime
 from agent.log import words
 from agent.log.events import Retrying
 from agent.log.turn import Turn
@@ -21,15 +22,16 @@ class Lane:
 
 
 def waterfall(turn: Turn) -> str:
-    start, now = turn.start.at, turn.events[-1].at
-    whole, rows = max(now - start, 0.001), []
-    for lane in list(lanes(turn, now))[-MOST_LISTED:]:
+    clock = RunningTime(turn)
+    whole, rows = max(clock.total, 0.001), []
+    for lane in list(lanes(turn, turn.events[-1].at))[-MOST_LISTED:]:
+        spans = [(kind, min(clock.at(begin), whole), min(clock.at(end), whole)) for kind, begin, end in lane.bars]
         bars = "".join(
             f'<span class="gl-bar {kind}" title="{LEGEND.get(kind, kind)}: {words.duration(end - begin)}" '
-            f'style="left:{(begin - start) / whole:.2%};width:{(end - begin) / whole:.2%}"></span>'
-            for kind, begin, end in lane.bars
+            f'style="left:{begin / whole:.2%};width:{(end - begin) / whole:.2%}"></span>'
+            for kind, begin, end in spans
         )
-        took = words.duration(max(bar[2] for bar in lane.bars) - lane.bars[0][1])
+        took = words.duration(max(end for _, _, end in spans) - spans[0][1])
         html = f'<span>{text.escape(lane.label)}</span><span class="gl-track">{bars}</span><small>{took}</small>'
         rows.append(text.button(html, "step", lane.step, "gl-lane"))
     legend = "".join(f'<small><i class="gl-bar {kind}"></i> {name}</small>' for kind, name in LEGEND.items())

@@ -147,6 +147,7 @@ def test_a_long_conversation_survives_a_restart_and_loads_earlier_turns_on_reque
         chat.ask(f"Question {number}.")
     page.goto(f"{serve().url}?c={chat.thread}")
     ended(page, 10)
+    node(page, "agent")
     assert page.locator(".gl-question").all_inner_texts() == [f"Question {number}." for number in range(2, 12)]
     press(page, "Show earlier turns")
     ended(page, 12)

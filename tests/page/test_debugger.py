@@ -45,7 +45,7 @@ def test_a_step_shows_its_repair_state_route_and_source(site, page):
         ("Route", "The router should_continue returned toolsThat led to tools"),
         ("Source", "def call_model"),
     ]:
-        choose(page, tab)
+        choose(inspector, tab)
         expect(inspector).to_contain_text(words)
     expect(node(page, "agent")).to_have_attribute("data-chosen", "")
 

@@ -55,7 +55,11 @@ class Scene:
 
     @property
     def step(self) -> Step | None:
-        steps = list(self.focus.steps.values()) if self.focus and (self.view.step or self.marked) else []
+        steps = (
+            list(self.focus.steps.values())
+            if self.focus and (self.view.step or (self.view.node and self.marked))
+            else []
+        )
         return next((s for s in reversed(steps) if s.id == self.view.step or s.node == self.view.node), None)
 
     @property

@@ -35,13 +35,20 @@ function start() {
     shown = marker?.dataset.view ?? shown;
   };
 
+  // Menus and diagrams are outside the element that carries Streamlit's theme.
+  const app = document.querySelector(".stApp");
+  const followTheme = () => {
+    document.documentElement.style.colorScheme = getComputedStyle(app).colorScheme;
+    refresh();
+  };
+
   const refresh = () => {
     document.querySelectorAll(".gl-marks").forEach(markDiagram);
     refocus();
     scrollToNewView();
   };
   new MutationObserver(refresh).observe(document.body, { childList: true, subtree: true });
-  new MutationObserver(refresh).observe(document.querySelector(".stApp"), { attributeFilter: ["class"] }); // the theme
+  new MutationObserver(followTheme).observe(app, { attributeFilter: ["class"] });
   document.addEventListener("load", refresh, true); // a diagram's frame
-  refresh();
+  followTheme();
 }

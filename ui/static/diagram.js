@@ -17,11 +17,7 @@ function markDiagram(mailbox) {
     new MutationObserver((changes) => changes.some((change) => change.target.tagName === "DIV") && remark())
       .observe(root, { childList: true, subtree: true });
   }
-  const app = document.querySelector(".stApp");
-  if (page.theme !== app.className) {
-    page.theme = app.className;
-    page.documentElement.style.colorScheme = getComputedStyle(app).colorScheme;
-  }
+  page.documentElement.style.colorScheme = document.documentElement.style.colorScheme;
   const svg = root.querySelector("svg");
   if (!svg || svg.marked === mailbox.dataset.marks) return;
   svg.marked = mailbox.dataset.marks;
