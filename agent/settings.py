@@ -54,7 +54,7 @@ def load_settings(flags: argparse.Namespace) -> Settings:
     chosen = _chosen(flags, ["agent", "model", "system_prompt", "summarize_at"])
     chosen |= {name: given for name in ("middleware", "needs_approval") if (given := listed(flags, name))}
     try:
-        setup = Setup(**{"model": DEFAULT_OPENAI if server.key else "local"} | chosen)
+        setup = Setup.model_validate({"model": DEFAULT_OPENAI if server.key else "local"} | chosen)
         limits = Limits(**_chosen(flags, list(Limits.model_fields)))
     except ValidationError as error:
         name, reason = str(error.errors()[0]["loc"][0]), error.errors()[0]["msg"]

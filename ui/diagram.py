@@ -50,7 +50,7 @@ class DiagramPane:
         diagram, steps = self.diagram, list(turn.steps.values()) if turn else []
         taken, newest = (turn.trail.taken, turn.trail.newest if turn.running else []) if turn else ([], [])
         if isinstance(chosen, Step):
-            chosen, newest = chosen.node, chosen.came_by
+            newest, chosen = chosen.came_by, chosen.node
         reached = {node for edge in taken for node in edge}
         runs, running = Counter(step.node for step in steps), Counter(step.node for step in steps if step.open)
         states = {(step.node, STATES.get(step.status)) for step in steps}

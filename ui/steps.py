@@ -47,8 +47,8 @@ def call_card(call: ToolCall, length: int) -> str:
     result = f'<code class="result">→ {escape(words.shorten(call.result, length))}</code>' if call.result else ""
     return (
         f'<span class="gl-call {call.status}"><span class="gl-row"><b>{escape(words.shorten(call.name, 64))}</b>'
-        f'<code>{escape(words.shorten(words.arguments(call.args), length))}</code><span class="end">{tags}</span></span>'
-        f"{result}</span>"
+        f"<code>{escape(words.shorten(words.arguments(call.args), length))}</code>"
+        f'<span class="end">{tags}</span></span>{result}</span>'
     )
 
 

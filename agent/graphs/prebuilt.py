@@ -19,6 +19,6 @@ def build(
     middleware: Sequence[AgentMiddleware[Any, Any]] = (),
 ) -> CompiledStateGraph[Any, Any, Any, Any]:
     if run_tool:  # last in the list, so that it is the innermost wrapper of each call
-        middleware = [*middleware, wrap_tool_call(lambda request, _: run_tool(request.tool_call), name="run_tool")]
+        middleware = [*middleware, wrap_tool_call(name="run_tool")(lambda request, _: run_tool(request.tool_call))]
 
     return create_agent(model, tools, system_prompt=system_prompt, middleware=middleware)

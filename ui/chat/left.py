@@ -88,7 +88,8 @@ def _welcome() -> str:
     prompts = AGENTS[chosen.agent].prompts[:1] or (() if session.workspace().settings.tool_sources else EXAMPLES)
     about = "Ask something, and the graph lights up as it runs. Then flip the switch above: it is the same loop."
     buttons = "".join(text.button(text.escape(prompt), "ask", prompt) for prompt in prompts)
-    return f'<div class="gl-stack gl-welcome"><h2>Watch an agent think</h2><p>{about}</p>{buttons}{local_model.caveat()}</div>'
+    buttons += local_model.caveat()
+    return f'<div class="gl-stack gl-welcome"><h2>Watch an agent think</h2><p>{about}</p>{buttons}</div>'
 
 
 def _after(scene: Scene) -> None:
