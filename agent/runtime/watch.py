@@ -117,7 +117,13 @@ class Watch:
             reason = error if isinstance(error, str) else summary(error)  # a server sends text
             self.scope.emit(e.StepFinished(step=step, status="failed", error=valid_text(reason)))
         else:
+            self._finish_inside(step)
             self.scope.emit(e.StepFinished(step=step, writes=plain(self._without_old(task["result"]))))
+
+    def _finish_inside(self, parent: str) -> None:
+        """The stream has no end for a step that left by `Command.PARENT`, or whose error was caught outside."""
+        for step in [step for step in self._open if self._open[step] == parent]:
+            self._finish({"id": step, "interrupts": (), "error": self._steps.errors.get(step), "result": None})
 
     def _finish_cached(self) -> None:
         """A cache hit names its node and not its task, so wait until the hits are all that is left of that node."""

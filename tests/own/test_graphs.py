@@ -51,6 +51,12 @@ def test_a_chat_streams_calls_its_tool_and_keeps_its_history(own, model):
     assert [reply.text for reply in again.transcript] == ["Done."]
 
 
+def test_a_call_that_a_node_answers_by_itself_belongs_to_that_step(own, model):
+    model.will(call("price", {"item": "tea"}))
+    steps = own.ask(graph="no_tool").steps.values()
+    assert [(step.node, made.result) for step in steps for made in step.tool_calls] == [("tools", "free")]
+
+
 def test_subgraphs_sends_custom_events_and_odd_names(own):
     turn = own.ask('{"topic": "rain"}', graph="poem")
     assert turn.end.output == {"text": "RAIN 0 / RAIN 1"}
@@ -65,6 +71,13 @@ def test_an_edge_that_was_not_declared_is_added_when_seen(own):
     turn = own.ask("plain text fills the only text field", graph="hops")
     assert turn.end.output == {"text": "landed"}
     assert ("jump", "land", "seen") in [(edge.source, edge.target, edge.label) for edge in turn.trail.shape.edges]
+
+
+def test_a_step_that_hands_over_to_its_parent_graph_ends_there(own):
+    turn = own.ask("so", graph="hands_over")
+    finished = [turn.steps[event.step].node for event in turn.events if event.kind == "step_finished"]
+    assert finished == ["inner:hand_over", "inner", "first"]
+    assert ("inner", "first") in turn.trail.taken
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,9 @@ def input_form(setup: Setup, send: Callable[[str], None]) -> bool:
         else:
             send(json.dumps(given, ensure_ascii=False) if asked else st.session_state[key])
 
-    with st.form("own-input"), st.container(gap="xsmall"):
+    last = session.runner().store.last_turn(session.conversation())
+    has_room = not (last and (last.pause or last.held))  # the turn's own card needs it then
+    with st.expander("Input", has_room), st.form("own-input", border=False), st.container(gap="xsmall"):
         with st.container(height=190 if len(asked) > FITS else "content", border=False, gap="xsmall"):
             fields.draw(asked, key, {})
             if not asked:

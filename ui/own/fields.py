@@ -36,7 +36,7 @@ def fields_of(schema: Schema) -> list[Field]:
 
 def draw(fields: list[Field], key: str, values: dict[str, Any]) -> None:
     for field in fields:
-        label = field.name.replace("_", r"\_") if field.name.isidentifier() else literal(field.name)
+        label = field.name if field.name.isidentifier() and not field.name.startswith("_") else literal(field.name)
         value, its_key = values.get(field.name, field.default), f"{key}-{field.name}"
         if HOLDS_A_KEY.search(field.name):
             text.show(text.hint(f"{field.name} is not asked for, as it would be recorded. Set it in the environment."))

@@ -18,6 +18,7 @@ from ...runtime.callbacks import trace_routers
 from ...runtime.commands import Command, Stop
 from ...runtime.watch import MODES, MOST_AT_ONCE, Watch
 from ...scope import Halt, Scope
+from ..calls import CallFinder
 from ..protocol import Task
 from ..streams import breakpoint_pause, output_of, part_of, resumption
 from .describe import blueprint
@@ -48,7 +49,7 @@ class Threads(ThreadPoolExecutor):
 
 class TurnRun:
     def __init__(self, task: Task, emit: Callable[[e.Event], None]) -> None:
-        self.task, self._emit = task, emit
+        self.task, self._emit = task, CallFinder(emit)
         self.scope = Scope(self._record, task.limits)
         self._routers: set[tuple[str, str]] = set()
         self.watch = Watch(self.scope, self._routers, (), task.pace, task.calls_made)

@@ -13,6 +13,7 @@ from ...runtime.engine import Emit, Job
 from ...runtime.watch import MODES, Watch
 from ...scope import Halt, Scope
 from ...shape import parent_of
+from ..calls import CallFinder
 from ..inputs import context_of, input_of
 from ..protocol import Description
 from ..streams import breakpoint_pause, output_of, resumption
@@ -30,7 +31,7 @@ class RemoteDriver:
         self._server, self._client, self._graph, self._job = server, server.client, graph, job
         self._thread, self._is_new, self._run = thread, is_new, ""
         self._context = context_of(job.setup.context, graph.context)
-        self._scope = Scope(emit, limits)
+        self._scope = Scope(CallFinder(emit), limits)
         self._watch = Watch(self._scope, set(), (), job.options.pace)
         self._parts = Parts(self._watch, job.calls_made)
 

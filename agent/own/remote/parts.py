@@ -1,10 +1,9 @@
-"""Reads a server's stream. No callback reaches us from there, so model and tool calls are read off the messages."""
+"""Reads a server's stream. No callback reaches us from there, so model calls are read off the messages."""
 
-import time
 from contextlib import suppress
 from typing import Any
 
-from langchain_core.messages import AIMessage, AIMessageChunk, ToolMessage, message_chunk_to_message, messages_from_dict
+from langchain_core.messages import AIMessageChunk, message_chunk_to_message, messages_from_dict
 from langgraph.types import Interrupt
 
 from ...log import events as e
@@ -20,8 +19,6 @@ class Parts:
     def __init__(self, watch: Watch, calls_made: int) -> None:
         self._watch, self._scope, self._calls_made = watch, watch.scope, calls_made
         self._replies: dict[str, tuple[str, AIMessageChunk]] = {}  # those under way: the step, and what has come
-        self._asked: dict[str, Any] = {}  # each call's arguments
-        self._started: dict[str, float] = {}
         self.at_breakpoint = False
 
     def feed(self, event: str, data: Any) -> None:
@@ -34,11 +31,8 @@ class Parts:
                 self._message(data[0], step_of(data[1]))
                 return
             case "tasks" if "result" in data:
-                self._finish_calls(data["id"], data["result"])
+                self._finish_replies(data["id"])
                 data |= {"error": data["error"] and _error_text(data["error"])}
-            case "tasks":
-                self._started[data["id"]] = time.time()
-                self._note_calls(data.get("input"))
             case "updates" if "__interrupt__" in data:
                 self.at_breakpoint |= not data["__interrupt__"]
                 data = {"__interrupt__": [Interrupt(each["value"], each["id"]) for each in data["__interrupt__"]]}
@@ -56,24 +50,10 @@ class Parts:
         reasoning = reasoning_of(message.content, message.additional_kwargs)
         self._scope.emit(e.Token(call=call, text=valid_text(message.text), reasoning=valid_text(reasoning)))
 
-    def _finish_calls(self, step: str, result: Any) -> None:
+    def _finish_replies(self, step: str) -> None:
         for call in [call for call, (its_step, _) in self._replies.items() if its_step == step]:
             reply = message_chunk_to_message(self._replies.pop(call)[1])
-            self._note_calls(reply)
             self._scope.emit(e.ModelReplied(call=call, message=plain(reply)))
-        written = result.get("messages") if isinstance(result, dict) else None
-        for message in written if isinstance(written, list) else [written]:
-            if isinstance(message, ToolMessage) and (call := message.tool_call_id) in self._asked:
-                args, began = self._asked.pop(call), self._started.get(step, time.time())
-                self._scope.emit(e.ToolStarted(at=began, call=call, step=step, name=message.name or "", args=args))
-                self._scope.emit(e.ToolFinished(call=call, message=plain(message)))
-
-    def _note_calls(self, value: Any) -> None:
-        """Of a reply, or of the last message in a step's input."""
-        if isinstance(value, dict) and isinstance(messages := value.get("messages"), list) and messages:
-            value = messages[-1]
-        if isinstance(value, AIMessage):
-            self._asked |= {str(call["id"]): call["args"] for call in value.tool_calls}
 
 
 def _revived(value: Any) -> Any:

@@ -38,6 +38,10 @@ def run_by_hand(state: MessagesState):
     return {"messages": [ToolMessage(price.invoke(call["args"]), tool_call_id=call["id"]) for call in calls]}
 
 
+def answer_without_a_tool(state: MessagesState):
+    return {"messages": [ToolMessage("free", tool_call_id=call["id"]) for call in state["messages"][-1].tool_calls]}
+
+
 def loop(think, tools):
     builder = StateGraph(MessagesState, context_schema=Context).add_node("think", think).add_node("tools", tools)
     return builder.add_edge(START, "think").add_conditional_edges("think", tools_condition).add_edge("tools", "think")
@@ -45,4 +49,5 @@ def loop(think, tools):
 
 graph = loop(think, ToolNode([price])).compile()
 by_hand = loop(think_in_a_thread, run_by_hand)
+no_tool = loop(think, answer_without_a_tool)
 nested = StateGraph(MessagesState, context_schema=Context).add_node("clerk", graph).add_edge(START, "clerk").compile()

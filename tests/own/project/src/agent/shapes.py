@@ -72,6 +72,10 @@ def land(state):
     return {"text": FakeListChatModel(responses=["landed"]).invoke(state.text).content}
 
 
+def hand_over(state):
+    return Command(goto="first", graph=Command.PARENT)
+
+
 def question(state):
     return {"text": f"{state.text} {interrupt({'about': state.text})}"}
 
@@ -91,6 +95,8 @@ def remember(state):
 
 
 hops = StateGraph(Note).add_node(jump).add_node(land).add_edge(START, "jump")
+hands_over = StateGraph(Note).add_node("inner", chain(Note, hand_over).compile()).add_node(first)
+hands_over.add_edge(START, "inner")
 asks = StateGraph(Note).add_node("inner", chain(Note, first, question).compile()).add_edge(START, "inner")
 pauses = chain(Note, first, second).compile(interrupt_before=["second"])
 remembers = chain(Note, remember)
