@@ -5,7 +5,7 @@ import streamlit as st
 from agent.problem import Problem
 from ui import bridge, session, signin, text
 
-st.set_page_config("Glassloop", "🔄", layout="wide", initial_sidebar_state=248)
+st.set_page_config("Glassloop", "🔄", layout="wide")
 bridge.style()
 chat = st.Page("pages/chat.py", title="Chat", icon=":material/chat_bubble:", default=True)
 page = st.navigation(

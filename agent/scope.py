@@ -51,7 +51,7 @@ class Scope:
         self.sleep(0)
 
     def sleep(self, seconds: float) -> None:
-        if self.halted.wait(seconds):
+        if self.halted.is_set() or (seconds and self.halted.wait(seconds)):
             raise Halt
 
     def retry(self, call: str, attempt: Callable[[], T]) -> T:

@@ -64,10 +64,14 @@ class Turn:
         return sum(reply.tokens[0] for reply in self.replies), sum(reply.tokens[1] for reply in self.replies)
 
     def apply(self, event: e.Event) -> None:
-        if not isinstance(event, e.FLEETING):
+        self.waiting = None
+        if type(event) not in e.FLEETING:
             self.events.append(event)
-        self.waiting = event if isinstance(event, e.Waiting) and event.text else None
         match event:
+            case e.Token() if event.call in self.model_calls:  # first, as nearly every event is one
+                self._in_model_call(self.model_calls[event.call], event)
+            case e.Waiting() if event.text:
+                self.waiting = event
             case e.GraphBuilt():
                 self.trail = Trail(event.shape)
             case e.TurnPaused():

@@ -33,8 +33,9 @@ def doing(step: Step) -> str:
 def marks(step: Step) -> list[str]:
     """What went wrong in the step, and was handled there."""
     found = [f"Attempt {number} failed: {reason}" for number, reason in enumerate(step.retries, 1)]
+    retries = [retry for reply in step.replies for retry in reply.retries]
+    found += [f"Attempt {number} failed: {retry.reason}" for number, retry in enumerate(retries, 1)]
     for reply in step.replies:
-        found += [f"Attempt {number} failed: {retry.reason}" for number, retry in enumerate(reply.retries, 1)]
         found += [f"Repaired: {repair}" for repair in reply.repaired.repairs] if reply.repaired else []
         found += [trimmed(reply.trimmed)] if reply.trimmed else []
     for call in step.tool_calls:
