@@ -4,7 +4,6 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 
 from langchain_core.tools import BaseTool
 
@@ -31,7 +30,7 @@ def start_local(spec: str, system_prompt: str, tools: Sequence[BaseTool], report
         report(Waiting(text=f"Loading {model.title}"))
         endpoint = local.serve(model)
         if (prefix := hash((endpoint, system_prompt, *(tool.name for tool in tools)))) not in _warm:
-            with queued(model.title, replace(current_scope(), record=report)):  # reading it takes the model too
+            with queued(model.title, current_scope()):  # reading them takes the model too
                 local.warm(model, system_prompt, tools)
             _warm.add(prefix)
     except local.LocalModelError as error:

@@ -86,8 +86,8 @@ class Store:
         """A turn's first events. The conversation is made, with this title, if it is new."""
         self.database.write(self._touch(Conversation(conversation, title)), *self._rows(conversation, turn, 0, events))
 
-    def append(self, conversation: str, turn: int, seq: int, event: Event) -> None:
-        self.database.write(*self._rows(conversation, turn, seq, [event]))
+    def append(self, conversation: str, turn: int, seq: int, *events: Event) -> None:
+        self.database.write(*self._rows(conversation, turn, seq, events))
 
     def turn_count(self, conversation: str) -> int:
         [(last,)] = self.database.read("SELECT max(turn) FROM events WHERE conversation = ?", self.key(conversation))

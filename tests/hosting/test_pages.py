@@ -14,6 +14,7 @@ from tests.support.chat import KEY, Chat
 from tests.support.server import call, say
 
 ADA, BOB, EVE = "ada@example.edu", "bob@example.edu", "eve@elsewhere.example"
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:authlib")  # from the provider
 BEYOND_LOOPBACK = re.compile(r"^https?://(?!(127\.0\.0\.1|localhost)[:/])")
 
 

@@ -69,9 +69,10 @@ def test_nothing_of_one_person_is_reached_by_another(copy):
 
 def test_a_write_that_is_sent_twice_is_kept_once(copy):
     store, events = Store(copy()), turn()
+    events.insert(1, Noted(step="", name="between"))
     for _ in range(2):
         store.begin("chat", "Title", 0, events[:1])
-        store.append("chat", 0, 1, events[1])
+        store.append("chat", 0, 1, *events[1:])
     assert store.last_turn("chat").events == events
 
 
