@@ -6,7 +6,7 @@ BIN := .venv/bin
 run: .venv/.app
 	$(BIN)/glassloop serve $(ARGS)
 
-test: .venv/.dev
+test: .venv/.dev .venv-agent-server/bin/langgraph
 	sh .ci/system-packages
 	$(BIN)/pytest -n 2 -m "not real_model" $(ARGS)
 	$(BIN)/pytest -m real_model
@@ -38,6 +38,11 @@ $(BIN)/python:
 .venv/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -e '.[dev]'
 	touch $@ .venv/.app
+
+# These two pin other versions of our libraries, so each has an environment of its own.
+.venv-agent-server/bin/langgraph:
+	$(PYTHON) -m venv .venv-agent-server
+	.venv-agent-server/bin/python -m pip install --quiet 'langgraph-cli[inmem]' langchain-openai
 
 .venv-chainlit/bin/chainlit:
 	$(PYTHON) -m venv .venv-chainlit

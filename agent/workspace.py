@@ -79,7 +79,7 @@ class Workspace:
 
     def _with_mcp(self, toolbox: "Toolbox") -> "Toolbox":
         if file := option(self.settings.flags, "mcp"):
-            from .tools.mcp import add_mcp_tools
+            from .own.mcp import add_mcp_tools
 
             add_mcp_tools(toolbox, Path(file).expanduser(), self.settings.limits.timeout)
         return toolbox

@@ -33,7 +33,7 @@ with st.sidebar, st.container(gap="xsmall"):
 
 with graph:  # last, since on a cold start it waits for LangGraph to load
     paint_diagram = right.diagram(scene)
-for problem in session.toolbox().problems:
+for problem in [] if session.current().chosen.graph else session.toolbox().problems:
     text.show(text.alert(problem, "wait"), st.sidebar)
 local_model.warm()
 

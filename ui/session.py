@@ -29,6 +29,7 @@ class Connection:
     model: str
     typed: Server | None = None
     tools_off: set[str] = field(default_factory=set)
+    last_pace: Pace = field(default_factory=Pace)
 
 
 @dataclass
@@ -94,7 +95,7 @@ def _with_launched(middleware: tuple[str, ...]) -> tuple[str, ...]:
 def setup() -> Setup:
     """What the next turn runs with. It waits for the tools to load."""
     chosen, connection = current().chosen, current().connection
-    tools = tuple(name for name in toolbox().tools if name not in connection.tools_off)
+    tools = tuple(name for name in (() if chosen.graph else toolbox().tools) if name not in connection.tools_off)
     changes: dict[str, Any] = {"model": connection.model, "tools": tools}
     if chosen.graph or chosen.agent != TAKES_MIDDLEWARE:
         changes["middleware"] = ()

@@ -3,6 +3,7 @@
 from agent.log import words
 from agent.log.parts import Step, ToolCall
 from agent.log.turn import Turn
+from agent.shape import INSIDE
 
 from .text import button, escape, tag
 
@@ -31,14 +32,14 @@ def step_row(number: int, step: Step, chosen: bool = False) -> str:
     tags = tag(f"1 of {len(step.beside)} in parallel") * (len(step.beside) > 1)
     tags += tag("replayed") * any(reply.replayed for reply in step.replies)
     head = (
-        f'<span class="gl-row"><span class="number">{number}</span><span><b>{escape(step.node)}</b> '
+        f'<span class="gl-row"><span class="number">{number}</span><span><b>{escape(step.node.rpartition(INSIDE)[2])}</b> '
         f'<span class="{"gl-busy" * (step.status == "active")}">{escape(words.shorten(words.doing(step), 120))}</span>'
         f' {tags}</span><small class="end">{" · ".join(facts)}</small></span>'
     )
     lines = [call_card(call, 90) for call in step.tool_calls]
     lines += [f'<span class="mark">⚠ {escape(words.shorten(mark, 240))}</span>' for mark in words.marks(step)]
     lines += [f"<small>{escape(words.shorten(words.note(note), 240))}</small>" for note in step.notes[-8:]]
-    kind = f"gl-step {step.status}{' nested' * (':' in step.node)}"
+    kind = f"gl-step {step.status}{' nested' * (INSIDE in step.node)}"
     return button(head + "".join(lines), "step", step.id, kind, current=chosen)
 
 

@@ -10,6 +10,8 @@ from agent.log.turn import Turn
 from . import text
 from .steps import call_card
 
+UNCHECKED = "Moderation is on, so this is shown only once the turn has an answer that was checked."
+
 
 def whole(turn: Turn, chosen: bool = False) -> str:
     return f'<div class="gl-turn gl-stack">{settled_part(turn)}{changing_part(turn, chosen, last=False)}</div>'
@@ -17,7 +19,8 @@ def whole(turn: Turn, chosen: bool = False) -> str:
 
 def settled_part(turn: Turn) -> str:
     """The question and all replies but the last. It is kept apart so that a token does not send it again."""
-    question = f'<div class="gl-question">{text.escape(turn.question)}</div>'
+    edited = f" {text.tag('edited')}" if turn.edited_question else ""
+    question = f'<div class="gl-question">{text.escape(turn.edited_question or turn.question)}{edited}</div>'
     replies = "".join(_reply(reply, turn) for reply in turn.transcript[:-1])
     return f'<div class="gl-stack">{text.hint("Trying again") if turn.start.retry else question}{replies}</div>'
 

@@ -33,7 +33,8 @@ def settle(messages: list[Message], turn: Turn) -> list[Message]:
     """The turn's last state, plus what had finished without reaching it, with every call answered."""
     if turn.answered:
         return close_calls(messages, turn)
-    messages = list(messages)
+    unchecked = [r.message.get("id") for r in turn.replies if r.message and not r.calls and turn.withholds_text]
+    messages = [message for message in messages if message.get("id", "") not in unchecked]
     for reply in turn.transcript:
         if reply.in_state or (turn.withholds_text and not reply.calls):
             continue

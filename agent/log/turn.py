@@ -25,6 +25,8 @@ class Turn:
         self.waiting: e.Waiting | None = None
         self.pause: e.TurnPaused | None = None
         self.end: e.TurnEnded | None = None
+        self.edited_question = ""
+        self._question_id: str | None = None
         self.refusal = ""  # of the last edit
         self.model_calls: dict[str, Reply] = {}
         for event in rest:
@@ -82,9 +84,12 @@ class Turn:
                 self.pause = None
             case e.TurnEnded():
                 self._end(event)
-            case e.StateChanged(seed=False, inside=""):
+            case e.StateChanged(inside=""):
                 for message in messages_of(state_of(added(event.delta))):
-                    self._see(message, new=message.get("id") not in event.revised)
+                    if message["type"] == "human" and message["content"] == self.question:
+                        self._question_id = message.get("id")
+                    elif not event.seed:
+                        self._see(message, new=message.get("id") not in event.revised)
             case e.Edited():
                 self._edit(event)
             case e.EditRefused():
@@ -202,7 +207,9 @@ class Turn:
         return next((r for r in self.replies if message_id and (r.message or {}).get("id") == message_id), None)
 
     def _edit(self, event: e.Edited) -> None:
-        if call := self.tool_calls.get(event.target):
+        if event.target == self._question_id:
+            self.edited_question = str(event.value)
+        elif call := self.tool_calls.get(event.target):
             call.args, call.edited = event.value, True
         elif (reply := self._reply_with(event.target)) and reply.message:
             reply.hold(reply.message | {"content": event.value})

@@ -23,6 +23,7 @@ class Go(Record):
 
     kind: Literal["go"] = "go"
     edits: dict[str, Any] = Field(default_factory=dict)  # a tool call's id to its arguments, a message's to its text
+    to_the_end: bool = False  # of this turn, past any breakpoint
 
 
 Command = Annotated[Stop | Pace | Go, Field(discriminator="kind")]

@@ -49,6 +49,7 @@ class Gate:
             case Pace():
                 self.pace = command
             case Go() if self._held and self._edit(command.edits):
+                self.pace = Pace() if command.to_the_end else self.pace
                 self._held.clear()
         with self._changed:
             self._changed.notify_all()

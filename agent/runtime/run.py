@@ -19,6 +19,12 @@ from .engine import Driver, Emit
 
 POLL = 0.1  # seconds between looks for a command from another process
 
+# Work that is done, or about to be, is stored at once. Other events wait for the next of these, or for POLL.
+URGENT = {
+    *(e.RequestSent, e.ModelReplied, e.ToolStarted, e.ToolFinished, e.ToolCrashed),
+    *(e.StepFinished, e.TurnPaused, e.TurnEnded),
+}
+
 
 class Run:
     def __init__(
@@ -29,6 +35,7 @@ class Run:
         self.over = threading.Event()
         self.unsaved = False
         self._state, self._request, self._release = state, request, release
+        self._stored = len(turn.events)
         self._changed = threading.Condition()
         self._driver: Driver | None = None
         self._early_commands: list[Command] = []
@@ -36,7 +43,7 @@ class Run:
     def start(self, make_driver: Callable[[Emit], Driver], when_over: Callable[[], None]) -> None:
         # Daemons, because a turn that is stopped may leave its thread waiting for a silent model or tool.
         threading.Thread(target=self._drive, args=[make_driver], name="turn", daemon=True).start()
-        threading.Thread(target=self._take_commands, args=[when_over], name="commands", daemon=True).start()
+        threading.Thread(target=self._keep_in_touch, args=[when_over], name="store", daemon=True).start()
 
     def send(self, command: Command) -> None:
         if isinstance(command, Stop):  # the turn ends now, whatever its threads are doing
@@ -54,14 +61,14 @@ class Run:
             return self.events[seen:]
 
     def emit(self, event: e.Event) -> None:
+        self._change(self._record, event)
+
+    def _change(self, change: Callable[..., None], *arguments: e.Event) -> None:
         with self._changed:
             if self.over.is_set():
                 return
             try:
-                for reply in self.turn.replies if isinstance(event, e.TurnEnded) else ():
-                    if reply.call and not reply.ended:
-                        self._record(e.ModelCutOff(call=reply.call))
-                self._record(event)
+                change(*arguments)
             except StoreProblem as problem:
                 self.unsaved = True
                 self._show(e.TurnEnded(outcome="failed", message=scrub(str(problem))))
@@ -70,12 +77,21 @@ class Run:
             self._changed.notify_all()
 
     def _record(self, event: e.Event) -> None:
-        event = self._completed(event)
+        if type(event) is e.TurnEnded:
+            for reply in self.turn.replies:
+                if reply.call and not reply.ended:
+                    self._record(e.ModelCutOff(call=reply.call))
+        event = event if type(event) in e.FLEETING else self._completed(event)
         if (clean := scrub(text := event.model_dump_json())) != text:
             event = e.parse_event(clean)
-        if not isinstance(event, e.FLEETING):
-            self.store.append(self.conversation, self.turn.number, len(self.turn.events), event)
+        if type(event) in URGENT:
+            self._save(event)
         self._show(event)
+
+    def _save(self, *coming: e.Event) -> None:
+        if events := [*self.turn.events[self._stored :], *coming]:
+            self.store.append(self.conversation, self.turn.number, self._stored, *events)
+            self._stored += len(events)
 
     def _show(self, event: e.Event) -> None:
         self.turn.apply(event)
@@ -123,8 +139,9 @@ class Run:
             message, trace = valid_text(summary(error)), valid_text(traceback.format_exc())
             self.emit(e.TurnEnded(outcome="failed", message=message, traceback=trace))
 
-    def _take_commands(self, when_over: Callable[[], None]) -> None:
+    def _keep_in_touch(self, when_over: Callable[[], None]) -> None:
         while not self.over.wait(POLL):
+            self._change(self._save)
             with suppress(StoreProblem):  # the turn's next event reports it
                 for command in self.store.take_commands(self.conversation, self.turn.number):
                     self.send(parse_command(command))

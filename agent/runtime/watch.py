@@ -15,7 +15,7 @@ from ..faults import summary
 from ..log import events as e
 from ..log.plain import lines_of, plain, to_json, valid_text
 from ..problem import Problem
-from ..scope import Scope
+from ..scope import Halt, Scope
 from ..shape import inside
 from .callbacks import CallObserver, StepObserver
 from .commands import Pace
@@ -111,6 +111,8 @@ class Watch:
 
     def _finish(self, task: Mapping[str, Any]) -> None:
         self._open.pop(step := task["id"], None)
+        if isinstance(task["error"], Halt):
+            return
         if task["interrupts"] or isinstance(task["error"], GraphBubbleUp):
             self.scope.emit(e.StepFinished(step=step, status="paused" if task["interrupts"] else "done"))
         elif error := task["error"]:

@@ -4,8 +4,11 @@ import threading
 
 import pytest
 
+from agent.inspection import Inspection
 from agent.log.history import UNKNOWN
+from agent.log.plain import messages_of, state_of
 from agent.problem import Busy
+from agent.runtime.commands import Go, Pace
 from tests.support.chat import Chat, reach, until
 from tests.support.server import call, calls, refuse, say
 
@@ -110,3 +113,24 @@ def test_deleting_a_running_conversation_stops_it_and_leaves_nothing(chat, serve
     chat.runner.delete(chat.thread)
     assert feed.finish().end.outcome == watcher.finish().end.outcome == "stopped"
     assert chat.store.turn_count(chat.thread) == 0
+
+
+def test_an_answer_that_is_stopped_before_its_check_is_neither_shown_nor_sent_on(chat, server):
+    server.will(say("This is confidential"))
+    pace = Pace(breakpoints=("moderation.after_model",))
+    feed = chat.start(agent="create_agent", middleware=("moderation",), options={"pace": pace})
+    reach(feed, lambda turn: turn.held)
+    chat.stop()
+    assert feed.finish().answer == ""
+    chat.ask("Next")
+    assert "confidential" not in str(server.requests[-1])
+
+
+def test_a_held_question_can_be_edited_and_the_turn_run_to_its_end(chat, server):
+    server.will(call("add", {"a": 1, "b": 2}))
+    feed = chat.start("Before", options={"pace": Pace(speed="step")})
+    reach(feed, lambda turn: turn.held)
+    [question] = messages_of(state_of(Inspection(feed.turn, [], []).state()))
+    chat.send(Go(edits={question["id"]: "After"}, to_the_end=True))
+    assert (feed.finish().edited_question, feed.turn.answered) == ("After", True)
+    assert server.requests[0]["messages"][-1]["content"] == "After"

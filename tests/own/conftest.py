@@ -5,14 +5,11 @@ import os
 import shutil
 import signal
 import subprocess
-import sys
 from contextlib import suppress
-from importlib.metadata import version
 from pathlib import Path
 from uuid import uuid4
 
 import pytest
-from filelock import FileLock
 
 from tests.support.browser import free_port, is_listening
 from tests.support.chat import KEY, Chat, until
@@ -42,17 +39,11 @@ def project(tmp_path_factory, shared_model):
 
 
 @pytest.fixture(scope="session")
-def other_python(request):
+def other_python():
     """An environment without Glassloop. The Agent Server needs one, as it pins older libraries than ours."""
-    folder = request.config.cache.mkdir(f"agent-server-{version('langgraph')}")
-    packages = ["langgraph-cli[inmem]", *(f"{name}=={version(name)}" for name in ("langgraph", "langchain-openai"))]
-    with FileLock(folder / "lock"):
-        if not (folder / "ready").exists():
-            uv = [sys.executable, "-m", "uv", "--quiet"]
-            subprocess.run([*uv, "venv", "--clear", "--python", sys.executable, folder / "env"], check=True)
-            subprocess.run([*uv, "pip", "install", "--python", folder / "env", *packages], check=True)
-            (folder / "ready").touch()
-    return folder / "env" / "bin" / "python"
+    python = Path(__file__).parents[2] / ".venv-agent-server/bin/python"
+    assert python.exists(), "run `make test`, which makes this environment"
+    return python
 
 
 @pytest.fixture(scope="session")

@@ -107,12 +107,15 @@ class Handler(BaseHTTPRequestHandler):
         server.keys.append(self.headers["Authorization"])
         server.bodies.append(body)
         self.send_response(script.status)
-        kind = "text/event-stream" if script.status == 200 else "application/json"
+        kind = "text/event-stream" if script.status == 200 and request.get("stream", True) else "application/json"
         for name, value in {"Content-Type": kind, **script.headers}.items():
             self.send_header(name, value)
         self.end_headers()
         if script.status != 200:
             self.wfile.write(json.dumps({"error": {"message": script.error}}).encode())
+        elif not request.get("stream", True):
+            message = {"role": "assistant", "content": "".join(part["content"] for part in script.parts)}
+            self.wfile.write(json.dumps({"choices": [{"index": 0, "message": message}]}).encode())
         else:
             self.stream(script, len(request["messages"]))
 

@@ -63,8 +63,9 @@ def command(command: Command) -> None:
 
 
 def set_pace(**changes: Any) -> None:
-    session.current().pace = session.current().pace.model_copy(update=changes)
-    command(session.current().pace)
+    tab = session.current()
+    tab.pace = tab.connection.last_pace = tab.pace.model_copy(update=changes)
+    command(tab.pace)
 
 
 def toggle_breakpoint(node: str) -> None:

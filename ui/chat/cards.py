@@ -91,19 +91,16 @@ def held_card(scene: Scene, turn: Turn) -> None:
             for target, now in typed.items()
             if now != fields[target][1]
         }
-        if to_the_end:
-            actions.set_pace(speed="full")
-        actions.command(Go(edits=edits))
+        actions.command(Go(edits=edits, to_the_end=to_the_end))
 
     with st.form("held", border=False):
         with st.expander("Edit before it runs", expanded=bool(turn.refusal), type="compact"):
             for target, (label, was) in fields.items():
                 st.text_area(label, was, key=keys[target], height="content")
         with st.container(horizontal=True):
-            stepping = session.current().pace.speed == "step"
-            st.form_submit_button("Next step" if stepping else "Continue", type="primary", on_click=go, args=(False,))
-            if stepping:
-                st.form_submit_button("Run to the end", on_click=go, args=(True,))
+            label = "Next step" if session.current().pace.speed == "step" else "Continue"
+            st.form_submit_button(label, type="primary", on_click=go, args=(False,))
+            st.form_submit_button("Run to the end", on_click=go, args=(True,))
 
 
 def _editable(scene: Scene, turn: Turn) -> dict[str, tuple[str, str]]:
@@ -112,7 +109,9 @@ def _editable(scene: Scene, turn: Turn) -> dict[str, tuple[str, str]]:
         return {call.id: (f"Arguments of {literal(call.name)}", _pretty(call.args)) for call in calls}
     messages = messages_of(state_of(scene.inspection.state())) if scene.inspection else []
     since = max((place for place, message in enumerate(messages) if message["type"] == "human"), default=0)
-    known = {message.get("id"): message for message in messages[since:]}
+    known = {
+        message.get("id"): message for message in messages[since:] if message["type"] != "ai" or not turn.withholds_text
+    }
     known |= {call.message.get("id"): call.message for call in turn.tool_calls.values() if call.message}
     labels = {"human": "The question", "ai": "The model's reply", "system": "The system message"}
     return {

@@ -29,6 +29,8 @@ def left_pane(scene: Scene) -> Callable[[], None]:
         if turn and turn.held:
             with st.container(key="card", gap="xsmall"):
                 cards.held_card(scene, turn)
+        elif turn and turn.pause and covered:
+            text.show(text.alert("The turn waits for your decision. Go back to the chat to make it.", "wait"))
     _composer(scene)
     return paint
 

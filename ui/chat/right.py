@@ -9,7 +9,7 @@ from agent.inspection import moments
 from agent.log.plain import state_of
 from agent.problem import Problem
 
-from .. import messages, session, steps, text, waterfall
+from .. import messages, session, steps, text, transcript, waterfall
 from ..diagram import DiagramPane
 from ..live import Slot
 from ..widgets import bound
@@ -85,8 +85,8 @@ def _details(scene: Scene, tab: str | None) -> str:
     if not (turn := scene.focus):
         return text.hint("Each step appears here as it runs. Click one to see its request, its reply and its state.")
     if tab == "Messages" and scene.inspection:
-        if turn.withholds_text and turn.running:
-            return text.hint("The messages are held until the answer has been checked.")
+        if turn.withholds_text:
+            return text.hint(transcript.UNCHECKED)
         return messages.state_view(state_of(scene.inspection.state()))
     if tab == "Timeline":
         return waterfall.waterfall(turn)

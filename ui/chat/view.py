@@ -40,4 +40,6 @@ def current() -> View:
         view = st.session_state["view"] = View(conversation)
         if conversation and (last := session.runner().store.last_turn(conversation)):
             session.adopt(last.setup)
+            if last.held:  # a reload must not lose the pace that holds it
+                session.current().pace = session.current().connection.last_pace
     return view

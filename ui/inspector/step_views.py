@@ -9,13 +9,14 @@ from agent.log.plain import is_message, state_of, to_json
 from agent.log.turn import Turn
 
 from .. import messages, steps, text
+from ..transcript import UNCHECKED
 
 MOST_CHANGES = 40
 
 
 def replies(step: Step, turn: Turn) -> str:
-    if turn.withholds_text and turn.running:
-        return text.hint("The reply is held until it has been checked.")
+    if turn.withholds_text:
+        return text.hint(UNCHECKED)
     return _stack([part for reply in step.replies for part in _reply(reply)])
 
 
@@ -52,6 +53,8 @@ def calls(step: Step) -> str:
 
 
 def state(inspection: Inspection, step: Step) -> str:
+    if inspection.turn.withholds_text:
+        return text.hint(UNCHECKED)
     parts = [text.alert(step.error)] if step.error else []
     parts += [f"{text.hint(note.name)}{text.data(note.data)}" for note in step.notes[-MOST_CHANGES:]]
     if step.status != "done":

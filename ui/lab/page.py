@@ -64,6 +64,8 @@ def _tool(tool: BaseTool) -> None:
         st.subheader("What you write", anchor=False)
         if BUILT_IN.get(tool.name) is not tool and load_hosting(session.workspace().settings).for_others:
             text.show(text.hint("The source of this server's own tools is not shown to visitors."))
+        elif server := (tool.metadata or {}).get("mcp_server"):
+            text.show(text.hint(f"This tool comes from the MCP server {server}."))
         elif source := tools.source(tool):
             text.show(text.code(source, "python"))
         else:

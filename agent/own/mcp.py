@@ -18,10 +18,10 @@ from langchain_core.tools import BaseTool, StructuredTool, ToolException
 from ..faults import summary
 from ..keys import scrub
 from ..log.words import shorten
-from ..own.mcpfile import Entry, entry_of, servers_in
-from ..own.tether import tethered
 from ..problem import Problem, UsageProblem
-from .toolbox import VALID_NAME, Toolbox
+from ..tools.toolbox import VALID_NAME, Toolbox
+from .mcpfile import Entry, entry_of, servers_in
+from .tether import tethered
 
 if TYPE_CHECKING:
     from fastmcp import Client
