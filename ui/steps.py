@@ -31,8 +31,9 @@ def step_row(number: int, step: Step, chosen: bool = False) -> str:
     facts += [tokens(*step.tokens)] if any(step.tokens) else []
     tags = tag(f"1 of {len(step.beside)} in parallel") * (len(step.beside) > 1)
     tags += tag("replayed") * any(reply.replayed for reply in step.replies)
+    name = escape(step.node.rpartition(INSIDE)[2])
     head = (
-        f'<span class="gl-row"><span class="number">{number}</span><span><b>{escape(step.node.rpartition(INSIDE)[2])}</b> '
+        f'<span class="gl-row"><span class="number">{number}</span><span><b>{name}</b> '
         f'<span class="{"gl-busy" * (step.status == "active")}">{escape(words.shorten(words.doing(step), 120))}</span>'
         f' {tags}</span><small class="end">{" · ".join(facts)}</small></span>'
     )

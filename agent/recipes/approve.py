@@ -9,17 +9,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from langchain.agents import create_agent
-from langchain.agents.middleware import (
-    AgentMiddleware,
-    HumanInTheLoopMiddleware,
-    InterruptOnConfig,
-    wrap_tool_call,
-)
+from langchain.agents.middleware import AgentMiddleware, HumanInTheLoopMiddleware, InterruptOnConfig, wrap_tool_call
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import (
-    ToolCall,
-    ToolMessage,
-)
+from langchain_core.messages import ToolCall, ToolMessage
 from langchain_core.tools import BaseTool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph.state import CompiledStateGraph

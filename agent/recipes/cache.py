@@ -4,11 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import (
-    SystemMessage,
-    ToolCall,
-    ToolMessage,
-)
+from langchain_core.messages import SystemMessage, ToolCall, ToolMessage
 from langchain_core.tools import BaseTool
 from langgraph.cache.memory import InMemoryCache
 from langgraph.graph import START, MessagesState, StateGraph

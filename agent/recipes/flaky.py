@@ -5,11 +5,7 @@ from typing import Any
 
 from langchain_core.callbacks import dispatch_custom_event
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import (
-    SystemMessage,
-    ToolCall,
-    ToolMessage,
-)
+from langchain_core.messages import SystemMessage, ToolCall, ToolMessage
 from langchain_core.tools import BaseTool
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.graph.state import CompiledStateGraph

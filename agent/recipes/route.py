@@ -4,14 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 from langchain.agents import create_agent
-from langchain.agents.middleware import (
-    wrap_tool_call,
-)
+from langchain.agents.middleware import wrap_tool_call
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import (
-    ToolCall,
-    ToolMessage,
-)
+from langchain_core.messages import ToolCall, ToolMessage
 from langchain_core.tools import BaseTool
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.graph.state import CompiledStateGraph

@@ -4,19 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from langchain.agents import create_agent
-from langchain.agents.middleware import (
-    AgentMiddleware,
-    SummarizationMiddleware,
-    wrap_tool_call,
-)
+from langchain.agents.middleware import AgentMiddleware, SummarizationMiddleware, wrap_tool_call
 from langchain_core.callbacks import dispatch_custom_event
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import (
-    AnyMessage,
-    ToolCall,
-    ToolMessage,
-    get_buffer_string,
-)
+from langchain_core.messages import AnyMessage, ToolCall, ToolMessage, get_buffer_string
 from langchain_core.runnables import Runnable, RunnableLambda
 from langchain_core.tools import BaseTool
 from langgraph.graph.state import CompiledStateGraph

@@ -5,11 +5,7 @@ from typing import Annotated, Any, TypedDict
 
 from langchain_core.callbacks import dispatch_custom_event
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import (
-    SystemMessage,
-    ToolCall,
-    ToolMessage,
-)
+from langchain_core.messages import SystemMessage, ToolCall, ToolMessage
 from langchain_core.tools import BaseTool
 from langgraph.graph import START, StateGraph, add_messages
 from langgraph.graph.state import CompiledStateGraph

@@ -14,7 +14,9 @@ LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLU
 
 def launch_chromium(playwright):
     path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-    return playwright.chromium.launch(executable_path=path, args=[*QUIET, LOOPBACK_ONLY, "--no-proxy-server", "--disable-gpu"])
+    return playwright.chromium.launch(
+        executable_path=path, args=[*QUIET, LOOPBACK_ONLY, "--no-proxy-server", "--disable-gpu"]
+    )
 
 
 def free_port():
