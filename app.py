@@ -20,6 +20,7 @@ try:
     session.begin(signin.admit(session.workspace()))
     if page is not chat:  # the chat opens before LangChain has loaded; the others need it
         session.wait_until_loaded()
+        session.leave_chat()
     page.run()
 except Problem as problem:
     text.show(text.alert(str(problem)))

@@ -39,7 +39,8 @@ class Session:
     connection: Connection
     pace: Pace = field(default_factory=Pace)
     to_send: str = ""  # from a Try button
-    open_next: str | None = None
+    last_open: str = ""  # conversation
+    open_next: str = ""
 
 
 _connections: dict[str, Connection] = {}
@@ -110,10 +111,16 @@ def options() -> Options:
 
 def conversation() -> str:
     """The open conversation's id, or nothing in a new chat."""
-    if (wanted := current().open_next) is not None:
-        current().open_next = None
+    wanted, current().open_next = current().open_next, ""
+    if wanted and IN_URL not in st.query_params:
         open_conversation(wanted)
-    return st.query_params.get(IN_URL, "")
+    current().last_open = st.query_params.get(IN_URL, "")
+    return current().last_open
+
+
+def leave_chat() -> None:
+    """Streamlit clears the URL's query between pages, and coming back should open the same conversation."""
+    current().open_next = current().last_open
 
 
 def open_conversation(conversation: str) -> None:

@@ -51,7 +51,7 @@ def _reply(reply: Reply, turn: Turn) -> str:
     parts = []
     if not turn.withholds_text:
         if reply.reasoning and not turn.start.holds_answers:
-            parts.append(text.fold("Reasoning", text.code(reply.reasoning)))
+            parts.append(text.fold("Reasoning", text.code(reply.reasoning), opened=not (reply.ended or reply.text)))
         if reply.text.strip():
             parts.append(text.markdown(reply.text))
             parts += [text.hint("This answer was cut off.")] if reply.cut_off is not None else []

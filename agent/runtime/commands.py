@@ -3,8 +3,9 @@
 from functools import cache
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, TypeAdapter
+from pydantic import AfterValidator, Field, TypeAdapter
 
+from ..log.plain import plain
 from ..setup import Record
 
 
@@ -22,7 +23,8 @@ class Go(Record):
     """Lets the held steps run. If an edit is refused, none is made and they stay held."""
 
     kind: Literal["go"] = "go"
-    edits: dict[str, Any] = Field(default_factory=dict)  # a tool call's id to its arguments, a message's to its text
+    # A tool call's id to its arguments, or a message's to its text. They are recorded, so they must be storable.
+    edits: dict[str, Annotated[Any, AfterValidator(plain)]] = Field(default_factory=dict)
     to_the_end: bool = False  # of this turn, past any breakpoint
 
 

@@ -1,5 +1,6 @@
 """Stop ends a turn whatever it is waiting for, and a conversation runs in one place at a time."""
 
+import json
 import threading
 
 import pytest
@@ -134,3 +135,15 @@ def test_a_held_question_can_be_edited_and_the_turn_run_to_its_end(chat, server)
     chat.send(Go(edits={question["id"]: "After"}, to_the_end=True))
     assert (feed.finish().edited_question, feed.turn.answered) == ("After", True)
     assert server.requests[0]["messages"][-1]["content"] == "After"
+
+
+def test_an_edit_that_could_not_be_stored_is_refused_or_mended(chat, server):
+    server.will(call("echo", {"value": 1}))
+    feed = chat.start(options={"pace": Pace(breakpoints=("tools",))})
+    [target] = reach(feed, lambda turn: turn.held).tool_calls
+    chat.send(Go(edits={target: {"value": json.loads("[" * 220 + "]" * 220)}}))
+    assert "JSON object" in reach(feed, lambda turn: turn.refusal).refusal
+    chat.send(Go(edits={target: {"value": "\ud83d"}}))
+    assert feed.finish().answered
+    assert server.told() == ["\ufffd"]
+    assert chat.ask().answered

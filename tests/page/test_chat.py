@@ -1,5 +1,7 @@
 """The main job: chat, and watch the graph."""
 
+import sqlite3
+from contextlib import closing
 from threading import Event
 
 from playwright.sync_api import expect
@@ -177,3 +179,24 @@ def test_the_sidebar_sets_the_model_and_a_key_from_the_environment_never_goes_to
     assert other.requests[0]["messages"][0]["content"] == "Be brief."
     assert "a-key-typed" not in page.content()
     assert not any(b"a-key-typed" in file.read_bytes() for file in home.rglob("*") if file.is_file())
+
+
+def test_coming_back_from_another_page_opens_the_same_conversation(site, page):
+    send(page, "Remember me")
+    ended(page)
+    page.get_by_role("link", name="Learn").click()
+    shown(page, "Climb down")
+    page.get_by_role("link", name="Chat").click()
+    expect(page.locator(".gl-question")).to_have_text("Remember me")
+
+
+def test_a_damaged_conversation_says_so_and_can_be_deleted(site, page):
+    send(page, "To be damaged")
+    ended(page)
+    with closing(sqlite3.connect(site.home / "glassloop.db")) as database, database:
+        database.execute("UPDATE events SET body = '{' WHERE body LIKE '%To be damaged%'")
+    page.reload()
+    shown(page, "record is damaged")
+    choose(page, "I want to delete this chat")
+    press(page, "Delete for good")
+    shown(page, "Watch an agent think")

@@ -124,7 +124,7 @@ def _editable(scene: Scene, turn: Turn) -> dict[str, tuple[str, str]]:
 def json_or_text(typed: str) -> Any:
     try:
         return json.loads(typed)
-    except ValueError:
+    except (ValueError, RecursionError):
         return typed
 
 

@@ -79,8 +79,13 @@ def _menu(scene: Scene) -> None:
         st.download_button("Diagram as Mermaid", mermaid, "graph.mmd", on_click="ignore")
         save = '<button type="button" class="gl-button" data-diagram="save">Diagram as SVG</button>'
         st.html(f'<div class="gl">{save}</div>', width="content")
-    if conversation and st.checkbox("I want to delete this chat", key=f"sure-{store.key(conversation.id)}"):
-        st.button("Delete for good", icon=":material/delete:", on_click=_delete, args=(conversation.id,))
+    if conversation:
+        delete_button(conversation.id)
+
+
+def delete_button(conversation: str) -> None:
+    if st.checkbox("I want to delete this chat", key=f"sure-{session.runner().store.key(conversation)}"):
+        st.button("Delete for good", icon=":material/delete:", on_click=_delete, args=(conversation,))
 
 
 def _delete(conversation: str) -> None:

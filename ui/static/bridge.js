@@ -44,10 +44,11 @@ function start() {
 
   const refresh = () => {
     document.querySelectorAll(".gl-marks").forEach(markDiagram);
+    document.body.classList.toggle("gl-has-settled", !!document.querySelector('[data-stale="false"] .gl-settled'));
     refocus();
     scrollToNewView();
   };
-  new MutationObserver(refresh).observe(document.body, { childList: true, subtree: true });
+  new MutationObserver(refresh).observe(document.body, { childList: true, subtree: true, attributeFilter: ["data-stale"] });
   new MutationObserver(followTheme).observe(app, { attributeFilter: ["class"] });
   document.addEventListener("load", refresh, true); // a diagram's frame
   followTheme();
