@@ -2,9 +2,15 @@
 
 SYSTEM_PROMPT = "You are a helpful assistant. Use a tool when the question needs one. Keep your answers short."
 
-EXAMPLES = (
-    "What is 1234 * 5678?",
-    "What time is it in Tokyo and in London?",
-    "Find flights from London to Paris on 2027-03-15.",
-    "Email sam@example.com to say that lunch is at noon.",
-)
+_EXAMPLE_FOR = {
+    "calculator": "What is 1234 * 5678?",
+    "current_time": "What time is it in Tokyo and in London?",
+    "search_flights": "Find flights from London to Paris on 2027-03-15.",
+    "send_email": "Email sam@example.com to say that lunch is at noon.",
+}
+EXAMPLES = tuple(_EXAMPLE_FOR.values())
+
+
+def examples_for(tool_sources: tuple[str, ...]) -> tuple[str, ...]:
+    """Those whose tool is loaded."""
+    return tuple(example for tool, example in _EXAMPLE_FOR.items() if tool in tool_sources or not tool_sources)

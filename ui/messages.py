@@ -1,5 +1,7 @@
 """Messages as LangChain holds them, as HTML."""
 
+from typing import Any
+
 from agent.log.plain import Message, State, messages_of, to_json
 
 from . import text
@@ -10,9 +12,11 @@ CLASSES = {"human": "HumanMessage", "ai": "AIMessage", "tool": "ToolMessage", "s
 
 def state_view(state: State) -> str:
     messages = messages_of(state)
-    names = {call.get("id"): call.get("name") for message in messages for call in message.get("tool_calls", [])}
+    names = {str(call.get("id")): call.get("name") for message in messages for call in _calls(message)}
     parts = [text.hint(f"{len(messages) - MOST_SHOWN:,} earlier messages")] if len(messages) > MOST_SHOWN else []
-    parts += [card(message, answers=names.get(message.get("tool_call_id"))) for message in messages[-MOST_SHOWN:]]
+    parts += [
+        card(message, answers=names.get(str(message.get("tool_call_id", "")))) for message in messages[-MOST_SHOWN:]
+    ]
     for name, value in state.items():
         if name != "messages" or (value and not messages):
             parts.append(f"<h3><code>{text.escape(name)}</code></h3>{text.data(value)}")
@@ -27,7 +31,7 @@ def card(message: Message, change: str = "", answers: str | None = None) -> str:
         head += [f"<small>answers {text.escape(answers)}</small>"] if answers else []
         head += [_field("tool_call_id", message["tool_call_id"]), _field("status", status, status == "error")]
     body = [content(message["content"])]
-    for call in message.get("tool_calls", []):
+    for call in _calls(message):
         asked = f"{call.get('name')}({to_json(call.get('args'))[:2000]})"
         body.append(
             f"<p><small>tool_calls</small> <code>{text.escape(asked)}</code> {_field('id', call.get('id'))}</p>"
@@ -44,6 +48,12 @@ def content(value: object) -> str:
 
 def change_tag(change: str) -> str:
     return {"new": text.tag("+ new", "good"), "gone": text.tag("- removed", "error")}.get(change, "")
+
+
+def _calls(message: Message) -> list[dict[str, Any]]:
+    """A user's graph, or an imported file, may hold anything that looks like a message."""
+    calls = message.get("tool_calls")
+    return [call for call in calls if isinstance(call, dict)] if isinstance(calls, list) else []
 
 
 def _field(name: str, value: object, wrong: bool = False) -> str:

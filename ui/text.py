@@ -4,7 +4,7 @@
 """
 
 import json
-from functools import lru_cache
+from functools import cache, lru_cache
 from html import escape as _escape
 from typing import Any
 
@@ -16,6 +16,7 @@ from agent.keys import scrub
 
 FOLDED_FROM = 1200  # characters
 LONGEST_SHOWN = 60_000
+MOST_CELLS = 10_000
 
 
 def escape(text: object) -> str:
@@ -27,7 +28,11 @@ def show(html: str, place: DeltaGenerator | None = None) -> None:
 
 
 def markdown(text: str) -> str:
-    rendered: str = _markdown.render(text[:LONGEST_SHOWN])
+    shown = text[:LONGEST_SHOWN]
+    # Short rows are filled out to the header's width, so a few characters can make a table that freezes the page.
+    blocks = [block.split("\n") for block in shown.split("\n\n") if "|" in block]
+    cells = sum(len(lines) * max(line.count("|") for line in lines) for lines in blocks)
+    rendered: str = _renderer(tables=cells <= MOST_CELLS).render(shown)
     return f'<div class="gl-prose">{rendered}</div>{_rest(text)}'
 
 
@@ -99,5 +104,8 @@ def _link_open(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -
     return str(renderer.renderToken(tokens, index, options, env))
 
 
-_markdown = MarkdownIt("js-default", {"highlight": _highlighted, "breaks": True}).disable("image")
-_markdown.add_render_rule("link_open", _link_open)
+@cache
+def _renderer(tables: bool) -> MarkdownIt:
+    renderer = MarkdownIt("js-default", {"highlight": _highlighted, "breaks": True})
+    renderer.add_render_rule("link_open", _link_open)
+    return renderer.disable(["image"] if tables else ["image", "table"])

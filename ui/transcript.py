@@ -31,6 +31,8 @@ def changing_part(turn: Turn, chosen: bool = False, last: bool = True) -> str:
         parts.append(text.hint(words.trimmed(trimmed)))
     if turn.waiting:
         parts.append(progress(turn.waiting))
+    elif turn.running and not last:
+        parts.append(text.hint("Looking back at this turn."))
     elif turn.running and not turn.held:
         parts.append(f'<p class="gl-hint gl-busy">{text.escape(_activity(turn))}</p>')
     if turn.end:

@@ -114,4 +114,5 @@ CLICKS: dict[str, Callable[[Any], None]] = {
     "fold": _fold,
     "earlier": _show_earlier,
     "switch": switch,
+    "compare": lambda _: st.session_state.update(compare_next=True),  # a callback cannot change the page
 }

@@ -8,6 +8,7 @@ import streamlit as st
 from agent.log.events import Interrupt
 from agent.log.plain import messages_of, state_of, text_of
 from agent.log.turn import Turn
+from agent.problem import UsageProblem
 from agent.runtime import approval
 from agent.runtime.commands import Go
 
@@ -33,7 +34,8 @@ def _request(interrupts: tuple[Interrupt, ...], which: tuple[str, int], request:
     text.show(f'<div class="gl-stack"><div class="gl-row">{head}</div>{text.data(request.args)}</div>')
 
     def edit() -> None:
-        _decide(interrupts, which, approval.edit(request, json_or_text(st.session_state[f"args-{key}"])))
+        with actions.explained():
+            _decide(interrupts, which, approval.edit(request, _arguments(st.session_state[f"args-{key}"])))
 
     def reject() -> None:
         _decide(interrupts, which, approval.reject(st.session_state[f"reason-{key}"]))
@@ -59,7 +61,7 @@ def _question(interrupts: tuple[Interrupt, ...], interrupt: Interrupt) -> None:
     with st.form(f"form-{key}", border=False, clear_on_submit=True):
         st.text_input("Your answer, as JSON or text", key=key)
         st.form_submit_button(
-            "Answer", type="primary", on_click=lambda: _decide(interrupts, which, json_or_text(st.session_state[key]))
+            "Answer", type="primary", on_click=lambda: _decide(interrupts, which, _json_or_text(st.session_state[key]))
         )
 
 
@@ -86,12 +88,10 @@ def held_card(scene: Scene, turn: Turn) -> None:
 
     def go(to_the_end: bool) -> None:
         typed = {target: st.session_state.get(keys[target], was) for target, (_, was) in fields.items()}
-        edits = {
-            target: json_or_text(now) if target in turn.tool_calls else now
-            for target, now in typed.items()
-            if now != fields[target][1]
-        }
-        actions.command(Go(edits=edits, to_the_end=to_the_end))
+        changed = {target: now for target, now in typed.items() if now != fields[target][1]}
+        with actions.explained():
+            edits = {target: _arguments(now) if target in turn.tool_calls else now for target, now in changed.items()}
+            actions.command(Go(edits=edits, to_the_end=to_the_end))
 
     with st.form("held", border=False):
         with st.expander("Edit before it runs", expanded=bool(turn.refusal), type="compact"):
@@ -121,11 +121,18 @@ def _editable(scene: Scene, turn: Turn) -> dict[str, tuple[str, str]]:
     }
 
 
-def json_or_text(typed: str) -> Any:
+def _json_or_text(typed: str) -> Any:
     try:
         return json.loads(typed)
     except (ValueError, RecursionError):
         return typed
+
+
+def _arguments(typed: str) -> Any:
+    try:
+        return json.loads(typed)
+    except (ValueError, RecursionError) as error:
+        raise UsageProblem(f"The arguments are not valid JSON, so nothing was run. Mend this: {error}.") from error
 
 
 def _pretty(args: Any) -> str:

@@ -63,6 +63,8 @@ def _caption() -> str:
     if chosen.middleware and chosen.agent != TAKES_MIDDLEWARE:
         caption += text.tag(f"Middleware is off: it applies only to {TAKES_MIDDLEWARE}", "wait")
         caption += text.button("<u>Switch to it</u>", "switch", TAKES_MIDDLEWARE, "gl-link")
+    elif AGENTS[chosen.agent] in IMPLEMENTATIONS:
+        caption += text.button("<u>Is it really the same loop?</u>", "compare", kind="gl-link")
     return f'<div class="gl-row">{caption}</div>'
 
 

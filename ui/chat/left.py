@@ -5,7 +5,8 @@ from collections.abc import Callable
 import streamlit as st
 
 from agent.catalog import AGENTS
-from agent.prompt import EXAMPLES
+from agent.log.events import TurnPaused
+from agent.prompt import examples_for
 from agent.runtime.commands import Stop
 
 from .. import fork, own, session, text, transcript
@@ -30,7 +31,7 @@ def left_pane(scene: Scene) -> Callable[[], None]:
             with st.container(key="card", gap="xsmall"):
                 cards.held_card(scene, turn)
         elif turn and turn.pause and covered:
-            text.show(text.alert("The turn waits for your decision. Go back to the chat to make it.", "wait"))
+            _pause_card(turn.pause)
     _composer(scene)
     return paint
 
@@ -45,7 +46,7 @@ def _cover(scene: Scene) -> Callable[[], None]:
         entry = AGENTS[session.current().chosen.agent]
         lines = f"<small>{len(entry.source.splitlines())} lines, as they run</small>"
         text.show(f'<div class="gl-row" data-view="{entry.name}"><h3>agent/{entry.file}</h3>{lines}</div>')
-        st.code(entry.source, "python")
+        st.code(entry.source, "python", wrap_lines=True)
     else:
         node, conversation = step.node if step else view.node, "" if view.recording_since else view.conversation
         inspection = scene.inspection if step else None
@@ -87,7 +88,7 @@ def _welcome() -> str:
     if chosen.graph:
         about = "Send it something, and watch each node run. Click a node to read it, or to set a breakpoint."
         return f'<div class="gl-stack gl-welcome"><h2>{text.escape(chosen.graph)}</h2><p>{about}</p></div>'
-    prompts = AGENTS[chosen.agent].prompts[:1] or (() if session.workspace().settings.tool_sources else EXAMPLES)
+    prompts = AGENTS[chosen.agent].prompts[:1] or examples_for(session.workspace().settings.tool_sources)
     about = "Ask something, and the graph lights up as it runs. Then flip the switch above: it is the same loop."
     buttons = "".join(text.button(text.escape(prompt), "ask", prompt) for prompt in prompts)
     buttons += local_model.caveat()
@@ -102,8 +103,7 @@ def _after(scene: Scene) -> None:
     if scene.view.moment is not None:
         return
     if turn and turn.pause:
-        with st.container(key="card", gap="xsmall"):
-            cards.pause_card(turn.pause.interrupts)
+        _pause_card(turn.pause)
     elif turn and turn.end and turn.setup.graph:
         own.notices(turn)
     elif turn and turn.end and turn.setup.agent == chosen.agent:
@@ -112,6 +112,11 @@ def _after(scene: Scene) -> None:
             following = prompts[turn.number + 1]
             text.show(text.button(f"Next: {text.escape(following)}", "ask", following))
     local_model.download_card(scene.running)
+
+
+def _pause_card(pause: TurnPaused) -> None:
+    with st.container(key="card", gap="xsmall"):
+        cards.pause_card(pause.interrupts)
 
 
 def _composer(scene: Scene) -> None:

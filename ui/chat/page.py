@@ -10,6 +10,8 @@ from .scene import Scene, scene_of
 
 
 def show() -> None:
+    if st.session_state.pop("compare_next", False):
+        st.switch_page("pages/compare.py")
     if question := session.current().to_send:
         session.current().to_send = ""
         actions.send(question)

@@ -37,9 +37,9 @@ def details(scene: Scene) -> Callable[[], None]:
             key="pace",
             on_click=lambda: actions.set_pace(speed=st.session_state["pace"]),
         )
-        if turn and turn.end and len(moments(turn)) > 1:
+        if turn:
             scrubbing = bound("scrubbing", view.moment is not None, lambda on: _scrub(scene, 0 if on else None))
-            st.toggle("Scrub", **scrubbing)
+            st.toggle("Scrub", disabled=not (turn.end and len(moments(turn)) > 1), **scrubbing)
     with st.container(key="scrubber"):
         if turn and view.moment is not None:
             last = len(moments(turn)) - 1

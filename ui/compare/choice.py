@@ -9,7 +9,7 @@ import streamlit as st
 from agent.catalog import AGENTS, TAKES_MIDDLEWARE
 from agent.graphs import IMPLEMENTATIONS
 from agent.middleware import MIDDLEWARE
-from agent.prompt import EXAMPLES
+from agent.prompt import examples_for
 from agent.replay.verdict import Side
 from agent.setup import Setup
 
@@ -50,7 +50,7 @@ def current() -> Choice:
 
 def begin(stored: list[Side]) -> None:
     """After a reload, the choice is that of the stored comparison."""
-    example = "" if session.workspace().settings.tool_sources else EXAMPLES[0]
+    example = next(iter(examples_for(session.workspace().settings.tool_sources)), "")
     st.session_state.setdefault(QUESTION, stored[0].turn.question if stored else example)
     if "compare" in st.session_state:
         return

@@ -56,7 +56,8 @@ def _readable(request: Request) -> str:
     sent, tools = body.pop("messages", []), body.pop("tools", [])
     if not (isinstance(sent, list) and isinstance(tools, list)) or not (sent or body):
         return text.data(request.body)
-    known = {json.dumps(message) for message in previous.get("messages") or []}
+    before = previous.get("messages")
+    known = {json.dumps(message) for message in before} if isinstance(before, list) else set()
     cards = [_message(message, new=json.dumps(message) not in known) for message in sent[:1] + sent[1:][-MOST_SHOWN:]]
     if len(sent) > len(cards):
         cards.insert(1, text.hint(f"{words.count(len(sent) - len(cards), 'more message')}: see Raw."))

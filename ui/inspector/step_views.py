@@ -24,9 +24,7 @@ def _reply(reply: Reply) -> list[str]:
     parts = [text.alert(f"Attempt {n} failed: {retry.reason}", "wait") for n, retry in enumerate(reply.retries, 1)]
     if not reply.original:
         ending = (
-            "The reply is still coming. It shows here when it is whole."
-            if reply.cut_off is None
-            else reply.cut_off or "The turn ended first."
+            "It shows here once it is whole." if reply.cut_off is None else reply.cut_off or "The turn ended first."
         )
         return [*parts, text.hint(ending), text.code(reply.text) if reply.text else ""]
     metadata = reply.original.get("response_metadata", {})

@@ -15,6 +15,11 @@ function start() {
     if (button) window.glassloopReport(button.dataset.action, JSON.parse(button.dataset.value));
   });
 
+  // Another tab may have moved the conversation on.
+  document.addEventListener("visibilitychange", () => {
+    if (!document.hidden && document.querySelector(".st-key-stage")) window.glassloopReport("look again", "");
+  });
+
   // Streamlit replaces our HTML whole, which would drop the keyboard's place in it.
   const refocus = () => {
     if (!pressed || pressed.isConnected) return;
