@@ -8,7 +8,7 @@ IMPLEMENTATIONS = (
         "create_agent",
         "graphs/prebuilt.py",
         "create_agent",
-        "One call; its “model” node is “agent” renamed.",
+        "One call. Its “model” is “agent”.",
         "create_agent",
     ),
     Entry("toolnode", "graphs/toolnode.py", "ToolNode", "The hand-built graph, from ready-made parts.", "StateGraph"),
