@@ -1,5 +1,6 @@
 """The server process that `glassloop serve` starts."""
 
+import gc
 import threading
 from pathlib import Path
 from typing import Any, NoReturn
@@ -42,3 +43,4 @@ def _load() -> None:
     except Problem as problem:
         if not (setup and setup.graph):  # the page shows a graph's fault, and the next save may mend it
             leave(complain(problem))
+    gc.freeze()  # or a full collection, in the middle of a turn, would walk all that was imported

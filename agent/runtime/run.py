@@ -22,7 +22,7 @@ POLL = 0.1  # seconds between looks for a command from another process
 # Work that is done, or about to be, is stored at once. Other events wait for the next of these, or for POLL.
 URGENT = {
     *(e.RequestSent, e.ModelReplied, e.ToolStarted, e.ToolFinished, e.ToolCrashed),
-    *(e.StepFinished, e.TurnPaused, e.TurnEnded),
+    *(e.StepFinished, e.Held, e.TurnPaused, e.TurnEnded),
 }
 
 

@@ -7,14 +7,17 @@ from typing import Any
 
 import streamlit as st
 
+from agent.log.events import RequestSent
 from agent.problem import Problem
 from agent.runtime.commands import Command
+from agent.runtime.feed import Feed
 from agent.store.conversations import checked_id, new_id
 
 from .. import session
 from . import view as views
 
 COMPOSER = "composer"
+HEAD_START = 0.03  # seconds, at most
 
 
 @contextmanager
@@ -32,7 +35,7 @@ def send(question: str, retry: bool = False) -> None:
     with explained():
         conversation, setup = checked_id(view.conversation or new_id()), session.setup()
         session.workspace().check(setup)
-        session.runner().ask(conversation, question, setup, session.options(), retry)
+        _give_head_start(session.runner().ask(conversation, question, setup, session.options(), retry))
         if not view.conversation:
             session.open_conversation(conversation)
             view.conversation = conversation
@@ -40,6 +43,14 @@ def send(question: str, retry: bool = False) -> None:
         view.moment, view.before, view.recording_since = None, None, 0
     if view.problem and not retry:
         st.session_state["draft"] = question
+
+
+def _give_head_start(feed: Feed) -> None:
+    """Drawing the page would compete with the turn for the interpreter, so let the request go out first."""
+    deadline = time.monotonic() + HEAD_START
+    while feed.turn.running and (left := deadline - time.monotonic()) > 0:
+        if any(isinstance(event, RequestSent) for event in feed.wait(left)):
+            return
 
 
 def retry(_: object) -> None:

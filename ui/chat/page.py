@@ -18,13 +18,14 @@ def show() -> None:
     scene, is_own = scene_of(view.current()), bool(session.current().chosen.graph)
 
     with st.container(key="stage"):
-        with st.container(key="header", gap="xxsmall"):
-            header.header(scene)
-        with st.container(key="left", gap="xxsmall"):
+        top = st.container(key="header", gap="xxsmall")
+        with st.container(key="left", gap="xxsmall"):  # first, since it is what the user waits for
             paint_chat = left.left_pane(scene)
         with st.container(key="right", gap="xsmall"):
             graph = st.container(key="graph")
             paint_details = right.details(scene)
+    with top:
+        header.header(scene)
     bridge.mount(actions.CLICKS | {"older": sidebar.list_older})
     with st.sidebar, st.container(gap="xsmall"):
         sidebar.sidebar(scene.view.conversation)
