@@ -32,6 +32,8 @@ class Halt(BaseException):
 class Tape(Protocol):
     """Recorded replies and results, to use in place of the model and the tools. None means: do it for real."""
 
+    strict: bool  # it ends the turn rather than let anything be done for real
+
     def reply_to(self, body: str, hidden: bool) -> Reply | None: ...
 
     def result_of(self, call_id: str, name: str, args: Any) -> Message | None: ...

@@ -56,7 +56,7 @@ def _hosting(workspace: Workspace) -> Hosting:
 
 
 def _door(title: str, html: str, button: str = "") -> NoReturn:
-    # Left to itself, Streamlit would list the files in pages/ and run any of them without asking us.
+    # In place of the app's own navigation, which would only lead back here.
     st.navigation([st.Page(page, default=page.stem == "chat") for page in PAGES.glob("*.py")], position="hidden")
     with st.container(horizontal_alignment="center"), st.container(width=440):
         st.space(90)

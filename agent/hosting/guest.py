@@ -36,7 +36,7 @@ class GuestRunner(Runner):
 
     @contextmanager
     def _admitted(self, conversation: str, options: Options) -> Iterator[Release]:
-        free = getattr(options.tape, "strict", False)  # it is answered from a recording, and calls no model
+        free = options.tape and options.tape.strict  # it is answered from a recording, and calls no model
         rules = Rules() if free else self._hosting.rules
         with super()._admitted(conversation, options) as release_conversation:
             leave_seat = take_seat(self.store, rules.max_runs) if rules.max_runs else lambda: None

@@ -4,6 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from langchain_core.tools import BaseTool
 
@@ -20,7 +21,9 @@ _queues: defaultdict[str, list[object]] = defaultdict(list)  # by model; the fir
 _moved = threading.Condition()
 
 
-def start_local(spec: str, system_prompt: str, tools: Sequence[BaseTool], report: Callable[[Waiting], None]) -> Server:
+def start_local(
+    spec: str, system_prompt: str, tools: Sequence[BaseTool], report: Callable[[Waiting], None], warm: bool = True
+) -> Server:
     try:
         model = local.find(spec)
         if not model.ready:
@@ -29,8 +32,9 @@ def start_local(spec: str, system_prompt: str, tools: Sequence[BaseTool], report
             )
         report(Waiting(text=f"Loading {model.title}"))
         endpoint = local.serve(model)
-        if (prefix := hash((endpoint, system_prompt, *(tool.name for tool in tools)))) not in _warm:
-            with queued(model.title, current_scope()):  # reading them takes the model too
+        if warm and (prefix := hash((endpoint, system_prompt, *(tool.name for tool in tools)))) not in _warm:
+            report(Waiting(text=f"{model.title} is reading the prompt and tools. The first time can take a minute"))
+            with queued(model.title, replace(current_scope(), record=lambda _: None)):  # that takes the model too
                 local.warm(model, system_prompt, tools)
             _warm.add(prefix)
     except local.LocalModelError as error:

@@ -130,7 +130,8 @@ class BuiltInDriver:
     def _graph(self, may_pause: bool) -> Graph:
         engine, setup, server = self.engine, self.job.setup, self.job.options.server
         if is_local(setup.model):
-            server = start_local(setup.model, setup.system_prompt, engine.toolbox.pick(setup.tools), self.scope.emit)
+            tools, will_call = engine.toolbox.pick(setup.tools), not (self.scope.tape and self.scope.tape.strict)
+            server = start_local(setup.model, setup.system_prompt, tools, self.scope.emit, will_call)
         built = engine.build(setup, server)
         self.routers |= built.routers
         if built.context:  # leave most of a small context to the conversation
