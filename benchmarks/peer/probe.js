@@ -28,11 +28,14 @@ if (window === top) {
 
   probe.watchDiagram = () => {
     const frame = document.querySelector("iframe").contentDocument;
-    new MutationObserver((changes) => {
-      for (const { target, oldValue } of changes) {
-        if (target.dataset.state === "active" && oldValue !== "active") afterPaint((time) => probe.lit.push(time));
-      }
-    }).observe(frame, { subtree: true, attributeFilter: ["data-state"], attributeOldValue: true });
+    // A node that runs again at once is never seen to go out, so a new run shows by its count.
+    let last = "";
+    new MutationObserver(() => {
+      const node = frame.querySelector('[data-node="agent"][data-state="active"]');
+      const run = node && `${node.ownerSVGElement.turn} ${node.runs}`;
+      if (run && run !== last) afterPaint((time) => probe.lit.push(time));
+      last = run ?? last;
+    }).observe(frame, { subtree: true, attributeFilter: ["data-state"] });
     const look = () => {
       probe.blank += !document.querySelector("iframe")?.contentDocument?.querySelector("[data-node]");
       requestAnimationFrame(look);
