@@ -25,7 +25,7 @@ with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
         choose(page, "From scratch")
         node(page, "agent")
         send(page, EXAMPLES[1])
-        page.locator(".gl-prose").nth(1).get_by_text("London").wait_for()
+        page.wait_for_function("document.querySelectorAll('.gl-prose')[1]?.textContent.length > 10")
         page.screenshot(path=PICTURE)
     finally:
         app.kill()
