@@ -113,9 +113,10 @@ class Runner:
                 release()
 
     def delete(self, conversation: str) -> None:
-        self.send(conversation, Stop())
+        with suppress(StoreProblem):  # a damaged conversation can still be deleted
+            self.send(conversation, Stop())
         with self._locked(conversation, wait=2) as release:
-            with suppress(StoreProblem):  # a damaged conversation can still be deleted
+            with suppress(StoreProblem):
                 self._close_last_turn(conversation)
             self._when_deleted(self.store.key(conversation))
             self.store.delete(conversation)
