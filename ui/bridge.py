@@ -9,6 +9,7 @@ from typing import Any
 import streamlit as st
 
 from . import text
+from .widgets import once
 
 STATIC = Path(__file__).with_name("static")
 
@@ -25,7 +26,7 @@ def mount(handlers: Mapping[str, Callable[[Any], None]]) -> None:
         if handler := handlers.get(click.get("action", "")):
             handler(click.get("value"))
 
-    _component()(key="bridge", on_click_change=dispatch)
+    _component()(key="bridge", on_click_change=once(dispatch))
 
 
 def settle() -> None:

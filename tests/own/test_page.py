@@ -2,7 +2,9 @@
 
 import shutil
 
-from tests.support.browser import node, press, send, shown
+from playwright.sync_api import expect
+
+from tests.support.browser import ended, node, press, send, shown
 from tests.support.server import call, say
 
 
@@ -59,3 +61,18 @@ def test_a_form_runs_a_graph_without_messages_and_outlasts_a_bad_save(serve, pag
     node(page, "verse:shine")
     shown(page, "RAIN 0 / RAIN 1")
     assert page.get_by_label("topic").input_value() == "rain"
+
+
+def test_a_click_that_meets_the_look_for_saved_source_acts_once(serve, page, project, model):
+    page.goto(serve("--graph", str(project)).url)
+    node(page, "tools")
+    # Streamlit sends a click on a timer of 0 ms. Stretching that lets the look always come in between.
+    page.evaluate("() => { const set = setTimeout; window.setTimeout = (run, ms) => set(run, ms || 1200) }")
+    node(page, "tools").click()
+    press(page, "Back to the chat")
+    model.will(say("Once."), say("Twice."))
+    send(page, "Hello")
+    ended(page)
+    expect(page.locator(".gl-question")).to_have_count(1)
+    expect(page.get_by_test_id("stChatInputTextArea")).to_be_empty()
+    assert len(model.bodies) == 1

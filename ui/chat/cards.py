@@ -13,7 +13,7 @@ from agent.runtime import approval
 from agent.runtime.commands import Go
 
 from .. import session, text
-from ..widgets import literal
+from ..widgets import literal, once
 from . import actions
 from . import view as views
 from .scene import Scene
@@ -43,7 +43,7 @@ def _request(interrupts: tuple[Interrupt, ...], which: tuple[str, int], request:
     with st.container(horizontal=True):
         if "approve" in request.allowed:
             decision = (interrupts, which, approval.approve())
-            st.button("Approve", f"approve-{key}", type="primary", on_click=_decide, args=decision)
+            st.button("Approve", f"approve-{key}", type="primary", on_click=once(_decide), args=decision)
         if "edit" in request.allowed:
             with st.popover("Edit"), st.form(f"edit-{key}", border=False, width=380):
                 st.text_area("Arguments, as JSON", _pretty(request.args), key=f"args-{key}", height="content")

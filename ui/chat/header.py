@@ -8,7 +8,7 @@ from agent.graphs import IMPLEMENTATIONS
 from agent.log import words
 
 from .. import own, session, share, steps, text
-from ..widgets import bound
+from ..widgets import bound, once
 from . import actions, local_model
 from .scene import Scene
 
@@ -26,7 +26,7 @@ def header(scene: Scene) -> None:
                 "Source",
                 icon=":material/code:",
                 type="secondary" if view.source else "tertiary",
-                on_click=lambda: view.look_at(view.turn, source=not view.source),
+                on_click=once(lambda: view.look_at(view.turn, source=not view.source)),
             )
         st.space("stretch")
         if not chosen.graph:

@@ -12,6 +12,7 @@ from agent.runtime.commands import Stop
 from .. import fork, own, session, text, transcript
 from ..inspector import inspector
 from ..live import Slot
+from ..widgets import once
 from . import actions, cards, local_model
 from .scene import Scene
 
@@ -127,7 +128,7 @@ def _composer(scene: Scene) -> None:
             st.chat_input(
                 "Ask anything",
                 key=actions.COMPOSER,
-                on_submit=lambda: actions.send(st.session_state[actions.COMPOSER]),
+                on_submit=once(lambda: actions.send(st.session_state[actions.COMPOSER])),
             )
         if scene.running and not scene.view.recording_since:
             st.button("Stop", icon=":material/stop_circle:", size="large", on_click=actions.command, args=(Stop(),))

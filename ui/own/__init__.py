@@ -18,7 +18,7 @@ from agent.problem import Problem
 from agent.setup import Setup
 
 from .. import session, signin, text
-from ..widgets import bound, literal
+from ..widgets import bound, literal, once
 from . import fields
 
 FITS = 2  # fields that the input form shows without scrolling
@@ -88,7 +88,7 @@ def notices(turn: Turn) -> None:
     why = f"A provider would refuse this history, because {fault.reason}. Glassloop does not repair your graph's state."
     text.show(text.alert(why, "wait"))
     _show_fault("own-fork-fault")
-    st.button(f"Fork from before turn {began.number + 1}", icon=":material/call_split:", on_click=go_back)
+    st.button(f"Fork from before turn {began.number + 1}", icon=":material/call_split:", on_click=once(go_back))
 
 
 def fork_fields(turn: Turn, step: Step | None) -> tuple[Setup, str]:
