@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from agent.problem import Problem
-from ui import bridge, session, signin, text
+from glassloop.config.errors import ExplainedError
+from glassloop.web import bridge, session, signin, text
 
 st.set_page_config("Glassloop", "🔄", layout="wide")
 bridge.style()
@@ -22,5 +22,5 @@ try:
         session.wait_until_loaded()
         session.leave_chat()
     page.run()
-except Problem as problem:
+except ExplainedError as problem:
     text.show(text.alert(str(problem)))

@@ -24,8 +24,8 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
-from agent.store import open_database
-from agent.store.conversations import Store
+from glassloop.store import open_database
+from glassloop.store.conversations import Store
 from tests.hosting.deployment import nginx, provider
 from tests.store.postgres import PostgresServer
 from tests.support.browser import App, free_port

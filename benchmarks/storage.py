@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from agent.tools import BUILT_IN
+from glassloop.agent.tools import BUILT_IN
 from tests.support.chat import IMPLEMENTATIONS, Chat, environment
 from tests.support.server import ModelServer, call, say
 

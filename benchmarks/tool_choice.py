@@ -22,9 +22,9 @@ from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 from langchain_core.tools import ToolException
 from langchain_openai import ChatOpenAI
 
-from agent.models import local
-from agent.prompt import EXAMPLES, SYSTEM_PROMPT
-from agent.tools import BUILT_IN
+from glassloop.agent.prompt import EXAMPLES, SYSTEM_PROMPT
+from glassloop.agent.tools import BUILT_IN
+from glassloop.models import local
 
 SETS = ("tuning", "fresh", "examples")
 WEATHER = {"Oslo": (3.5, 3), "Dublin": (11.0, 61), "Cairo": (31.0, 0), "Madrid": (22.0, 2)}
@@ -134,7 +134,7 @@ def main() -> None:
     chat = ChatOpenAI(base_url=endpoint.url, api_key=lambda: endpoint.key, streaming=True)
     middleware: list[Any] = [errors_as_results, ModelCallLimitMiddleware(run_limit=4)]
     agent = create_agent(chat, tools, system_prompt=SYSTEM_PROMPT, middleware=middleware)
-    with patch("agent.tools.weather.fetch", open_meteo), patch("ddgs.DDGS") as engine:
+    with patch("glassloop.agent.tools.weather.fetch", open_meteo), patch("ddgs.DDGS") as engine:
         engine().text = search
         played = {name: play(agent, name) for name in options.sets}
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 __all__ = ["Answer", "GlassloopError", "ask"]
 
-# In a checkout, `agent` lies beside this package and not inside it.
+# In a clone, `agent` here is a link to the folder beside this one. Git on Windows makes it a plain file.
 if not Path(__file__).with_name("agent").is_dir():
     __path__.append(str(Path(__file__).parent.parent))
 
@@ -34,12 +34,11 @@ def ask(
     middleware: Sequence[str] = (),
 ) -> Answer:
     """Runs one turn, as `glassloop ask` does. What is not given comes from the environment and `.env`."""
-    from importlib import import_module
+    from . import api  # late, since a graph's own process imports this package and may lack our dependencies
+    from .config.errors import ExplainedError
 
-    # Imported late, since a graph's own process imports this package and may lack our dependencies.
-    one_turn = import_module("glassloop.agent.one_turn")
     options = {"agent": agent, "model": model, "tools": list(tools) or None, "middleware": list(middleware) or None}
     try:
-        return Answer(**one_turn.run(message, thread, options))
-    except one_turn.Problem as problem:
+        return Answer(**api.ask(message, thread, options))
+    except ExplainedError as problem:
         raise GlassloopError(str(problem)) from problem

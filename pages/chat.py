@@ -1,11 +1,11 @@
 """The chat, beside the live graph."""
 
-from agent.store.database import StoreProblem
-from ui import entrance
-from ui.chat import page, rescue
+from glassloop.store.database import StoreError
+from glassloop.web import entrance
+from glassloop.web.chat import damaged_chat, page
 
 entrance.through_the_app()
 try:
     page.show()
-except StoreProblem as problem:
-    rescue.rescue(problem)
+except StoreError as problem:
+    damaged_chat.show(problem)

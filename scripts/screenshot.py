@@ -6,7 +6,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from agent.prompt import EXAMPLES
+from glassloop.agent.prompt import EXAMPLES
 from tests.support.browser import App, choose, ended, launch_chromium, node, send
 
 PICTURE = Path(__file__).parents[1] / "docs/screenshot.png"

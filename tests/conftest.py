@@ -1,11 +1,12 @@
 import os
+import threading
 
 import pytest
 from hypothesis import settings
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.browser import App, launch_chromium
-from tests.support.chat import Chat, environment
+from tests.support.chat import IMPLEMENTATIONS, Chat, environment
 from tests.support.server import ModelServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -37,7 +38,7 @@ def server():
 def home(tmp_path, server, monkeypatch):
     """An empty home and working folder, with settings that point at the scripted server."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("agent.scope.FIRST_WAIT", 0.001)
+    monkeypatch.setattr("glassloop.record.run_context.FIRST_WAIT", 0.001)
     os.environ.update(environment(server, tmp_path))
     return tmp_path
 
@@ -45,6 +46,19 @@ def home(tmp_path, server, monkeypatch):
 @pytest.fixture
 def chat(home):
     return Chat()
+
+
+@pytest.fixture(params=IMPLEMENTATIONS)
+def agent(request):
+    return request.param
+
+
+@pytest.fixture
+def silence():
+    """In a script, the model says no more until this is set or the test is over."""
+    over = threading.Event()
+    yield over
+    over.set()
 
 
 @pytest.fixture(scope="session")

@@ -7,9 +7,8 @@ from langchain.agents.middleware import AgentMiddleware, HumanInTheLoopMiddlewar
 from langchain_core.language_models import BaseChatModel
 from langchain_core.tools import BaseTool
 
-from ..problem import UsageProblem
-from ..setup import Setup
-from ..tools.boundary import UNPARSED, has_side_effects
+from ..tools import UNPARSED, has_side_effects
+from . import Chosen
 
 REVIEW = InterruptOnConfig(
     allowed_decisions=["approve", "edit", "reject"],
@@ -17,12 +16,12 @@ REVIEW = InterruptOnConfig(
 )
 
 
-def create(setup: Setup, model: BaseChatModel, tools: Sequence[BaseTool]) -> list[AgentMiddleware[Any, Any]]:
+def create(chosen: Chosen, model: BaseChatModel, tools: Sequence[BaseTool]) -> list[AgentMiddleware[Any, Any]]:
     known = [tool.name for tool in tools]
-    chosen = setup.needs_approval
-    if chosen is None:
-        chosen = tuple(tool.name for tool in tools if has_side_effects(tool))
-    for name in chosen:
+    names = chosen.needs_approval
+    if names is None:
+        names = tuple(tool.name for tool in tools if has_side_effects(tool))
+    for name in names:
         if name not in known:  # LangChain would accept it, and the tool that was meant would run unasked
-            raise UsageProblem(f"There is no tool {name!r} to approve. The tools are: {', '.join(known) or 'none'}.")
-    return [HumanInTheLoopMiddleware(dict.fromkeys(chosen, REVIEW))]
+            raise ValueError(f"There is no tool {name!r} to approve. The tools are: {', '.join(known) or 'none'}.")
+    return [HumanInTheLoopMiddleware(dict.fromkeys(names, REVIEW))]

@@ -9,7 +9,7 @@ from langchain_core.callbacks import dispatch_custom_event
 from langchain_core.language_models import BaseChatModel
 from langchain_core.tools import BaseTool
 
-from ..setup import Setup
+from . import Chosen
 
 
 @wrap_tool_call
@@ -24,5 +24,5 @@ def log_call(request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]
         dispatch_custom_event("logging", f"{request.tool_call['name']}: {outcome} in {milliseconds:.0f} ms")
 
 
-def create(setup: Setup, model: BaseChatModel, tools: Sequence[BaseTool]) -> list[AgentMiddleware[Any, Any]]:
+def create(chosen: Chosen, model: BaseChatModel, tools: Sequence[BaseTool]) -> list[AgentMiddleware[Any, Any]]:
     return [log_call]

@@ -14,7 +14,7 @@ from langchain_core.messages import AIMessage
 from langchain_core.tools import BaseTool
 from langgraph.runtime import Runtime
 
-from ..setup import Setup
+from . import Chosen
 
 FLAGGED = re.compile(r"\b(confidential|top[\s-]+secret)\b", re.IGNORECASE)  # a stand-in for your own classifier
 
@@ -28,5 +28,5 @@ def moderation(state: AgentState[Any], runtime: Runtime) -> dict[str, Any] | Non
     return {"messages": [AIMessage("This answer was withheld by moderation.", id=reply.id)]}  # the same id replaces
 
 
-def create(setup: Setup, model: BaseChatModel, tools: Sequence[BaseTool]) -> list[AgentMiddleware[Any, Any]]:
+def create(chosen: Chosen, model: BaseChatModel, tools: Sequence[BaseTool]) -> list[AgentMiddleware[Any, Any]]:
     return [moderation]

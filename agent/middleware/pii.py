@@ -11,7 +11,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.tools import BaseTool
 from langgraph.runtime import Runtime
 
-from ..setup import Setup
+from . import Chosen
 
 # LangChain's own patterns miss 15-digit cards, and take quadratic time on a long run of dotted words.
 PRIVATE = re.compile(
@@ -60,5 +60,5 @@ def redact_history(state: AgentState[Any], runtime: Runtime) -> dict[str, Any] |
     return {"messages": changed}
 
 
-def create(setup: Setup, model: BaseChatModel, tools: Sequence[BaseTool]) -> list[AgentMiddleware[Any, Any]]:
+def create(chosen: Chosen, model: BaseChatModel, tools: Sequence[BaseTool]) -> list[AgentMiddleware[Any, Any]]:
     return [redact_history, PIIMiddleware("pii", detector=detect, apply_to_tool_results=True)]

@@ -7,13 +7,13 @@ from langchain.agents.middleware import AgentMiddleware, ModelRetryMiddleware, T
 from langchain_core.language_models import BaseChatModel
 from langchain_core.tools import BaseTool
 
-from ..setup import Setup
+from . import Chosen
 
 ATTEMPTS = 3
 FIRST_DELAY = 0.5  # seconds; it doubles
 
 
-def create(setup: Setup, model: BaseChatModel, tools: Sequence[BaseTool]) -> list[AgentMiddleware[Any, Any]]:
+def create(chosen: Chosen, model: BaseChatModel, tools: Sequence[BaseTool]) -> list[AgentMiddleware[Any, Any]]:
     # The defaults would retry a bug too, show the model its text, and pass off a failed model call as an answer.
     policy: dict[str, Any] = {"max_retries": ATTEMPTS - 1, "retry_on": (ConnectionError,), "initial_delay": FIRST_DELAY}
     gave_up = f"The tool could not be reached in {ATTEMPTS} attempts. Tell the user to try again later."

@@ -8,13 +8,13 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.tools import BaseTool
 
 from ..recipes.summarize import summarizer
-from ..setup import Setup
+from . import Chosen
 
 
-def create(setup: Setup, model: BaseChatModel, tools: Sequence[BaseTool]) -> list[AgentMiddleware[Any, Any]]:
-    tokens = setup.summarize_at
+def create(chosen: Chosen, model: BaseChatModel, tools: Sequence[BaseTool]) -> list[AgentMiddleware[Any, Any]]:
+    tokens = chosen.summarize_at
     summarize = summarizer(model, max_characters=max(16_000, 8 * tokens))
-    if "retry" in setup.middleware:  # which wraps only the model node, and leaves this call a single attempt
+    if "retry" in chosen.middleware:  # which wraps only the model node, and leaves this call a single attempt
         summarize = summarize.with_retry(retry_if_exception_type=(ConnectionError,))
     return [
         SummarizationMiddleware(

@@ -16,3 +16,9 @@ from .weather import get_weather
 BUILT_IN: dict[str, BaseTool] = {
     tool.name: tool for tool in (calculator, current_time, get_weather, web_search, search_flights, send_email)
 }
+
+UNPARSED = "unparsed_arguments"  # the only argument of a call whose arguments were not valid JSON
+
+
+def has_side_effects(tool: BaseTool) -> bool:
+    return bool((tool.metadata or {}).get("side_effects"))

@@ -11,8 +11,8 @@ from statistics import median, quantiles
 from langchain_openai import ChatOpenAI
 from playwright.sync_api import sync_playwright
 
-from agent.graphs import scratch
-from agent.log.events import StepStarted
+from glassloop.agent.graphs import scratch
+from glassloop.log.events import StepStarted
 from tests.support.browser import launch_chromium, node
 from tests.support.chat import Chat, environment
 from tests.support.server import ModelServer, call, say

@@ -6,11 +6,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from agent.hosting import load_hosting
-from agent.hosting.guest import GuestRunner
-from agent.models.spec import Server
-from agent.problem import Busy, UsageProblem
-from agent.runtime.engine import Options
+from glassloop.config.errors import Busy, UsageError
+from glassloop.config.model_spec import ModelAddress
+from glassloop.hosting import load_hosting
+from glassloop.hosting.guest import GuestRunner
+from glassloop.runtime.engine import RunControls
 from tests.support.chat import KEY, Chat, until
 from tests.support.server import ModelServer, call, say
 
@@ -54,7 +54,7 @@ def test_a_pause_gives_up_its_seat_and_needs_one_to_go_on(copy, server):
 
 
 def test_turns_in_a_minute_are_limited_across_copies(copy, monkeypatch):
-    monkeypatch.setattr("agent.hosting.quota.time", clock := SimpleNamespace(time=lambda: 1000))
+    monkeypatch.setattr("glassloop.hosting.quota.time", clock := SimpleNamespace(time=lambda: 1000))
     here, there = (guest("--max-turns-per-minute", "2") for _ in range(2))
     here.ask()
     clock.time = lambda: 1020
@@ -73,7 +73,7 @@ def test_an_answer_that_is_refused_uses_up_nothing(home, server):
     chat = guest("--max-turns-per-minute", "2", "--max-runs", "1", *APPROVAL)
     server.will(call("pay", {"to": "Bob"}))
     chat.ask()
-    with pytest.raises(UsageProblem):
+    with pytest.raises(UsageError):
         chat.answer("nonsense")
     assert chat.answer(YES).answered
 
@@ -86,7 +86,7 @@ def test_a_rush_never_gets_past_a_limit(copy, server, limit):
     def start(number):
         chat = copies[number % 2]
         try:
-            return chat.runner.ask(str(number), "Go", chat.setup, Options())
+            return chat.runner.ask(str(number), "Go", chat.setup, RunControls())
         except Busy:
             return None
 
@@ -102,11 +102,14 @@ def test_a_rush_never_gets_past_a_limit(copy, server, limit):
 
 def test_the_model_and_its_server_are_the_operators_whatever_is_asked_for(home, server):
     chat, theirs = guest(*APPROVAL), ModelServer()
-    options, setup = Options(Server(theirs.url)), chat.setup.model_copy(update={"model": "local:chosen.gguf"})
+    controls, setup = (
+        RunControls(ModelAddress(theirs.url)),
+        chat.setup.model_copy(update={"model": "local:chosen.gguf"}),
+    )
     server.will(call("pay", {"to": "Bob"}))
 
-    [request] = chat.runner.ask("test", "Go", setup, options).finish().pause.interrupts
-    assert chat.runner.resume("test", {request.id: YES}, "openai:dear", options).finish().answered
+    [request] = chat.runner.ask("test", "Go", setup, controls).finish().pause.interrupts
+    assert chat.runner.resume("test", {request.id: YES}, "openai:dear", controls).finish().answered
     theirs.close()
     assert theirs.bodies == []
     assert [request["model"] for request in server.requests] == ["scripted"] * 2

@@ -129,7 +129,7 @@ def test_under_streamlit_run_the_page_keeps_the_same_rule(home, monkeypatch, add
     def script(workspace):
         import streamlit as st
 
-        from ui.signin import admit
+        from glassloop.web.signin import admit
 
         admit(workspace)
         st.text("Welcome")

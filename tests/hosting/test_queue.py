@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from agent.models import local
+from glassloop.models import local
 from tests.support.chat import Chat, reach, until
 from tests.support.server import say
 

@@ -4,12 +4,12 @@ import os
 
 import pytest
 
-from agent.cli import parse, run
-from agent.hosting import load_hosting, streamlit_options
-from agent.hosting.signin import Refused
-from agent.keys import scrub
-from agent.problem import UsageProblem
-from agent.settings import load_settings
+from glassloop.cli import parse, run
+from glassloop.config.errors import UsageError
+from glassloop.config.keys import hide_keys
+from glassloop.config.settings import load_settings
+from glassloop.hosting import load_hosting, streamlit_options
+from glassloop.hosting.signin import Refused
 from tests.hosting.secrets_file import AUTH, write_secrets
 
 LIST = "Kim@Lab.example, @example.edu ,*.school.example,"
@@ -68,17 +68,17 @@ def test_a_provider_that_says_nothing_can_be_trusted_but_its_no_still_counts(sig
 
 
 def test_the_secrets_of_sign_in_are_guarded(sign_in):
-    assert "tests" not in scrub(AUTH["client_secret"] + AUTH["cookie_secret"])
+    assert "tests" not in hide_keys(AUTH["client_secret"] + AUTH["cookie_secret"])
 
 
 @pytest.mark.parametrize("host", ["0.0.0.0", "::", "192.0.2.1", "glassloop.example.edu", ""])
 def test_an_address_beyond_loopback_needs_sign_in(home, host):
-    with pytest.raises(UsageProblem, match=r"sign-in.*--trusted-network"):
+    with pytest.raises(UsageError, match=r"sign-in.*--trusted-network"):
         streamlit_options(settings("--host", host))
 
 
 def test_serve_then_exits_2(home, capsys, monkeypatch):
-    monkeypatch.setattr("agent.cli.serve._free_port", lambda *_: pytest.fail("it went on to listen"))
+    monkeypatch.setattr("glassloop.cli.serve._free_port", lambda *_: pytest.fail("it went on to listen"))
     os.environ["GLASSLOOP_TRUSTED_NETWORK"] = "false"
     assert run(["serve", "--host", "0.0.0.0"]) == 2
     assert "sign-in" in capsys.readouterr().err
@@ -109,7 +109,7 @@ def test_the_app_answers_only_to_its_own_names(home):
 )
 def test_a_wrong_setting_is_named(home, changes, flags, cause):
     write_secrets(home, **changes)
-    with pytest.raises(UsageProblem, match=cause):
+    with pytest.raises(UsageError, match=cause):
         load_hosting(settings("--allow", "example.edu", *flags))
 
 
@@ -117,10 +117,10 @@ def test_a_wrong_setting_is_named(home, changes, flags, cause):
 def test_secrets_that_streamlit_could_not_read_are_named(home, encoding, cause):
     file = write_secrets(home)
     file.write_text(file.read_text(), encoding)
-    with pytest.raises(UsageProblem, match=cause):
+    with pytest.raises(UsageError, match=cause):
         load_hosting(settings("--allow", "example.edu"))
 
 
 def test_a_list_with_no_provider_is_refused(home):
-    with pytest.raises(UsageProblem, match=r"secrets\.toml cannot be read"):
+    with pytest.raises(UsageError, match=r"secrets\.toml cannot be read"):
         load_hosting(settings("--allow", "example.edu"))

@@ -6,18 +6,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from langchain_core.messages import AIMessageChunk, convert_to_openai_messages, messages_from_dict
 
-from agent.log import events as e
-from agent.log.delta import added, diff, patch, pieces_of
-from agent.log.history import close_calls, message
-from agent.log.plain import lines_of, plain, state_of
-from agent.log.turn import Turn
-from agent.models.assemble import assemble
-from agent.models.outgoing import acceptable, size_of, trim
-from agent.setup import Setup
-from agent.tools.boundary import UNPARSED
+from glassloop.agent.tools import UNPARSED
+from glassloop.config.agent_setup import AgentSetup
+from glassloop.log import events as e
+from glassloop.log.delta import added, diff, patch, pieces_of
+from glassloop.log.history import close_calls, message
+from glassloop.log.to_json import jsonable, lines_of, state_of
+from glassloop.log.turn import Turn
+from glassloop.models.assemble import assemble
+from glassloop.models.outgoing import acceptable, size_of, trim
 from tests.support.server import unsound
 
-TURN = Turn(0, [e.TurnStarted(question="Why?", setup=Setup())])
+TURN = Turn(0, [e.TurnStarted(question="Why?", setup=AgentSetup())])
 
 lines = st.lists(st.sampled_from("abcde"))
 words = st.text('ab{}[]",: \\\né😀', max_size=8)
@@ -76,7 +76,7 @@ def test_a_state_survives_as_lines(state):
 def test_any_value_gives_an_event_that_can_be_read_back(value, depth):
     for _ in range(depth):
         value = [value]
-    event = e.Noted(step="", name="", data=plain(value))
+    event = e.Noted(step="", name="", data=jsonable(value))
     assert e.parse_event(event.model_dump_json()) == event
 
 

@@ -55,7 +55,7 @@ def test_a_wheel_adds_one_name_and_runs_every_command(repository, home, server):
     assert "byte for byte" in run(command, "compare", "Go", "--agent", "scratch", "--agent", "pregel")
     (home / "t.json").write_text(run(command, "export", "t"))
     run(command, "replay", "t.json")
-    assert run(command, "ask", "Go", "--graph", ROOT / "tests/own/project") == "Done.\n"
+    assert run(command, "ask", "Go", "--graph", ROOT / "tests/user_graphs/project") == "Done.\n"
 
 
 def test_an_install_from_git_serves_every_page_beside_a_project_named_like_our_parts(repository, home, page):

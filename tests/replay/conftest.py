@@ -1,6 +1,6 @@
 import pytest
 
-from agent.cli import run
+from glassloop.cli import run
 from tests.support.chat import PROBES
 
 

@@ -3,13 +3,13 @@ import threading
 
 import pytest
 
-from agent.models.spec import Server
-from agent.problem import UsageProblem
-from agent.replay.alignment import aligned, shape_notes
-from agent.replay.compare import Comparison
-from agent.replay.difference import difference_of
-from agent.replay.verdict import verdict_on
-from agent.runtime.engine import Options
+from glassloop.config.errors import UsageError
+from glassloop.config.model_spec import ModelAddress
+from glassloop.replay.alignment import aligned, shape_notes
+from glassloop.replay.compare import Comparison
+from glassloop.replay.difference import difference_of
+from glassloop.replay.verdict import verdict_on
+from glassloop.runtime.engine import RunControls
 from tests.support.chat import IMPLEMENTATIONS, Chat, runs_in, until
 from tests.support.server import call, calls, refuse, say
 
@@ -20,7 +20,7 @@ APPROVAL = {"agent": "create_agent", "middleware": ("approval",)}
 def start(chat, *changes, question="Go", live=False):
     comparison = Comparison(chat.runner, "test")
     setups = [chat.setup.model_copy(update=change) for change in changes]
-    comparison.start(question, setups, Options(chat.settings.server), live=live)
+    comparison.start(question, setups, RunControls(chat.settings.server), live=live)
     return comparison
 
 
@@ -71,7 +71,7 @@ def test_a_side_that_goes_on_live_repeats_no_identical_call(chat, server):
     comparison = start(chat, {}, PREBUILT | {"middleware": ("pii",)}, question="Pay bo@example.com")
     sides = settled(comparison)
     assert verdict_on(sides).difference.second.startswith("[REDACTED")
-    comparison.go_live(1, sides[1].turn.setup, Options(chat.settings.server))
+    comparison.go_live(1, sides[1].turn.setup, RunControls(chat.settings.server))
     assert settled(comparison)[1].turn.answer == "Paid too."
     assert chat.runs == [["pay", {"to": "Bo"}]]
 
@@ -94,7 +94,7 @@ def test_a_call_that_the_first_side_rejected_is_run_by_no_side(chat, server):
     comparison = start(chat, APPROVAL, {})
     [interrupt] = settled(comparison)[0].turn.pause.interrupts
     answers = {interrupt.id: {"decisions": [{"type": "reject"}]}}
-    comparison.answer(0, answers, chat.setup.model, Options(chat.settings.server))
+    comparison.answer(0, answers, chat.setup.model, RunControls(chat.settings.server))
     assert verdict_on(settled(comparison)).kind == "different"
     assert chat.runs == []
 
@@ -128,7 +128,7 @@ def test_a_comparison_is_its_owners_alone_and_in_no_list(chat):
 
 
 def test_a_refused_comparison_leaves_nothing(chat):
-    with pytest.raises(UsageProblem, match="empty"):
+    with pytest.raises(UsageError, match="empty"):
         start(chat, {}, PREBUILT, question=" ")
     assert Comparison(chat.runner, "test").conversations == []
 
@@ -205,9 +205,9 @@ def test_a_side_that_waits_for_the_recording_does_not_hold_up_the_local_model(ch
     def start_local(spec, system_prompt, *_):
         if system_prompt == "First.":  # the other side asks first
             until(lambda: (sides := Comparison(chat.runner, "test").sides())[1:] and sides[1].turn.replies)
-        return Server(server.url, provider="local")
+        return ModelAddress(server.url, provider="local")
 
-    monkeypatch.setattr("agent.runtime.builtin.start_local", start_local)
+    monkeypatch.setattr("glassloop.runtime.builtin.start_local", start_local)
     comparison = start(chat, {"model": "local", "system_prompt": "First."}, {"model": "local"})
     try:
         until(lambda: all(side.turn.end for side in comparison.sides()), seconds=30)

@@ -6,11 +6,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from agent.limits import Limits
-from agent.log.history import seed_for
-from agent.problem import UsageProblem
-from agent.replay.export import as_json, export_of, import_into, read_export
-from agent.replay.markdown import as_markdown
+from glassloop.config.errors import UsageError
+from glassloop.config.limits import Limits
+from glassloop.log.history import seed_for
+from glassloop.replay.export import as_json, export_of, import_into, read_export
+from glassloop.replay.markdown import as_markdown
 from tests.support.chat import KEY, Chat
 from tests.support.server import call, say
 
@@ -66,7 +66,7 @@ def test_an_import_cannot_resume_a_pause(chat, server):
     [interrupt] = chat.ask(agent="create_agent", middleware=("approval",)).pause.interrupts
     new = import_into(chat.store, read_export(as_json(export_of(chat.store, "test")).encode(), Limits()))
     assert chat.store.last_turn(new).end.outcome == "interrupted"
-    with pytest.raises(UsageProblem, match="no longer waiting"):
+    with pytest.raises(UsageError, match="no longer waiting"):
         chat.runner.resume(new, {interrupt.id: {"decisions": [{"type": "approve"}]}}, chat.setup.model, None)
     assert Chat(thread=new).ask().answered and chat.runs == []
 
@@ -107,7 +107,7 @@ def with_event(**event):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_bad_file_is_refused_with_its_cause(data, cause):
-    with pytest.raises(UsageProblem, match=cause):
+    with pytest.raises(UsageError, match=cause):
         read_export(data, Limits(max_import_mb=1))
 
 
@@ -128,7 +128,7 @@ def test_any_damage_is_either_refused_or_harmless(chat, data):
     holder[key] = data.draw(st.sampled_from([None, -1, 7, "", "x", "\ud800", [], [[]], {}, {"a": 1}, float("nan")]))
     try:
         export = read(document)
-    except UsageProblem:
+    except UsageError:
         return
     new = import_into(chat.store, export)
     assert as_json(export_of(chat.store, new))

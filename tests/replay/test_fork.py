@@ -1,13 +1,13 @@
 import pytest
 
-from agent.log.history import UNKNOWN
-from agent.log.words import listed_steps
-from agent.problem import UsageProblem
-from agent.replay.compare import fork_and_original
-from agent.replay.fork import Changes, fork, will_run
-from agent.replay.verdict import verdict_on
-from agent.runtime.commands import Go, Pace
-from agent.runtime.engine import Options
+from glassloop.config.errors import UsageError
+from glassloop.log.history import UNKNOWN
+from glassloop.log.words import listed_steps
+from glassloop.record.commands import Go, Pace
+from glassloop.replay.compare import fork_and_original
+from glassloop.replay.fork import Changes, fork, will_run
+from glassloop.replay.verdict import verdict_on
+from glassloop.runtime.engine import RunControls
 from tests.support.chat import IMPLEMENTATIONS, reach, until
 from tests.support.server import call, calls, refuse, say
 
@@ -18,7 +18,7 @@ def forked(chat, turn, step, setup=None, **changes):
     """The fork's id, and its turn once that has ended or paused. `step` counts the listed steps from 0."""
     step = None if step is None else listed_steps(turn)[step]
     changes = Changes(turn.setup.model_copy(update=setup or {}), **changes)
-    new = fork(chat.runner, chat.thread, turn, step, changes, Options(chat.settings.server))
+    new = fork(chat.runner, chat.thread, turn, step, changes, RunControls(chat.settings.server))
     return new, chat.runner.follow(new).finish()
 
 
@@ -84,7 +84,7 @@ def test_an_approval_is_reused_for_a_recorded_result_and_never_for_a_real_run(ch
 
 def test_edits_made_at_a_breakpoint_before_the_fork_are_kept(chat, server):
     server.will(call("add", {"a": 1, "b": 2}, id="sum"))
-    feed = chat.start(options={"pace": Pace(breakpoints=("tools",))})
+    feed = chat.start(controls={"pace": Pace(breakpoints=("tools",))})
     reach(feed, lambda turn: turn.held)
     chat.send(Go(edits={"sum": {"a": 5, "b": 5}}))
     forked(chat, feed.finish(), 2)
@@ -94,7 +94,7 @@ def test_edits_made_at_a_breakpoint_before_the_fork_are_kept(chat, server):
 
 def test_a_refused_fork_leaves_nothing(chat):
     turn = chat.ask()
-    with pytest.raises(UsageProblem, match="empty"):
+    with pytest.raises(UsageError, match="empty"):
         forked(chat, turn, None, question="")
     assert [conversation.id for conversation in chat.store.newest(9)] == ["test"]
 

@@ -4,14 +4,14 @@ from pathlib import Path
 
 import pytest
 
-from agent.catalog import AGENTS
-from agent.log.plain import messages_of, state_of
-from agent.middleware import MIDDLEWARE
-from agent.models.connect import connect
-from agent.models.spec import Server
-from agent.replay.export import as_json, export_of
-from agent.runtime.commands import Go, Pace
-from tests.conversation.providers import Anthropic, Ollama, line, speaking, thinking, tool_use
+from glassloop.agent.middleware import MIDDLEWARE
+from glassloop.config.agents import AGENTS
+from glassloop.config.model_spec import ModelAddress
+from glassloop.log.to_json import messages_of, state_of
+from glassloop.models.connect import connect
+from glassloop.record.commands import Go, Pace
+from glassloop.replay.export import as_json, export_of
+from tests.models.providers import Anthropic, Ollama, line, speaking, thinking, tool_use
 from tests.support.chat import IMPLEMENTATIONS, PROBES, Chat, reach, until
 from tests.support.server import Script, call, calls, refuse, say
 
@@ -105,7 +105,7 @@ def test_approvals_replay_whatever_was_decided(chat, server, replay):
 def test_edits_made_while_held_replay(chat, server, replay, agent):
     chat.ask("Earlier")
     server.will(call("add", {"a": 1, "b": 2}, id="sum"))
-    feed = chat.start(options={"pace": Pace(speed="step")}, agent=agent)
+    feed = chat.start(controls={"pace": Pace(speed="step")}, agent=agent)
     for number in range(3):
         reach(feed, lambda turn, number=number: len(turn.steps) > number and turn.held)
         ids = [message["id"] for message in messages_of(state_of(chat.store.before("test")[0]))]
@@ -127,10 +127,10 @@ def test_every_recipe_and_middleware_replays(chat, server, replay):
 
 def test_a_local_models_conversation_replays_without_the_model(chat, server, replay, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("agent.runtime.builtin.start_local", lambda *_: Server(server.url, provider="local"))
+        patch.setattr("glassloop.runtime.builtin.start_local", lambda *_: ModelAddress(server.url, provider="local"))
         server.will(ADD)
         assert chat.ask(model="local").answered
-    monkeypatch.setattr("agent.runtime.builtin.start_local", lambda *_: pytest.fail("the model was started"))
+    monkeypatch.setattr("glassloop.runtime.builtin.start_local", lambda *_: pytest.fail("the model was started"))
     assert replay(chat) == (0, "Turn 1: The same 2 requests, byte for byte.\n")
 
 

@@ -4,8 +4,8 @@ from functools import cache
 
 import pytest
 
-from agent.store import open_database
-from agent.store.postgres import Postgres
+from glassloop.store import open_database
+from glassloop.store.postgres import Postgres
 from tests.store.postgres import PostgresServer
 
 

@@ -5,8 +5,8 @@ import threading
 
 import pytest
 
-from agent.problem import Busy
-from agent.runtime.commands import Go, Pace
+from glassloop.config.errors import Busy
+from glassloop.record.commands import Go, Pace
 from tests.support.chat import COMMAND, PROBES, Chat, reach, until
 from tests.support.server import call, calls, say
 
@@ -30,7 +30,7 @@ def test_a_turn_is_watched_and_stopped_from_another_copy(server):
 
 def test_a_held_step_is_released_from_another_copy():
     here, there = Chat(), Chat()
-    feed = here.start(options={"pace": Pace(speed="step")})
+    feed = here.start(controls={"pace": Pace(speed="step")})
     reach(feed, lambda turn: turn.held)
     there.send(Go())
     assert feed.finish().answered
@@ -45,7 +45,7 @@ def test_a_call_is_approved_from_another_copy(server):
 
 
 def test_the_turn_of_a_killed_copy_is_interrupted_and_goes_on_elsewhere(server, monkeypatch):
-    monkeypatch.setattr("agent.store.postgres.locks.GRACE", 0.1)
+    monkeypatch.setattr("glassloop.store.postgres.locks.GRACE", 0.1)
     there = Chat()
     server.will(calls(("pay", {"to": "Ada"}), ("wait_for", {"file": "never"})))
     with subprocess.Popen([COMMAND, "ask", "Pay Ada", "--thread", "test", "--tools", PROBES]) as killed:

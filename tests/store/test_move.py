@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from agent.cli import run
-from agent.own.threads import file_of
-from agent.store.conversations import folder_of
+from glassloop.cli import run
+from glassloop.store.conversations import folder_of
+from glassloop.user_graphs.thread_files import file_of
 from tests.support.chat import Chat
 from tests.support.server import call, say
 

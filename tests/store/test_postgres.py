@@ -7,11 +7,11 @@ import threading
 import psycopg
 import pytest
 
-from agent.cli import run
-from agent.problem import Busy, UsageProblem
-from agent.store import open_database
-from agent.store.database import StoreProblem
-from agent.store.postgres.pool import Pool
+from glassloop.cli import run
+from glassloop.config.errors import Busy, UsageError
+from glassloop.store import open_database
+from glassloop.store.database import StoreError
+from glassloop.store.postgres.pool import Pool
 from tests.store.postgres import PASSWORD, program
 from tests.support.chat import Chat, reach, until
 from tests.support.server import call, say
@@ -82,7 +82,7 @@ def test_a_database_that_stays_away_fails_the_turn_and_the_next_one_works(postgr
     feed = chat.start()
     reach(feed, lambda turn: turn.answer == "Th")
     with monkeypatch.context() as patch:
-        patch.setattr("agent.store.postgres.pool.PATIENCE", 0)
+        patch.setattr("glassloop.store.postgres.pool.PATIENCE", 0)
         postgres.stop()
         go_on.set()
         assert "Check that it is running" in feed.finish().end.message
@@ -94,7 +94,7 @@ def test_a_database_that_stays_away_fails_the_turn_and_the_next_one_works(postgr
 
 
 def test_a_copy_that_was_cut_off_cannot_go_on_with_a_turn_that_was_taken_from_it(postgres_url, server, monkeypatch):
-    monkeypatch.setattr("agent.store.postgres.locks.GRACE", 0.1)
+    monkeypatch.setattr("glassloop.store.postgres.locks.GRACE", 0.1)
     here, there = Chat(), Chat()
     paying = call("pay", {"to": "Ada"})
     paying.parts.insert(0, go_on := threading.Event())
@@ -115,19 +115,19 @@ def test_a_copy_that_was_cut_off_cannot_go_on_with_a_turn_that_was_taken_from_it
 def test_a_newer_format_is_refused(postgres, postgres_url, home):
     open_database(home, postgres_url)
     postgres.sql("UPDATE glassloop SET version = 2", postgres_url)
-    with pytest.raises(StoreProblem, match="from a newer Glassloop"):
+    with pytest.raises(StoreError, match="from a newer Glassloop"):
         open_database(home, postgres_url)
 
 
 def test_another_programs_tables_are_left_alone(postgres, postgres_url, home):
     postgres.sql("CREATE TABLE events AS SELECT 'theirs'", postgres_url)
-    with pytest.raises(StoreProblem, match="Give Glassloop an empty database"):
+    with pytest.raises(StoreError, match="Give Glassloop an empty database"):
         open_database(home, postgres_url)
     assert postgres.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'", postgres_url) == [("events",)]
 
 
 def test_a_database_that_cannot_hold_all_text_is_refused(postgres, home):
-    with pytest.raises(StoreProblem, match="UTF8"):
+    with pytest.raises(StoreError, match="UTF8"):
         open_database(home, postgres.new_database("ENCODING 'LATIN1' TEMPLATE template0"))
 
 
@@ -141,7 +141,7 @@ def test_a_password_is_never_printed(postgres, postgres_url, monkeypatch, capsys
 
 
 def test_a_url_of_another_kind_is_refused(home):
-    with pytest.raises(UsageProblem, match="postgresql://"):
+    with pytest.raises(UsageError, match="postgresql://"):
         open_database(home, "sqlite:///chats.db")
 
 

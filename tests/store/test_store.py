@@ -8,17 +8,17 @@ from pathlib import Path
 
 import pytest
 
-from agent.log.events import Noted, TurnEnded, TurnStarted
-from agent.setup import Setup
-from agent.store.conversations import UNLISTED, Conversation, Store
-from agent.store.database import StoreProblem
+from glassloop.config.agent_setup import AgentSetup
+from glassloop.log.events import Noted, TurnEnded, TurnStarted
+from glassloop.store.conversations import UNLISTED, Conversation, Store
+from glassloop.store.database import StoreError
 
 ROOT = Path(__file__).parents[2]
 ODD_TEXT = "'; DROP TABLE events; -- ? %s %% \\ \0 日本語 🙂"
 
 
 def turn(question="Hello"):
-    return [TurnStarted(question=question, setup=Setup()), TurnEnded(outcome="answered")]
+    return [TurnStarted(question=question, setup=AgentSetup()), TurnEnded(outcome="answered")]
 
 
 def test_a_conversation_reads_back_as_written_from_another_copy(copy):
@@ -79,7 +79,7 @@ def test_a_write_that_is_sent_twice_is_kept_once(copy):
 def test_an_event_is_never_replaced_and_a_refused_write_leaves_nothing(copy):
     store = Store(copy())
     store.begin("chat", "Title", 1, events := turn())
-    with pytest.raises(StoreProblem, match="Another copy"):
+    with pytest.raises(StoreError, match="Another copy"):
         store.create(Conversation("chat", "Title"), [turn("Fits"), turn("Clashes")])
     assert [each.events for each in store.turns("chat")] == [events]
 
@@ -88,7 +88,7 @@ def test_a_deleted_conversation_takes_no_more_events(copy):
     store = Store(copy())
     store.begin("chat", "Title", 0, turn()[:1])
     store.delete("chat")
-    with pytest.raises(StoreProblem):
+    with pytest.raises(StoreError):
         store.append("chat", 0, 1, Noted(step="", name="late"))
     assert store.turns("chat") == []
 
@@ -121,7 +121,7 @@ def test_releasing_twice_does_not_free_the_next_holder(copy):
 
 
 def test_a_lock_dies_with_its_process(copy, home, monkeypatch):
-    monkeypatch.setattr("agent.store.postgres.locks.GRACE", 0.1)
+    monkeypatch.setattr("glassloop.store.postgres.locks.GRACE", 0.1)
     program = """if True:
         import os, pathlib
         from agent.store import open_database

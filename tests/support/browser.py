@@ -6,7 +6,7 @@ import socket
 import subprocess
 from contextlib import suppress
 
-from .chat import COMMAND, PROBES, until
+from tests.support.chat import COMMAND, PROBES, until
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"

@@ -5,11 +5,11 @@ import sys
 import time
 from pathlib import Path
 
-from agent.cli import parse
-from agent.runtime.commands import Stop
-from agent.runtime.engine import Options
-from agent.settings import load_settings
-from agent.workspace import Workspace
+from glassloop.cli import parse
+from glassloop.config.settings import load_settings
+from glassloop.record.commands import Stop
+from glassloop.runtime.engine import RunControls
+from glassloop.workspace import Workspace
 
 PROBES = str(Path(__file__).with_name("probes.py"))
 COMMAND = str(Path(sys.executable).with_name("glassloop"))
@@ -48,17 +48,17 @@ class Chat:
         self.runner, self.thread = self.workspace.runner(owner), thread
         self.store, self.setup = self.runner.store, self.workspace.default_setup()
 
-    def start(self, question="Go", options=None, retry=False, **setup):
+    def start(self, question="Go", controls=None, retry=False, **setup):
         """Gives the running turn's feed. Other keywords change the setup, for this turn only."""
-        options = Options(self.settings.server, **(options or {}))
-        return self.runner.ask(self.thread, question, self.setup.model_copy(update=setup), options, retry)
+        controls = RunControls(self.settings.server, **(controls or {}))
+        return self.runner.ask(self.thread, question, self.setup.model_copy(update=setup), controls, retry)
 
     def ask(self, question="Go", **how):
         return self.start(question, **how).finish()
 
     def answer(self, answer):
         answers = {interrupt.id: answer for interrupt in self.store.last_turn(self.thread).pause.interrupts}
-        return self.runner.resume(self.thread, answers, self.setup.model, Options(self.settings.server)).finish()
+        return self.runner.resume(self.thread, answers, self.setup.model, RunControls(self.settings.server)).finish()
 
     def send(self, command):
         self.runner.send(self.thread, command)

@@ -1,1 +1,0 @@
-"""The library behind the pages and the command. It never imports Streamlit."""

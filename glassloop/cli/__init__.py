@@ -1,0 +1,79 @@
+"""The `glassloop` command."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import NoReturn
+
+from glassloop import user_graphs
+from glassloop.config.errors import ExplainedError, UsageError
+from glassloop.config.keys import hide_keys
+from glassloop.config.settings import add_options
+
+from . import ask, compare, export, import_, move, replay, serve
+
+# Each has a docstring, `add_arguments(parser)` and `run(flags) -> exit status`.
+COMMANDS = {
+    "serve": serve,
+    "ask": ask,
+    "compare": compare,
+    "export": export,
+    "import": import_,
+    "replay": replay,
+    "move": move,
+}
+
+EXIT_STATUS = (
+    "Exit status: 0 answered, or the same; 1 failed, different, busy or at a limit; 2 wrong usage or settings; "
+    "3 waiting for approval."
+)
+
+
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    about = "Chat with a LangGraph agent and watch its graph run."
+    parser = argparse.ArgumentParser("glassloop", description=about, epilog=EXIT_STATUS)
+    parser.add_argument("--version", action="version", version=version("glassloop"))
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    for name, command in COMMANDS.items():
+        subparser = commands.add_parser(
+            name, help=command.__doc__, description=command.__doc__, allow_abbrev=False, conflict_handler="resolve"
+        )
+        add_options(subparser)
+        user_graphs.add_options(subparser)
+        command.add_arguments(subparser)  # last, so that it can give a shared option a meaning of its own
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")):
+        arguments = ["serve", *arguments]
+    return parser.parse_args(arguments, argparse.Namespace(arguments=list(arguments[1:])))
+
+
+def run(arguments: Sequence[str]) -> int:
+    flags = parse(arguments)
+    try:
+        return int(COMMANDS[flags.command].run(flags))
+    except ExplainedError as problem:
+        return complain(problem)
+    except (KeyboardInterrupt, BrokenPipeError):
+        return 1
+
+
+def complain(problem: ExplainedError) -> int:
+    print(f"glassloop: {hide_keys(str(problem))}", file=sys.stderr, flush=True)
+    return 2 if isinstance(problem, UsageError) else 1
+
+
+def leave(status: int) -> NoReturn:
+    """At once. Python would wait for a stopped turn's threads, and they may be waiting for a silent model."""
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    finally:
+        os._exit(status)
+
+
+def main() -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console that lacks a character must not end the command
+        sys.stdout.reconfigure(errors="replace")
+    leave(run(sys.argv[1:]))

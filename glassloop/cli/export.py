@@ -1,0 +1,22 @@
+"""Write a conversation to standard output, as JSON or as Markdown."""
+
+import argparse
+import sys
+
+from glassloop.config.settings import load_settings
+from glassloop.store.conversations import checked_id
+from glassloop.workspace import Workspace
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("thread", metavar="ID", help="the conversation, as in ask --thread or the page's address")
+    parser.add_argument("--markdown", action="store_true", help="for people to read; it cannot be imported")
+
+
+def run(flags: argparse.Namespace) -> int:
+    from glassloop.replay.export import as_json, export_of
+    from glassloop.replay.markdown import as_markdown
+
+    export = export_of(Workspace(load_settings(flags)).runner().store, checked_id(flags.thread))
+    sys.stdout.buffer.write((as_markdown(export.title, export.turns) if flags.markdown else as_json(export)).encode())
+    return 0

@@ -1,0 +1,42 @@
+"""Open the app in a browser. This is the default."""
+
+import argparse
+import os
+import socket
+import subprocess
+import sys
+
+from glassloop import hosting
+from glassloop.config.errors import UsageError
+from glassloop.config.settings import load_settings
+
+FIRST_PORT = 8501
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: 127.0.0.1)")
+    parser.add_argument("--port", type=int, help=f"default: the first free one from {FIRST_PORT}")
+    parser.add_argument("--no-browser", action="store_true")
+    hosting.add_options(parser)
+
+
+def run(flags: argparse.Namespace) -> int:
+    hosting.streamlit_options(load_settings(flags))  # refuses an address that it would be unsafe to listen on
+    port = _free_port(flags.host, [flags.port] if flags.port else range(FIRST_PORT, FIRST_PORT + 100))
+    launch = "from glassloop.web.launch import main; main()"
+    command = [sys.executable, "-P", "-c", launch, *flags.arguments, "--port", str(port)]
+    if sys.platform == "win32":
+        return subprocess.call(command)
+    return os.execv(sys.executable, command)
+
+
+def _free_port(host: str, ports: list[int] | range) -> int:
+    reason = ""
+    for port in ports:
+        try:
+            socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+        except (OSError, OverflowError) as error:
+            reason = str(error)
+        else:
+            return port
+    raise UsageError(f"Cannot listen on {host}, port {ports[0]}: {reason}. Choose another --port or --host.")

@@ -1,0 +1,1 @@
+"""Settings, limits, keys and errors: what every other part needs."""

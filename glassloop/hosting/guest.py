@@ -1,0 +1,56 @@
+"""The runner for a visitor. Whatever a page or an imported file asks for, it keeps to the operator's rules."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from typing import Any
+
+from glassloop.config.agent_setup import AgentSetup
+from glassloop.config.settings import option
+from glassloop.runtime.engine import RunControls
+from glassloop.runtime.feed import Feed
+from glassloop.runtime.runner import Runner
+from glassloop.store.database import Release
+from glassloop.workspace import Workspace
+
+from . import Hosting, Rules
+from .quota import counted, take_seat
+
+
+class GuestRunner(Runner):
+    def __init__(self, workspace: Workspace, hosting: Hosting, owner: str) -> None:
+        plain = workspace.runner(owner)
+        super().__init__(plain.store, plain.engine_for, plain.limits, plain._runs, plain._when_deleted)
+        self._settings, self._hosting = workspace.settings, hosting
+
+    def ask(
+        self, conversation: str, question: str, setup: AgentSetup, controls: RunControls, retry: bool = False
+    ) -> Feed:
+        if self._hosting.for_others:  # a graph's context often names a model too
+            context = option(self._settings.flags, "context") or ""
+            setup = setup.model_copy(update={"model": self._settings.setup.model, "context": context})
+            controls = replace(controls, server=self._settings.server)
+        return super().ask(conversation, question, setup, controls, retry)
+
+    def resume(self, conversation: str, answers: dict[str, Any], model: str, controls: RunControls) -> Feed:
+        if self._hosting.for_others:
+            model, controls = self._settings.setup.model, replace(controls, server=self._settings.server)
+        return super().resume(conversation, answers, model, controls)
+
+    @contextmanager
+    def _admitted(self, conversation: str, controls: RunControls) -> Iterator[Release]:
+        free = controls.tape and controls.tape.strict  # it is answered from a recording, and calls no model
+        rules = Rules() if free else self._hosting.rules
+        with super()._admitted(conversation, controls) as release_conversation:
+            leave_seat = take_seat(self.store, rules.max_runs) if rules.max_runs else lambda: None
+
+            def release() -> None:
+                leave_seat()
+                release_conversation()
+
+            try:
+                with counted(self.store, rules.max_turns_per_minute) if rules.max_turns_per_minute else nullcontext():
+                    yield release
+            except BaseException:
+                leave_seat()
+                raise

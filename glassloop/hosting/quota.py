@@ -1,0 +1,46 @@
+"""One person's limits. They are counted in the database, so they hold across copies of the app."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from glassloop.config.errors import Busy
+from glassloop.store.conversations import UNLISTED, Store, new_id
+from glassloop.store.database import Release
+
+MINUTE = 60
+
+
+def take_seat(store: Store, seats: int) -> Release:
+    """A person has so many seats, and each running turn holds one. A seat is a lock, so a killed copy frees it."""
+    for seat in range(seats):
+        if release := store.lock(f"{UNLISTED}seat {seat}"):
+            return release
+    raise Busy(
+        f"You already have {_turns(seats)} running, which is the limit here. Wait for one to finish, or stop it."
+    )
+
+
+@contextmanager
+def counted(store: Store, per_minute: int) -> Iterator[None]:
+    """Counts a turn, unless it fails to start."""
+    database, owner, start, now = store.database, store.owner, new_id(), time.time()
+    # Written before it is checked, so that two copies cannot both take the last place.
+    database.write(
+        ("DELETE FROM starts WHERE owner = ? AND at <= ?", (owner, now - MINUTE)),
+        ("INSERT INTO starts VALUES (?, ?, ?) ON CONFLICT DO NOTHING", (owner, start, now)),
+    )
+    try:
+        others = database.read("SELECT at FROM starts WHERE owner = ? AND id <> ? ORDER BY at", owner, start)
+        if len(others) >= per_minute:
+            wait = math.ceil(others[-per_minute][0] + MINUTE - now)
+            raise Busy(f"You have reached the limit here of {_turns(per_minute)} a minute. Try again in {wait} s.")
+        yield
+    except BaseException:
+        database.write(("DELETE FROM starts WHERE owner = ? AND id = ?", (owner, start)))
+        raise
+
+
+def _turns(count: int) -> str:
+    return f"{count} turn{'s' * (count != 1)}"

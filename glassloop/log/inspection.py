@@ -1,0 +1,105 @@
+"""What a turn's log says of one moment: the state then, and the request that went out."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from urllib.parse import urljoin
+
+from . import events as e
+from .delta import patch
+from .parts import Step
+from .turn import Turn
+
+LONGEST_INLINE_BODY = 50_000  # a shell refuses a much longer argument
+
+
+@dataclass(frozen=True)
+class ModelRequest:
+    body: str
+    url: str  # empty if the body is rebuilt
+    previous: str  # the body of the conversation's request before this one
+    replayed: bool
+
+    def curl(self, base_url: str) -> str:
+        """An imported request has only a path, since a file must not choose where a key is sent."""
+        if self.url.endswith("/messages"):
+            headers = ['"x-api-key: $ANTHROPIC_API_KEY"', "'anthropic-version: 2023-06-01'"]
+        else:
+            headers = ['"Authorization: Bearer $OPENAI_API_KEY"']
+        url = urljoin(base_url or "https://api.openai.com", self.url)
+        short = len(self.body) <= LONGEST_INLINE_BODY
+        parts = [f"curl -N --globoff --url {shlex.quote(url)}", "-H 'Content-Type: application/json'"]
+        parts += [f"-H {header}" for header in headers]
+        return " \\\n  ".join(
+            [*parts, f"--data-raw {shlex.quote(self.body)}" if short else "--data-binary @request.json"]
+        )
+
+
+@dataclass(frozen=True)
+class Inspection:
+    turn: Turn
+    state_before: list[str]  # as `Store.before` gives them
+    request_before: list[str]
+
+    def request(self, call: str) -> ModelRequest | None:
+        """The last attempt of a model call."""
+        pieces, previous, found = self.request_before, None, None
+        for event in self.turn.events:
+            if isinstance(event, e.RequestSent):
+                if event.call == call and previous is None:
+                    previous = "".join(pieces)
+                pieces = patch(pieces, event.delta)
+                if event.call == call:
+                    found = ModelRequest("".join(pieces), event.url, previous or "", event.replayed)
+        return found
+
+    def state(self) -> list[str]:
+        """The latest."""
+        return [self.state_before, *(lines for _, lines in self._states(""))][-1]
+
+    def states_around(self, step: Step) -> tuple[list[str], list[str] | None]:
+        """The state that the step ran on, and the one after its reducers, if there is one yet."""
+        places = [place for place, event in enumerate(self.turn.events) if getattr(event, "step", "") == step.id]
+        before: list[str] = []
+        for place, lines in self._states(step.parent):
+            if place > places[-1]:
+                return before, lines
+            before = lines
+        return before, None
+
+    def _states(self, inside: str) -> Iterator[tuple[int, list[str]]]:
+        top = self.state_before
+        for place, event in enumerate(self.turn.events):
+            if isinstance(event, e.StateChanged):
+                lines = patch(top, event.delta)
+                top = top if event.inside else lines
+                if event.inside == inside:
+                    yield place, lines
+
+
+class RunningTime:
+    """A turn's clock, which stands still while the turn waits for a person."""
+
+    def __init__(self, turn: Turn) -> None:
+        self._start, self._waits, since = turn.start.at, list[tuple[float, float]](), 0.0
+        for event in turn.events:
+            if isinstance(event, e.TurnPaused | e.Held):
+                since = since or event.at
+            elif since and isinstance(event, e.TurnResumed | e.Released | e.TurnEnded):
+                self._waits.append((since, event.at))
+                since = 0
+        self.total = self.at(since or turn.events[-1].at)
+
+    def at(self, time: float) -> float:
+        return time - self._start - sum(min(time, end) - begin for begin, end in self._waits if begin < time)
+
+
+def moments(turn: Turn) -> list[int]:
+    """The places worth scrubbing to, each as a number of events: the start, each step's start and end, and the end."""
+    found = []
+    for place, event in enumerate(turn.events, 1):
+        if isinstance(event, e.GraphBuilt | e.StepStarted | e.StepFinished | e.TurnPaused | e.TurnEnded):
+            found.append(place)
+        elif isinstance(event, e.StateChanged) and found and found[-1] == place - 1:
+            found[-1] = place
+    return found

@@ -1,0 +1,107 @@
+"""Whatever a graph holds, as JSON. A state is one line for each channel, or for each item of a list channel."""
+
+import dataclasses
+import json
+from collections import deque
+from collections.abc import Iterable, Mapping
+from enum import Enum
+from typing import Any, TypeGuard
+
+from pydantic import BaseModel
+
+Message = dict[str, Any]  # a LangChain message's fields, without the empty ones
+State = dict[str, Any]
+
+MESSAGE_TYPES = {"human", "ai", "tool", "system"}
+DEEPEST = 150  # pydantic would write an event that nests 200 deep, and then refuse to read it
+
+
+def valid_text(text: str) -> str:
+    """Half of a surrogate pair cannot be written as UTF-8. Whole pairs are joined, and halves replaced."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def to_json(value: Any) -> str:
+    try:
+        return valid_text(_encoder.encode(value))
+    except (TypeError, ValueError, RecursionError):  # keys that are not text, or a value that contains itself
+        return valid_text(_encoder.encode(repr(value)))
+
+
+def jsonable(value: Any) -> Any:
+    simple = json.loads(text := to_json(value))
+    return text if deeper_than(DEEPEST, simple) else simple
+
+
+def deeper_than(depth: int, value: Any) -> bool:
+    level = [value]
+    while level and (depth := depth - 1) >= 0:
+        nests = (held.values() if isinstance(held, dict) else held for held in level if isinstance(held, dict | list))
+        level = [item for nest in nests for item in nest]
+    return bool(level)
+
+
+def _simpler(value: Any) -> Any:
+    if isinstance(value, BaseModel):
+        if hasattr(value, "additional_kwargs"):  # a message; sorted, so that an unchanged one gives the same line
+            return {name: field for name, field in sorted(vars(value).items()) if field or name == "content"}
+        return dict(value)
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, set | frozenset | deque):
+        return list(value)
+    return value.value if isinstance(value, Enum) else str(value)
+
+
+_encoder = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_simpler)
+
+
+def lines_of(state: Any) -> tuple[str, ...]:
+    if isinstance(state, BaseModel) or dataclasses.is_dataclass(state):
+        state = _simpler(state)
+    channels = state if isinstance(state, Mapping) else {"output": state}
+    lines: list[str] = []
+    for name, value in channels.items():
+        key = to_json(str(name))
+        if isinstance(value, list) and value:
+            lines += [f"[{key},{to_json(item)}]" for item in value]
+        else:
+            lines.append(f"{{{key}:{to_json(value)}}}")
+    return tuple(lines)
+
+
+def state_of(lines: Iterable[str]) -> State:
+    state: State = {}
+    for line in json.loads(f"[{','.join(lines)}]"):
+        if isinstance(line, list):
+            state.setdefault(line[0], []).append(line[1])
+        else:
+            state |= line
+    return state
+
+
+def is_message(value: Any) -> TypeGuard[Message]:
+    return isinstance(value, dict) and "content" in value and str(value.get("type")) in MESSAGE_TYPES
+
+
+def messages_of(state: State) -> list[Message]:
+    messages = state.get("messages")
+    return [message for message in messages if is_message(message)] if isinstance(messages, list) else []
+
+
+def text_of(content: Any) -> str:
+    """A message's content is text, or a list of blocks of which some are text."""
+    if not isinstance(content, list):
+        return content if isinstance(content, str) else to_json(content)
+    blocks = (block if isinstance(block, dict) else {"type": "text", "text": block} for block in content)
+    return "".join(str(block.get("text", "")) for block in blocks if block.get("type") == "text")
+
+
+def reasoning_of(content: Any, extras: Mapping[str, Any]) -> str:
+    """Providers put reasoning in blocks of the content, or beside it."""
+    blocks = [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
+    texts = [extras.get("reasoning_content") or extras.get("reasoning") or extras.get("thinking")]
+    texts += [block.get("thinking") or block.get("reasoning") for block in blocks]
+    return "".join(text for text in texts if isinstance(text, str))

@@ -1,0 +1,68 @@
+"""Works out which edges a run took. LangGraph's stream names only the nodes."""
+
+from .events import Routed
+from .parts import Step
+from .shape import END, START, Edge, Shape, inside, parent_of
+
+
+class Trail:
+    def __init__(self, shape: Shape) -> None:
+        self.shape = shape  # grows by the nodes and edges that the graph did not declare
+        self.taken: list[tuple[str, str]] = []
+        self.newest: list[tuple[str, str]] = []
+        self._waves: dict[str, list[list[Step]]] = {}  # by parent step: the groups that ran in parallel, in order
+        self._declared = {(edge.source, edge.target) for edge in shape.edges}
+
+    def enter(self, step: Step) -> None:
+        if step.node not in self.shape.nodes:
+            self._add_node(step.node)
+        waves = self._waves.setdefault(step.parent, [])
+        if not waves or not self._runs_beside(step, waves[-1]):
+            waves.append([])
+            self.newest = []
+        else:
+            step.beside = waves[-1][0].beside
+        waves[-1].append(step)
+        step.beside.append(step.id)
+        step.came_by = self._lead(waves[:-1], step.node)
+
+    def leave(self, parent: str) -> None:
+        """The graph, or the subgraph that the step `parent` ran, reached its end."""
+        if waves := self._waves.get(parent):
+            self.newest = []
+            self._lead(waves[-1:], inside(parent_of(waves[-1][0].node), END))
+
+    def _runs_beside(self, step: Step, wave: list[Step]) -> bool:
+        if all(other.open for other in wave):
+            return True
+        # In the Functional API a quick task can finish before its sibling starts.
+        return (
+            bool(self.shape.entrypoints) and step.node == wave[-1].node and (step.node, step.node) not in self._declared
+        )
+
+    def _lead(self, earlier: list[list[Step]], target: str) -> list[tuple[str, str]]:
+        last = earlier[-1] if earlier else []
+        sources = [step.node for step in last] or [inside(parent_of(target), START)]
+        edges = [(source, target) for source in sources if (source, target) in self._declared]
+        if not edges:
+            name = target.rpartition(":")[2]
+            named = [step.node for step in last if any(_names(route, name) for route in step.routes)]
+            joins = [edge for wave in earlier for step in wave if (edge := (step.node, target)) in self._declared]
+            edges = joins[-1:] if joins and not named else [(source, target) for source in named or sources]
+        edges = list(dict.fromkeys(edges))
+        for source, _ in (edge for edge in edges if edge not in self._declared):
+            self._declared.add((source, target))
+            seen = Edge(source=source, target=target, conditional=True, label="seen")
+            self.shape = self.shape.model_copy(update={"edges": (*self.shape.edges, seen)})
+        self.taken += edges
+        self.newest += edges
+        return edges
+
+    def _add_node(self, node: str) -> None:
+        parent = parent_of(node)
+        nodes = (*self.shape.nodes, parent, inside(parent, START), node, inside(parent, END))
+        self.shape = self.shape.model_copy(update={"nodes": tuple(filter(None, dict.fromkeys(nodes)))})
+
+
+def _names(route: Routed, node: str) -> bool:
+    return node in route.returned or f"Send({node})" in route.returned

@@ -1,0 +1,233 @@
+"""Folds a turn's events into what every view shows. A live run, a past one and a replay all come through here."""
+
+from collections.abc import Iterable
+
+from . import events as e
+from .delta import added
+from .parts import Reply, Step, ToolCall
+from .shape import Shape
+from .to_json import Message, messages_of, state_of, text_of
+from .trail import Trail
+
+
+class Turn:
+    def __init__(self, number: int, events: Iterable[e.Event]) -> None:
+        start, *rest = events
+        if not isinstance(start, e.TurnStarted):
+            raise ValueError(f"turn {number + 1} does not begin with its question")
+        self.number, self.start = number, start
+        self.question, self.setup = start.question, start.setup
+        self.events: list[e.Event] = [start]  # those that are stored
+        self.trail = Trail(Shape())
+        self.steps: dict[str, Step] = {}
+        self.replies: list[Reply] = []
+        self.tool_calls: dict[str, ToolCall] = {}
+        self.waiting: e.Waiting | None = None
+        self.pause: e.TurnPaused | None = None
+        self.end: e.TurnEnded | None = None
+        self.edited_question = ""
+        self._question_id: str | None = None
+        self.refusal = ""  # of the last edit
+        self.model_calls: dict[str, Reply] = {}
+        for event in rest:
+            self.apply(event)
+
+    @property
+    def running(self) -> bool:
+        return not (self.end or self.pause)
+
+    @property
+    def held(self) -> list[Step]:
+        return [step for step in self.steps.values() if step.status == "held"]
+
+    @property
+    def answered(self) -> bool:
+        return self.end is not None and self.end.outcome == "answered"
+
+    @property
+    def withholds_text(self) -> bool:
+        """Middleware may yet replace the answer."""
+        return self.start.holds_answers and not self.answered
+
+    @property
+    def transcript(self) -> list[Reply]:
+        replies = [reply for reply in self.replies if not reply.hidden]
+        if self.answered and any(reply.in_state for reply in replies):  # the rest was the graph's thinking aloud
+            return [reply for reply in replies if reply.in_state or reply.calls]
+        return replies
+
+    @property
+    def answer(self) -> str:
+        replies = self.transcript
+        return replies[-1].text if replies and not self.withholds_text else ""
+
+    @property
+    def tokens(self) -> tuple[int, int]:
+        return sum(reply.tokens[0] for reply in self.replies), sum(reply.tokens[1] for reply in self.replies)
+
+    def apply(self, event: e.Event) -> None:
+        self.waiting = None
+        if type(event) not in e.FLEETING:
+            self.events.append(event)
+        match event:
+            case e.Token() if event.call in self.model_calls:  # first, as nearly every event is one
+                self._in_model_call(self.model_calls[event.call], event)
+            case e.Waiting() if event.text:
+                self.waiting = event
+            case e.GraphBuilt():
+                self.trail = Trail(event.shape)
+            case e.TurnPaused():
+                self.pause = event
+                for step in self.steps.values():
+                    step.status = "paused" if step.open else step.status
+            case e.TurnResumed():
+                self.pause = None
+            case e.TurnEnded():
+                self._end(event)
+            case e.StateChanged(inside=""):
+                for message in messages_of(state_of(added(event.delta))):
+                    if message["type"] == "human" and message["content"] == self.question:
+                        self._question_id = message.get("id")
+                    elif not event.seed:
+                        self._see(message, new=message.get("id") not in event.revised)
+            case e.Edited():
+                self._edit(event)
+            case e.EditRefused():
+                self.refusal = event.reason
+            case e.StepStarted():
+                self._start_step(event)
+            case e.ModelStarted():
+                self.model_calls[event.call] = reply = Reply(event.call, event.hidden, started=event.at)
+                self.replies.append(reply)
+                if event.step in self.steps:
+                    self.steps[event.step].replies.append(reply)
+            case e.ToolStarted():
+                self._start_tool(event)
+            case e.StepRetried() | e.Routed() | e.StepFinished() | e.Noted() | e.Held() | e.Released():
+                if event.step in self.steps:
+                    self._in_step(self.steps[event.step], event)
+            case e.Retrying() | e.ToolFinished() | e.ToolCrashed() if event.call in self.tool_calls:
+                self._in_tool_call(self.tool_calls[event.call], event)
+            case _ if (call := getattr(event, "call", "")) in self.model_calls:
+                self._in_model_call(self.model_calls[call], event)
+
+    def _start_step(self, event: e.StepStarted) -> None:
+        if step := self.steps.get(event.step):  # a resumed graph starts its steps again
+            if step.open:
+                step.status, step.started, step.ended = "active", event.at, 0
+            return
+        self.steps[event.step] = step = Step(event.step, event.node, event.parent, started=event.at)
+        if event.node not in self.trail.shape.entrypoints:
+            self.trail.enter(step)
+
+    def _in_step(self, step: Step, event: e.Event) -> None:
+        match event:
+            case e.StepRetried():
+                step.retries.append(event.reason)
+            case e.Routed():
+                step.routes.append(event)
+            case e.Noted():
+                step.notes.append(event)
+            case e.Held(briefly=False):
+                step.status = "held"
+            case e.Released():  # the wait is no part of the step's time
+                step.status, step.started, self.refusal = "active", event.at, ""
+            case e.StepFinished() if step.open:
+                step.status, step.ended, step.error = event.status, event.at, event.error
+                step.writes, step.cached = event.writes, event.cached
+                if event.status == "done":
+                    self.trail.leave(step.id)
+
+    def _in_model_call(self, reply: Reply, event: e.Event) -> None:
+        match event:
+            case e.Token():
+                reply.first_token = reply.first_token or event.at
+                reply.text += event.text
+                reply.reasoning += event.reasoning
+            case e.RequestSent():
+                reply.replayed = event.replayed
+            case e.Trimmed():
+                reply.trimmed = event.turns
+            case e.Repaired():
+                reply.repaired = event
+            case e.Retrying():
+                reply.retries.append(event)
+                if event.wait:
+                    reply.text, reply.reasoning, reply.first_token = "", "", 0
+            case e.ModelCutOff():
+                reply.text, reply.reasoning = event.text, event.reasoning
+                reply.cut_off, reply.ended = event.reason, event.at
+            case e.ModelReplied():
+                reply.original, reply.ended, reply.first_token = event.message, event.at, event.first_token or 0
+                self._take(reply, event.message)
+
+    def _start_tool(self, event: e.ToolStarted) -> None:
+        call = self.tool_calls.setdefault(event.call, ToolCall(event.call, event.name, event.args))
+        call.edited |= call.args != event.args
+        call.name, call.args, call.status, call.started = event.name, event.args, "running", call.started or event.at
+        step = self.steps.get(event.step)
+        if step and not any(other is call for other in step.tool_calls):
+            step.tool_calls.append(call)
+
+    def _in_tool_call(self, call: ToolCall, event: e.Event) -> None:
+        match event:
+            case e.Retrying():
+                call.retries.append(event)
+            case e.ToolCrashed():
+                call.status, call.error, call.ended = "crashed", event.error, event.at
+            case e.ToolFinished():
+                call.answer(event.message)
+                call.ended, call.cut_from, call.replayed = event.at, event.cut_from, event.replayed
+
+    def _take(self, reply: Reply, message: Message) -> None:
+        reply.hold(message)
+        known = {call.id: call for call in reply.calls}
+        reply.calls = [
+            known.get(str(call.get("id"))) or ToolCall(str(call.get("id")), str(call.get("name")), call.get("args"))
+            for call in message.get("tool_calls", [])
+        ]
+        self.tool_calls |= {call.id: call for call in reply.calls}
+
+    def _see(self, message: Message, new: bool) -> None:
+        """A message reached the state. Usually a model call or a tool call has already told us of it."""
+        if message["type"] == "tool" and (call := self.tool_calls.get(message.get("tool_call_id", ""))):
+            call.answer(message)
+        elif message["type"] == "ai":
+            reply = self._reply_with(message.get("id"))
+            if not reply and new:
+                text = text_of(message["content"])
+                reply = next((r for r in self.replies if r.message and not r.in_state and r.text == text), None)
+                if not reply:
+                    self.replies.append(reply := Reply())
+            if reply:
+                reply.in_state, reply.hidden = True, False
+                self._take(reply, message)
+
+    def _reply_with(self, message_id: str | None) -> Reply | None:
+        return next((r for r in self.replies if message_id and (r.message or {}).get("id") == message_id), None)
+
+    def _edit(self, event: e.Edited) -> None:
+        if event.target == self._question_id:
+            self.edited_question = str(event.value)
+        elif call := self.tool_calls.get(event.target):
+            call.args, call.edited = event.value, True
+        elif (reply := self._reply_with(event.target)) and reply.message:
+            reply.hold(reply.message | {"content": event.value})
+        for call in self.tool_calls.values():
+            if call.message and call.message.get("id") == event.target:
+                call.message, call.edited = call.message | {"content": event.value}, True
+
+    def _end(self, event: e.TurnEnded) -> None:
+        self.end, self.pause = event, None
+        failed = self.steps.get(event.step)
+        while failed and failed.open:
+            failed.status, failed.ended = "failed", event.at
+            failed = self.steps.get(failed.parent)
+        for step in self.steps.values():
+            if step.open:
+                step.status, step.ended = "done" if self.answered else "stopped", step.ended or event.at
+        for call in self.tool_calls.values():
+            if call.status in ("asked", "running"):
+                call.status = "not run" if call.status == "asked" else "unknown"
+        if self.answered:
+            self.trail.leave("")

@@ -1,0 +1,89 @@
+"""A step in a few words, the same in the terminal and on the page."""
+
+from typing import Any
+
+from .events import Noted, TurnEnded
+from .parts import Step
+from .to_json import to_json
+from .turn import Turn
+
+
+def doing(step: Step) -> str:
+    asked = [call.name for reply in step.replies if not reply.hidden for call in reply.calls]
+    if step.status == "held":
+        return "held before it runs"
+    if step.status in ("paused", "failed", "stopped"):
+        return {"paused": "waits for you", "failed": "failed", "stopped": "did not finish"}[step.status]
+    if step.cached:
+        return "from the cache"
+    if asked:
+        return f"asks for {', '.join(asked)}"
+    if step.tool_calls:
+        return f"runs {len(step.tool_calls)} calls in parallel" if len(step.tool_calls) > 1 else ""
+    if step.replies:
+        reply = step.replies[-1]
+        if reply.hidden:
+            return "consults the model"
+        return "answers" if reply.text else "gives an empty reply" if reply.ended else "asks the model"
+    if isinstance(step.writes, dict) and (channels := [name for name in step.writes if not name.startswith("_")]):
+        return f"writes {', '.join(channels)}"
+    return "" if step.open else "changes nothing"
+
+
+def marks(step: Step) -> list[str]:
+    """What went wrong in the step, and was handled there."""
+    found = [f"Attempt {number} failed: {reason}" for number, reason in enumerate(step.retries, 1)]
+    retries = [retry for reply in step.replies for retry in reply.retries]
+    found += [f"Attempt {number} failed: {retry.reason}" for number, retry in enumerate(retries, 1)]
+    for reply in step.replies:
+        found += [f"Repaired: {repair}" for repair in reply.repaired.repairs] if reply.repaired else []
+        found += [trimmed(reply.trimmed)] if reply.trimmed else []
+    for call in step.tool_calls:
+        found += [f"{call.name}, attempt {number} failed: {r.reason}" for number, r in enumerate(call.retries, 1)]
+        found += [f"{call.name}: the result was cut from {call.cut_from:,} characters"] if call.cut_from else []
+    return found
+
+
+def listed_steps(turn: Turn) -> list[Step]:
+    """An entrypoint only holds its tasks, so it is listed only if it did something itself."""
+    return [
+        step
+        for step in turn.steps.values()
+        if step.node not in turn.trail.shape.entrypoints
+        or step.replies
+        or step.tool_calls
+        or step.notes
+        or step.status in ("failed", "paused")
+    ]
+
+
+def note(noted: Noted) -> str:
+    return f"{noted.name}: {noted.data if isinstance(noted.data, str) else arguments(noted.data)}"
+
+
+def ending(end: TurnEnded) -> str:
+    plain = {"stopped": "Stopped.", "declined": "Not answered, so nothing that was waiting ran."}
+    return end.message or plain.get(end.outcome, "")
+
+
+def trimmed(turns: int) -> str:
+    return f"The oldest {count(turns, 'turn')} did not fit the model's context, and went unsent."
+
+
+def arguments(args: Any) -> str:
+    if not isinstance(args, dict):
+        return to_json(args)
+    return ", ".join(f"{name}={to_json(value)}" for name, value in args.items())
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    return f"{max(1, round(seconds * 1000))} ms" if seconds < 0.9995 else f"{seconds:.1f} s"
+
+
+def shorten(text: str, length: int) -> str:
+    line = " ".join(text[: length * 4].split())
+    return line if len(line) <= length and len(text) <= length * 4 else line[: length - 1] + "…"

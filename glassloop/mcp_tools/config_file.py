@@ -1,0 +1,90 @@
+"""Reads the file of MCP servers that Claude Desktop, Claude Code, Cursor and VS Code keep."""
+
+import os
+import re
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
+
+from glassloop.config import keys
+from glassloop.config.env_file import read_env_file
+from glassloop.config.errors import UsageError
+from glassloop.config.json_file import read_json_object
+
+VARIABLE = re.compile(
+    r"\$\{(?:env:)?([^}:]+(?::(?!-)[^}]*)?)(?::-([^}]*))?\}"
+)  # ${NAME}, ${env:NAME}, ${NAME:-default}
+EXAMPLE = '{"mcpServers": {"NAME": {"command": "...", "args": ["..."]}}}'
+
+
+class Entry(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True, hide_input_in_errors=True)
+
+    command: str = ""
+    args: list[str] = []
+    env: dict[str, str] = Field({}, repr=False)
+    env_file: str = Field("", alias="envFile")
+    cwd: str = ""
+    url: str = Field("", validation_alias=AliasChoices("url", "serverUrl", "httpUrl"), repr=False)
+    headers: dict[str, str] = Field({}, repr=False)
+    type: str = Field("", validation_alias=AliasChoices("type", "transport"))
+
+
+def servers_in(file: Path) -> dict[str, Any]:
+    """Those that are switched on, each still to be read by `entry_of`, so that one bad entry spoils no other."""
+    settings = read_json_object(file)
+    servers = settings.get("mcpServers", settings.get("servers"))
+    if not isinstance(servers, dict):
+        raise UsageError(f'{file} has no "mcpServers" object. Write it like {EXAMPLE}.')
+    return {name: entry for name, entry in servers.items() if not (isinstance(entry, dict) and entry.get("disabled"))}
+
+
+def entry_of(written: Any) -> Entry:
+    if not isinstance(written, dict):
+        raise UsageError('Its entry must be an object with a "command" or a "url".')
+    try:
+        entry = Entry.model_validate(_expanded(written))
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise UsageError(f'"{".".join(map(str, first["loc"]))}" is wrong. {first["msg"]}.') from error
+    if bool(entry.command) == bool(entry.url):
+        raise UsageError('Give it either a "command" or a "url".')
+    if entry.url and not entry.url.lower().startswith(("http://", "https://")):
+        raise UsageError('Start its "url" with http:// or https://.')
+    if entry.env_file:
+        entry.env = read_env_file(Path(entry.env_file).expanduser()) | entry.env
+    _guard(entry)
+    return entry
+
+
+def _expanded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _expanded(item) for name, item in value.items() if item is not None}
+    if isinstance(value, list):
+        return [_expanded(item) for item in value]
+    if isinstance(value, bool):
+        return str(value).lower()
+    return VARIABLE.sub(_variable, value) if isinstance(value, str) else value
+
+
+def _variable(match: re.Match[str]) -> str:
+    name, default = match.groups()
+    known = {"workspaceFolder": str(Path.cwd()), "userHome": str(Path.home())}
+    if (value := os.environ.get(name) or known.get(name, default)) is not None:
+        return value
+    if name.startswith("input:"):
+        raise UsageError(f"{match[0]} is a prompt of VS Code's. Use ${{NAME}}, and set NAME in .env.")
+    raise UsageError(f"It needs {name}, which is not set. Set it in the environment or in .env.")
+
+
+def _guard(entry: Entry) -> None:
+    url = urlsplit(entry.url)
+    flags = [(name, value) for name, _, value in (arg.partition("=") for arg in entry.args)]
+    named = [*entry.env.items(), *parse_qsl(url.query), *flags, *pairwise(entry.args)]
+    secrets = [value for name, value in named if keys.NAME_OF_A_KEY.search(name)]
+    secrets += [v.rpartition(" ")[2] for k, v in entry.headers.items() if re.search("auth|key|token|cookie", k, re.I)]
+    for secret in [*secrets, url.password or ""]:
+        keys.guard(secret)

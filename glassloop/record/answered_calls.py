@@ -1,0 +1,52 @@
+"""Finds the tool calls that no callback tells of: those on a server, and those that a node answers by itself."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from glassloop.log import events as e
+from glassloop.log.to_json import Message, is_message
+
+
+class CallFinder:
+    """Passes events on, and adds a call's start and end where a step wrote its result. It is timed by that step."""
+
+    def __init__(self, emit: Callable[[e.Event], None]) -> None:
+        self._emit = emit
+        self._asked: dict[str, dict[str, Any]] = {}
+        self._reported: set[str] = set()
+        self._began: dict[str, float] = {}
+
+    def __call__(self, event: e.Event) -> None:
+        match event:
+            case e.StepStarted() | e.Released():
+                self._began[event.step] = event.at
+            case e.ToolStarted():
+                self._reported.add(event.call)
+            case e.ModelReplied():
+                self._note(event.message)
+            case e.StepFinished():
+                written = list(_messages_in(event.writes))
+                for message in written:  # first, so that a history that is written whole does not count as run
+                    self._report(message, event)
+                self._reported |= {message.get("tool_call_id", "") for message in written}
+                for message in written:
+                    self._note(message)
+        self._emit(event)
+
+    def _note(self, message: Message) -> None:
+        self._asked |= {str(call.get("id")): call for call in message.get("tool_calls") or ()}
+
+    def _report(self, message: Message, step: e.StepFinished) -> None:
+        call = message.get("tool_call_id", "")
+        if (asked := self._asked.get(call)) and call not in self._reported:
+            began, name = self._began.get(step.step, step.at), str(asked.get("name"))
+            self(e.ToolStarted(at=began, call=call, step=step.step, name=name, args=asked.get("args")))
+            self(e.ToolFinished(at=step.at, call=call, message=message))
+
+
+def _messages_in(value: Any) -> Iterator[Message]:
+    if is_message(value):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _messages_in(item)

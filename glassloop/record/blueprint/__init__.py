@@ -1,0 +1,1 @@
+"""Reads a compiled graph's nodes, edges and source code, without running it."""

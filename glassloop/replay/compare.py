@@ -1,0 +1,179 @@
+"""One question for several setups. The first runs live, and the others follow it on its recording."""
+
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import count, takewhile
+from typing import Any
+from weakref import WeakValueDictionary
+
+from glassloop.config.agent_setup import AgentSetup
+from glassloop.config.agents import title_of
+from glassloop.config.errors import UsageError
+from glassloop.log.turn import Turn
+from glassloop.record.commands import Pace, Stop
+from glassloop.runtime.engine import RunControls
+from glassloop.runtime.run import POLL
+from glassloop.runtime.runner import Runner
+from glassloop.store.conversations import UNLISTED, Conversation, Store
+
+from .player import Player
+from .recording import Recording, recording_of
+from .tape import Tape
+from .verdict import Side
+
+FRAME = 0.03  # seconds between looks at running sides
+
+_players: WeakValueDictionary[str, threading.Thread] = WeakValueDictionary()  # by the key of the side's conversation
+
+
+class Comparison:
+    """Each side is a conversation that no list shows. They are in the store, so the name is enough to find them."""
+
+    def __init__(self, runner: Runner, name: str) -> None:
+        self.runner, self.store, self.name = runner, runner.store, name
+
+    @property
+    def conversations(self) -> list[str]:
+        return list(takewhile(self.store.find, map(self._conversation, count())))
+
+    def start(
+        self,
+        question: str,
+        setups: Sequence[AgentSetup],
+        controls: RunControls,
+        history: Sequence[Turn] = (),
+        live: bool = False,
+    ) -> None:
+        """Replaces the comparison of this name.
+
+        A side whose request differs stops there. It asks for itself with `live`, or if it has another model.
+        """
+        if len(setups) < 2:
+            raise UsageError("A comparison needs two sides or more. Add another.")
+        for setup in setups:
+            if setup.graph:
+                raise UsageError("A graph of your own cannot run on a recording. Compare a fork with its original.")
+            self.runner.engine_for(setup).describe(setup)
+        controls = replace(controls, pace=Pace())  # nothing here could release a breakpoint
+        self.clear()
+        try:
+            self._create(0, history)
+            self.runner.ask(self._conversation(0), question, setups[0], controls)
+            for number, setup in enumerate(setups[1:], 1):
+                self._play(number, setup, controls, history, strict=not live and setup.model == setups[0].model)
+        except BaseException:
+            self.clear()
+            raise
+
+    def go_live(self, number: int, setup: AgentSetup, controls: RunControls) -> None:
+        """Runs a side again, and lets it do for real what the first side's recording lacks."""
+        turns = self.store.turns(conversation := self._conversation(number))
+        self.runner.delete(conversation)
+        self._play(number, setup, controls, turns[:-1], strict=False)
+
+    def follow(self) -> Iterator[list[Turn]]:
+        """The sides' turns, again and again, until all have ended or one waits for a person."""
+        feeds = {each: feed for each in self.conversations if (feed := self.runner.follow(each))}
+        while True:
+            played = [self._played(number) for number in range(len(feeds))]
+            for conversation, feed in feeds.items():
+                if feed.turn.running:
+                    feed.wait(0)
+                if feed.turn.pause:  # it may have been answered since
+                    feeds[conversation] = self.runner.follow(conversation) or feed
+            yield (turns := [feed.turn for feed in feeds.values()])
+            if all(turn.end for turn in turns) or any(t.pause and not p for t, p in zip(turns, played, strict=True)):
+                return
+            time.sleep(FRAME)
+
+    def waiting(self, turns: Sequence[Turn]) -> int | None:
+        """The first side whose pause only a person can answer."""
+        return next((number for number, turn in enumerate(turns) if turn.pause and not self._played(number)), None)
+
+    def answer(self, number: int, answers: dict[str, Any], model: str, controls: RunControls) -> None:
+        tape = Tape(self._recordings(), strict=False) if number else None
+        self.runner.resume(self._conversation(number), answers, model, replace(controls, tape=tape, pace=Pace()))
+
+    def stop(self) -> None:
+        for conversation in reversed(self.conversations):
+            self.runner.send(conversation, Stop())
+
+    def clear(self) -> None:
+        for conversation in reversed(self.conversations):
+            self.runner.delete(conversation)
+
+    def sides(self) -> list[Side]:
+        feeds = [(conversation, self.runner.follow(conversation)) for conversation in self.conversations]
+        turns = [(conversation, feed.turn) for conversation, feed in feeds if feed]
+        titles = titles_of([turn.setup for _, turn in turns])
+        return [side_of(self.store, title, *found) for title, found in zip(titles, turns, strict=True)]
+
+    def _conversation(self, number: int) -> str:
+        return f"{UNLISTED}compare {self.name} {number}"
+
+    def _create(self, number: int, history: Sequence[Turn]) -> None:
+        self.store.create(Conversation(self._conversation(number), "Comparison"), [turn.events for turn in history])
+
+    def _play(
+        self, number: int, setup: AgentSetup, controls: RunControls, history: Sequence[Turn], strict: bool
+    ) -> None:
+        self._create(number, history)
+        player = Player(self.runner, self._conversation(number), Tape(self._recordings(), strict), setup, controls)
+        thread = threading.Thread(target=player.play, name="compare", daemon=True)
+        _players[self.store.key(player.conversation)] = thread
+        thread.start()
+
+    def _played(self, number: int) -> bool:
+        """Whether the side's pauses are still being answered from the recording."""
+        thread = _players.get(self.store.key(self._conversation(number)))
+        return thread is not None and thread.is_alive()
+
+    def _recordings(self) -> Iterator[Recording]:
+        """The first side's, as it grows."""
+        leader = self._conversation(0)
+        if not (feed := self.runner.follow(leader)):
+            raise UsageError("This comparison is gone. Run it again.")
+        start, before = feed.turn.start, self.store.before(leader, feed.turn.number)
+        while feed and feed.turn.start == start:
+            turn, seen = feed.turn, len(feed.turn.events)
+            yield (recording := recording_of(turn, *before))
+            while turn.running and len(turn.events) == seen:  # tokens add nothing to a recording
+                feed.wait(POLL)
+                if len(turn.events) == seen:
+                    yield recording
+            if turn.end and len(turn.events) == seen:
+                return
+            if turn.pause and len(turn.events) == seen:
+                time.sleep(POLL)
+                feed = self.runner.follow(leader)
+
+
+def side_of(store: Store, title: str, conversation: str, turn: Turn) -> Side:
+    return Side(title, conversation, recording_of(turn, *store.before(conversation, turn.number)))
+
+
+def fork_and_original(store: Store, fork: str) -> list[Side]:
+    """The forked turn in both conversations, the original's first."""
+    if not (found := store.find(fork)) or not found.parent:
+        raise UsageError("There is no such fork. It may have been deleted.")
+    sides = []
+    for title, conversation in (("Original", found.parent), ("Fork", fork)):
+        if not (turns := store.turns(conversation, found.parent_turn, found.parent_turn)):
+            raise UsageError("The original of this fork has been deleted, so there is nothing to compare it with.")
+        sides.append(side_of(store, f"{title}: {title_of(turns[0].setup)}", conversation, turns[0]))
+    return sides
+
+
+def titles_of(setups: Sequence[AgentSetup]) -> list[str]:
+    """Each names its implementation, and whatever else sets it apart."""
+    titles: list[str] = []
+    for setup in setups:
+        title = " + ".join([title_of(setup), *setup.middleware])
+        if len({each.model for each in setups}) > 1:
+            title += f", {setup.model}"
+        if setup.system_prompt != setups[0].system_prompt:
+            title += ", another prompt"
+        titles.append(f"{title} ({len(titles) + 1})" if title in titles else title)
+    return titles

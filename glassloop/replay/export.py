@@ -1,0 +1,132 @@
+"""A conversation as a JSON file, and back. A file may be anyone's, so all of it is checked before any is kept."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from pydantic import ValidationError
+
+from glassloop.config.errors import UsageError
+from glassloop.config.keys import hide_keys
+from glassloop.config.limits import Limits
+from glassloop.log import events as e
+from glassloop.log.turn import Turn
+from glassloop.store.conversations import Conversation, Store, new_id
+
+from .validate_import import Trial, Unsound
+
+FORMAT, VERSION = "glassloop-conversation", 1
+LEFT_OPEN = "This turn had not ended when it was exported."
+AGAIN = "Export the conversation again, as JSON."
+
+
+@dataclass(frozen=True)
+class Export:
+    title: str
+    turns: list[Turn]
+
+
+def export_of(store: Store, conversation: str) -> Export:
+    if not (found := store.find(conversation)):
+        raise UsageError(f"There is no conversation {conversation!r}. Its id is in the page's address.")
+    return Export(found.title, store.turns(conversation))
+
+
+def as_json(export: Export) -> str:
+    """One event to a line, so that the file reads and diffs well."""
+    turns = (",\n".join(f"   {_placeless(event).model_dump_json()}" for event in turn.events) for turn in export.turns)
+    head = json.dumps({"format": FORMAT, "version": VERSION, "title": export.title}, ensure_ascii=False)
+    return hide_keys(
+        head.removesuffix("}") + ', "turns": [\n' + ",\n".join(f"  [\n{turn}\n  ]" for turn in turns) + "\n]}\n"
+    )
+
+
+def read_file(path: Path, limits: Limits) -> Export:
+    try:
+        with path.open("rb") as file:
+            return read_export(file.read(limits.max_import_mb * 1_000_000 + 1), limits)
+    except OSError as error:
+        raise UsageError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
+
+
+def read_export(data: bytes, limits: Limits) -> Export:
+    if len(data) > limits.max_import_mb * 1_000_000:
+        raise UsageError(f"The file is over the limit of {limits.max_import_mb} MB. Raise --max-import-mb.")
+    document = _document(data)
+    trial, turns = Trial(), []
+    for number, given in enumerate(document["turns"]):
+        try:
+            turns.append(trial.fold(number, _events(given)))
+        except Unsound as fault:
+            raise UsageError(f"Turn {number + 1} of the file cannot be used: {fault}. {AGAIN}") from fault
+    return Export(hide_keys(str(document.get("title") or turns[0].question)), turns)
+
+
+def import_into(store: Store, export: Export) -> str:
+    """Gives the new conversation's id. Nothing that is there is ever replaced."""
+    turns = [[_powerless(turn.start), *turn.events[1:]] for turn in export.turns]
+    store.create(conversation := Conversation(new_id(), export.title), turns)
+    return conversation.id
+
+
+def _document(data: bytes) -> dict[str, Any]:
+    try:
+        document = json.loads(data)
+    except json.JSONDecodeError as error:
+        where = f"{error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}"
+        raise UsageError(f"The file is not JSON, or is cut off: {where}. {AGAIN}") from error
+    except UnicodeDecodeError as error:
+        raise UsageError("The file is not UTF-8 text. Save it as UTF-8, or export it again.") from error
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"The file has a number too long or a value nested too deep. {AGAIN}") from error
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise UsageError(f'The file is not a Glassloop export: it lacks "format": "{FORMAT}". {AGAIN}')
+    if not isinstance(version := document.get("version"), int | float) or not version >= 1:
+        raise UsageError(f"The file's version is missing, or is not a number from 1 up. {AGAIN}")
+    if version > VERSION:
+        raise UsageError(
+            f"The file is from a newer Glassloop (format {version}; this one reads {VERSION}). Upgrade Glassloop."
+        )
+    if not isinstance(document.get("turns"), list) or not document["turns"]:
+        raise UsageError(f"The file has no list of turns. {AGAIN}")
+    return document
+
+
+def _events(given: Any) -> list[e.Event]:
+    if not isinstance(given, list):
+        raise Unsound("it is not a list of events")
+    events = []
+    for number, fields in enumerate(given, 1):
+        try:
+            events.append(_placeless(e.parse_event(hide_keys(json.dumps(fields, allow_nan=False)))))
+        except ValidationError as error:
+            fault = error.errors()[0]
+            name = ".".join(map(str, fault["loc"][1:])) or "kind"
+            reason = "is not one that this Glassloop knows" if fault["type"] == "union_tag_invalid" else "is wrong"
+            raise Unsound(f"in event {number}, {name} {reason}") from error
+        except (ValueError, RecursionError) as error:
+            raise Unsound(f"event {number} has a value that is not valid") from error
+    return _closed(events)
+
+
+def _closed(events: Sequence[e.Event]) -> list[e.Event]:
+    """An open turn would look alive, and a pause would offer to run a stranger's tool call."""
+    if not events or isinstance(events[-1], e.TurnEnded):
+        return list(events)
+    return [*events, e.TurnEnded(at=events[-1].at, outcome="interrupted", message=LEFT_OPEN)]
+
+
+def _powerless(start: e.TurnStarted) -> e.TurnStarted:
+    """A chat goes on as it was set up, but a context can name a server or a file, and approval is ours to set."""
+    return start.model_copy(update={"setup": start.setup.model_copy(update={"context": "", "needs_approval": None})})
+
+
+def _placeless(event: e.Event) -> e.Event:
+    """Only the kind of endpoint is kept, so that a file never says where a request should go."""
+    if not (isinstance(event, e.RequestSent) and event.url):
+        return event
+    anthropic = urlsplit(event.url).path.endswith("/messages")
+    return event.model_copy(update={"url": "/v1/messages" if anthropic else "/v1/chat/completions"})

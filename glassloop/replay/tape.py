@@ -1,0 +1,132 @@
+"""Tapes stand in for the model and the tools. The boundaries ask one before they do anything for real."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+from glassloop.log.events import Outcome, TurnEnded, TurnPaused
+from glassloop.log.parts import Reply
+from glassloop.log.to_json import Message
+from glassloop.record.run_context import Halt, current_run
+from glassloop.runtime import approval
+
+from .recording import Exchange, Recording, Result
+
+Part = TypeVar("Part", Exchange, Result)
+Matches = Callable[[Exchange, str], bool]
+
+DIVERGED = "This request is not in the recording, so it was not sent."
+RAN_OUT = "The recording ends here."
+
+
+def same_bytes(exchange: Exchange, body: str) -> bool:
+    return exchange.body == body
+
+
+class Tape:
+    """Hands out each recorded reply and result once, and only for the very request or call that got it.
+
+    What the recording lacks is done for real, unless the tape is `strict`: then the turn ends there.
+    Give several `recordings` for a turn that is still running; the tape waits on them for what is yet to come.
+    """
+
+    def __init__(self, recordings: Iterable[Recording], strict: bool, matches: Matches = same_bytes) -> None:
+        self._recordings: Iterator[Recording] = iter(recordings)
+        self.recording, self.strict, self._matches = next(self._recordings), strict, matches
+        self._used: set[int] = set()  # the places of what was handed out
+        self._promised: set[int] = set()  # and of the results that an approval counts on
+        self._decided: set[int] = set()  # the numbers of the decisions that were given again
+        self._turnstile = threading.Lock()  # parallel steps ask at once
+
+    def reply_to(self, body: str, hidden: bool) -> Reply | None:
+        exchange = self._take(lambda: self.recording.exchanges, lambda x: bool(x.reply) and self._matches(x, body))
+        if exchange or not self.strict:
+            return exchange.reply if exchange else None
+        left = self._unused(self.recording.exchanges)
+        if any(self._matches(x, body) for x in left) or not (left or self.recording.turn.answered):
+            raise _ending("stopped", RAN_OUT)
+        raise _ending("diverged", DIVERGED)
+
+    def result_of(self, call_id: str, name: str, args: Any) -> Message | None:
+        def alike() -> list[Result]:  # of two identical calls, each gets its own result
+            found = [result for result in self.recording.results if (result.name, result.args) == (name, args)]
+            return [result for result in found if result.call == call_id] or found
+
+        if result := self._take(alike, lambda result: bool(result.message)):
+            return result.message
+        if self.strict:
+            if self.recording.turn.answered:
+                raise _ending("diverged", f"The recording has no such call to {name}, so it was not run.")
+            raise _ending("stopped", RAN_OUT)
+        if self._take(alike, lambda result: True):  # it began, so it may have taken effect
+            return {"content": "This call was interrupted in the recording, and was not run again.", "status": "error"}
+        return None
+
+    def answers_to(self, pause: TurnPaused) -> dict[str, Any] | None:
+        """None unless every call that the answers let through has its result here: an approval never runs a tool."""
+        answers = {}
+        for interrupt in pause.interrupts:
+            decisions = [self._decide(request) for request in approval.requests_in(interrupt.value)]
+            if not decisions or None in decisions:
+                return None
+            answers[interrupt.id] = {"decisions": decisions}
+        return answers
+
+    def _decide(self, request: approval.ApprovalRequest) -> dict[str, Any] | None:
+        def decided() -> list[int]:
+            alike = (number for number, past in enumerate(self.recording.decisions) if past.request == request)
+            return [number for number in alike if number not in self._decided]
+
+        self._wait(lambda: decided() or self._results_for(request.name, request.args))
+        answer = approval.approve()  # if the recording ran the call without asking
+        if numbers := decided():
+            self._decided.add(numbers[0])
+            answer = self.recording.decisions[numbers[0]].answer
+        if answer["type"] != "reject":
+            args = answer["edited_action"]["args"] if answer["type"] == "edit" else request.args
+            if not (results := self._wait(lambda: self._results_for(request.name, args))):
+                return None
+            self._promised.add(results[0].place)
+        return answer
+
+    def _results_for(self, name: str, args: Any) -> list[Result]:
+        results = [r for r in self._unused(self.recording.results) if r.message and r.place not in self._promised]
+        return [result for result in results if (result.name, result.args) == (name, args)]
+
+    def _take(self, parts: Callable[[], list[Part]], fits: Callable[[Part], bool]) -> Part | None:
+        def take() -> list[Part]:
+            part = next(filter(fits, self._unused(parts())), None)
+            if part:
+                self._used.add(part.place)
+            return [part] if part else []
+
+        return next(iter(self._wait(take)), None)
+
+    def _wait(self, look: Callable[[], list[Any]]) -> list[Any]:
+        """What `look` finds, as soon as it is recorded. Empty once the recording is whole."""
+        while True:
+            current_run().sleep(0)
+            with self._turnstile:
+                if (found := look()) or not (newer := next(self._recordings, None)):
+                    return found
+                self.recording = newer
+
+    def _unused(self, parts: list[Part]) -> list[Part]:
+        return [part for part in parts if part.place not in self._used]
+
+
+class LooseTape(Tape):
+    """For a fork, which hands out the replies in their order whatever the request now is."""
+
+    def __init__(self, recording: Recording) -> None:
+        super().__init__([recording], strict=False)
+
+    def reply_to(self, body: str, hidden: bool) -> Reply | None:
+        if reply := super().reply_to(body, hidden):  # parallel calls come in any order
+            return reply
+        exchange = self._take(lambda: self.recording.exchanges, lambda x: bool(x.reply) and x.hidden == hidden)
+        return exchange.reply if exchange else None
+
+
+def _ending(outcome: Outcome, message: str) -> Halt:
+    return Halt(TurnEnded(outcome=outcome, message=message))

@@ -1,0 +1,104 @@
+"""Tries imported turns in every way that they will be read, so that no page or later turn breaks on them."""
+
+import json
+from collections.abc import Sequence
+from itertools import pairwise
+
+from langchain_core.messages import messages_from_dict
+
+from glassloop.log import events as e
+from glassloop.log.delta import Delta, added, patch
+from glassloop.log.history import settle
+from glassloop.log.to_json import Message, is_message, messages_of, state_of
+from glassloop.log.turn import Turn
+
+from .markdown import as_markdown
+from .recording import recording_of
+
+MOST_EVENTS = 10_000  # in one turn
+MOST_COPIED = 300_000_000  # lines, to rebuild every state and request; 4,000 turns with a tool call stay below it
+LAST_MOMENT = 10**11  # seconds; a date cannot be written much later
+
+
+class Unsound(Exception):
+    """Its text completes "the turn cannot be used:"."""
+
+
+class Trial:
+    def __init__(self) -> None:
+        self._state: list[str] = []
+        self._request: list[str] = []
+        self._copied = 0
+
+    def fold(self, number: int, events: Sequence[e.Event]) -> Turn:
+        _check_order(events)
+        state, request = self._state, self._request
+        try:
+            for event in events:
+                self._check(event)
+            turn = Turn(number, events)
+            recording_of(turn, state, request)
+            as_markdown("", [turn])
+            settle([], turn)
+        except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError) as error:
+            raise Unsound("a message, state or answer in it is malformed") from error
+        return turn
+
+    def _check(self, event: e.Event) -> None:
+        if not 0 <= event.at < LAST_MOMENT:
+            raise Unsound("an event has an impossible time")
+        match event:
+            case e.StateChanged():
+                state = self._patched(self._state, event.delta)
+                self._state = self._state if event.inside else state
+                for line in added(event.delta):
+                    _check_line(line)
+            case e.RequestSent():
+                self._request = self._patched(self._request, event.delta)
+            case e.ModelReplied() | e.ToolFinished():
+                _check_message(event.message)
+
+    def _patched(self, old: list[str], delta: Delta) -> list[str]:
+        # Each old line is used once at most. Otherwise a few small events could double a state past any memory.
+        ends = [end for part in sorted(part for part in delta if isinstance(part, tuple)) for end in part]
+        if any(left > right for left, right in pairwise([0, *ends, len(old)])):
+            raise Unsound("a delta refers to lines that are not there, or to some twice")
+        new = patch(old, delta)
+        self._copied += len(new)
+        if self._copied > MOST_COPIED:
+            raise Unsound(f"the conversation is too long, at over {MOST_COPIED:,} lines of states and requests")
+        return new
+
+
+def _check_order(events: Sequence[e.Event]) -> None:
+    if len(events) > MOST_EVENTS:
+        raise Unsound(f"it has {len(events):,} events, and the limit is {MOST_EVENTS:,}")
+    if not events or not isinstance(events[0], e.TurnStarted):
+        raise Unsound("it does not begin with its question")
+    if any(isinstance(event, (e.TurnStarted, e.TurnEnded, *e.FLEETING)) for event in events[1:-1]):
+        raise Unsound("its events are out of order")
+    steps: set[str] = set()
+    parents: set[str] = set()
+    for event in events:
+        if isinstance(event, e.StepStarted) and event.step not in steps:
+            parents.add(event.parent)
+            if event.step in parents:
+                raise Unsound("a step begins after one that is inside it")
+            steps.add(event.step)
+
+
+def _check_line(line: str) -> None:
+    match json.loads(line):
+        case [str(), _] | dict():
+            for message in messages_of(state_of([line])):
+                _check_message(message)
+        case _:
+            raise ValueError(line)
+
+
+def _check_message(message: Message) -> None:
+    if not is_message(message):
+        raise ValueError(message)
+    messages_from_dict([{"type": message["type"], "data": message}])
+    if not all({"id", "name", "args"} <= call.keys() for call in message.get("tool_calls", [])):
+        raise ValueError(message)

@@ -1,0 +1,168 @@
+"""The engine for our own implementations and recipes. Each turn gets a LangGraph thread, which ends with it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+from langchain_core.messages import messages_from_dict
+from langgraph.cache.memory import InMemoryCache
+from langgraph.pregel import Pregel
+from langgraph.types import Command as Resume
+
+from glassloop.agent import middleware
+from glassloop.agent.graphs import IMPLEMENTATIONS
+from glassloop.config.agent_setup import AgentSetup
+from glassloop.config.agents import AGENTS, check_agent
+from glassloop.config.errors import ExplainedError, UsageError
+from glassloop.config.limits import Limits
+from glassloop.config.model_spec import ModelAddress, is_local
+from glassloop.log.events import GraphBuilt, TurnPaused
+from glassloop.log.shape import Blueprint
+from glassloop.log.to_json import State, messages_of
+from glassloop.models.boundary import Boundary
+from glassloop.models.connect import connect
+from glassloop.models.warm_up import start_local
+from glassloop.record.blueprint.read import blueprint_of
+from glassloop.record.callbacks import trace_routers
+from glassloop.record.commands import Command
+from glassloop.record.recorder import MODES, Recorder
+from glassloop.record.run_context import CURRENT_RUN, Halt, RunContext
+from glassloop.store.conversations import folder_of
+from glassloop.store.database import Database
+
+from .approval import check_decisions
+from .engine import Emit, Job
+from .tool_boundary import fault_in, run_tool
+from .toolbox import Toolbox
+
+Graph = Pregel[Any, Any, Any, Any]
+
+
+@dataclass(frozen=True)
+class Built:
+    graph: Graph
+    routers: set[tuple[str, str]]
+    context: int
+
+
+class BuiltInEngine:
+    def __init__(
+        self,
+        toolbox: Toolbox,
+        database: Database,
+        limits: Limits,
+        home: Path,
+        connect: Callable[[str, ModelAddress, Limits], Boundary] = connect,
+    ) -> None:
+        self.toolbox, self.database, self.limits, self.home, self.connect = toolbox, database, limits, home, connect
+        self.build = lru_cache(maxsize=64)(self._build)
+        self._blueprint = lru_cache(maxsize=64)(self._read_blueprint)
+        self._node_caches: dict[tuple[str, AgentSetup], InMemoryCache[Any]] = {}
+
+    def describe(self, setup: AgentSetup) -> Blueprint:
+        return self._blueprint(setup.model_copy(update={"model": "openai:any", "system_prompt": ""}))
+
+    def check_answers(self, setup: AgentSetup, interrupts: dict[str, Any], answers: dict[str, Any]) -> None:
+        self.describe(setup)
+        for interrupt, value in interrupts.items():
+            check_decisions(value, answers[interrupt], partial(fault_in, self.toolbox.tools))
+
+    def driver(self, job: Job, emit: Emit) -> "BuiltInDriver":
+        return BuiltInDriver(self, job, emit)
+
+    def forget(self, key: str, turn: int) -> None:
+        self.database.checkpointer().delete_thread(f"{key}-{turn}")
+
+    def node_cache(self, owner: str, setup: AgentSetup) -> InMemoryCache[Any]:
+        return self._node_caches.setdefault((owner, setup), InMemoryCache())
+
+    def _build(self, setup: AgentSetup, server: ModelAddress) -> Built:
+        check_agent(setup)
+        model, tools = self.connect(setup.model, server, self.limits), self.toolbox.pick(setup.tools)
+        try:
+            extra = {"middleware": middleware.create(setup, model, tools)} if setup.middleware else {}
+        except ValueError as error:
+            raise UsageError(str(error)) from error
+        boundary = partial(run_tool, {tool.name: tool for tool in tools})
+        graph = AGENTS[setup.agent].load().build(model, tools, setup.system_prompt, boundary, **extra)
+        return Built(graph, trace_routers(graph), model._context)
+
+    def _read_blueprint(self, setup: AgentSetup) -> Blueprint:
+        blueprint = blueprint_of(self._build(setup, ModelAddress()).graph)
+        wrappers = tuple((node, name) for name in setup.middleware for node in middleware.MIDDLEWARE[name].wraps)
+        return blueprint.model_copy(update={"shape": blueprint.shape.model_copy(update={"wrappers": wrappers})})
+
+
+class BuiltInDriver:
+    def __init__(self, engine: BuiltInEngine, job: Job, emit: Emit) -> None:
+        self.engine, self.job, setup = engine, job, job.setup
+        self.shape = engine.describe(setup).shape
+        retries = any(middleware.MIDDLEWARE[name].retries for name in setup.middleware)
+        self.run_context = RunContext(emit, engine.limits, job.controls.tape, leaves_retries=retries)
+        check_call = partial(fault_in, engine.toolbox.tools)
+        self.routers: set[tuple[str, str]] = set()
+        self.recorder = Recorder(
+            self.run_context, self.routers, self.shape.entrypoints, job.controls.pace, job.calls_made, check_call
+        )
+
+    def obey(self, command: Command) -> None:
+        self.recorder.breakpoints.obey(command)
+
+    def run(self) -> None:
+        CURRENT_RUN.set(self.run_context)
+        job, ending = self.job, None
+        # Only a pause needs a checkpoint, and the plain loops never pause.
+        may_pause = bool(job.setup.middleware) or AGENTS[job.setup.agent] not in IMPLEMENTATIONS
+        try:
+            if job.answers is None:
+                self.run_context.emit(GraphBuilt(shape=self.shape))
+            self._stream(self._graph(may_pause))
+            ending = self.recorder.ending()
+        except Halt as halt:
+            ending = halt.args[0] if halt.args else None
+        except Exception as error:
+            ending = self.recorder.failure(error)
+        try:  # before the ending, since `ask` exits as soon as it sees one
+            if may_pause and (self.run_context.halted.is_set() or not isinstance(ending, TurnPaused)):
+                self.engine.forget(job.key, job.turn)
+        finally:
+            if ending:
+                self.run_context.record(ending)
+
+    def _graph(self, may_pause: bool) -> Graph:
+        engine, setup, server = self.engine, self.job.setup, self.job.controls.server
+        if is_local(setup.model):
+            tools, will_call = (
+                engine.toolbox.pick(setup.tools),
+                not (self.run_context.tape and self.run_context.tape.strict),
+            )
+            server = start_local(setup.model, setup.system_prompt, tools, self.run_context.emit, will_call)
+        built = engine.build(setup, server)
+        self.routers |= built.routers
+        if built.context:  # leave most of a small context to the conversation
+            room = max(200, min(engine.limits.max_result_chars, built.context // 2))
+            self.run_context.limits = engine.limits.model_copy(update={"max_result_chars": room})
+        if not may_pause:
+            return built.graph
+        cache = engine.node_cache(self.job.owner, setup)
+        return built.graph.copy({"checkpointer": engine.database.checkpointer(), "cache": cache})
+
+    def _stream(self, graph: Graph) -> None:
+        job, config = self.job, self.recorder.config()
+        outbox = folder_of(job.owner, self.engine.home / "outbox")
+        config["configurable"] = {"thread_id": f"{job.key}-{job.turn}", "outbox": outbox}
+        if job.answers is not None and not graph.get_state(config).interrupts:
+            raise ExplainedError("What was saved at the pause is gone, so nothing was run. Ask again.")
+        given: Any = _restored(job.seed) if job.answers is None else Resume(resume=job.answers)
+        if self.shape.entrypoints and job.answers is None:
+            # The Functional API streams no state before its end, so its whole history would be stored again as new.
+            self.recorder.feed({"type": "values", "ns": (), "data": given})
+        durability: Any = "exit" if graph.checkpointer else None
+        for part in graph.stream(given, config, stream_mode=MODES, subgraphs=True, version="v2", durability=durability):
+            self.recorder.feed(part)
+
+
+def _restored(seed: State) -> State:
+    return seed | {"messages": messages_from_dict([{"type": m["type"], "data": m} for m in messages_of(seed)])}

@@ -1,0 +1,148 @@
+"""One turn while it runs in this process: it stores each event, and wakes whoever is watching."""
+
+import threading
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+
+from glassloop.config.errors import ExplainedError, summary
+from glassloop.config.keys import hide_keys
+from glassloop.log import events as e
+from glassloop.log.delta import added, diff
+from glassloop.log.to_json import messages_of, state_of, valid_text
+from glassloop.log.turn import Turn
+from glassloop.record.commands import Command, Stop, parse_command
+from glassloop.store.conversations import Store
+from glassloop.store.database import Release, StoreError
+
+from .engine import Driver, Emit
+
+POLL = 0.1  # seconds between looks for a command from another process
+
+# Work that is done, or about to be, is stored at once. Other events wait for the next of these, or for POLL.
+URGENT = {
+    *(e.RequestSent, e.ModelReplied, e.ToolStarted, e.ToolFinished, e.ToolCrashed),
+    *(e.StepFinished, e.Held, e.TurnPaused, e.TurnEnded),
+}
+
+
+class Run:
+    def __init__(
+        self, store: Store, conversation: str, turn: Turn, state: list[str], request: list[str], release: Release
+    ) -> None:
+        self.store, self.conversation, self.turn = store, conversation, turn
+        self.events = list(turn.events)  # the fleeting ones too
+        self.over = threading.Event()
+        self.unsaved = False
+        self._state, self._request, self._release = state, request, release
+        self._stored = len(turn.events)
+        self._changed = threading.Condition()
+        self._driver: Driver | None = None
+        self._early_commands: list[Command] = []
+
+    def start(self, make_driver: Callable[[Emit], Driver], when_over: Callable[[], None]) -> None:
+        # Daemons, because a turn that is stopped may leave its thread waiting for a silent model or tool.
+        threading.Thread(target=self._drive, args=[make_driver], name="turn", daemon=True).start()
+        threading.Thread(target=self._keep_in_touch, args=[when_over], name="store", daemon=True).start()
+
+    def send(self, command: Command) -> None:
+        if isinstance(command, Stop):  # the turn ends now, whatever its threads are doing
+            self.emit(e.TurnEnded(outcome="stopped"))
+            return
+        with self._changed:
+            if not (driver := self._driver):
+                self._early_commands.append(command)
+        if driver:
+            driver.obey(command)
+
+    def events_since(self, seen: int, timeout: float | None) -> list[e.Event]:
+        with self._changed:
+            self._changed.wait_for(lambda: len(self.events) > seen or self.over.is_set(), timeout)
+            return self.events[seen:]
+
+    def emit(self, event: e.Event) -> None:
+        self._change(self._record, event)
+
+    def _change(self, change: Callable[..., None], *arguments: e.Event) -> None:
+        with self._changed:
+            if self.over.is_set():
+                return
+            try:
+                change(*arguments)
+            except StoreError as problem:
+                self.unsaved = True
+                self._show(e.TurnEnded(outcome="failed", message=hide_keys(str(problem))))
+            if not self.turn.running:
+                self._finish()
+            self._changed.notify_all()
+
+    def _record(self, event: e.Event) -> None:
+        if type(event) is e.TurnEnded:
+            for reply in self.turn.replies:
+                if reply.call and not reply.ended:
+                    self._record(e.ModelCutOff(call=reply.call))
+        event = event if type(event) in e.FLEETING else self._completed(event)
+        if (clean := hide_keys(text := event.model_dump_json())) != text:
+            event = e.parse_event(clean)
+        if type(event) in URGENT:
+            self._save(event)
+        self._show(event)
+
+    def _save(self, *coming: e.Event) -> None:
+        if events := [*self.turn.events[self._stored :], *coming]:
+            self.store.append(self.conversation, self.turn.number, self._stored, *events)
+            self._stored += len(events)
+
+    def _show(self, event: e.Event) -> None:
+        self.turn.apply(event)
+        self.events.append(event)
+
+    def _completed(self, event: e.Event) -> e.Event:
+        """Fills in what takes a memory of earlier events."""
+        match event:
+            case e.StateChanged():
+                lines = added(event.delta)
+                gone = set(self._state).difference(lines)
+                revised = tuple(str(message.get("id")) for message in messages_of(state_of(gone)))
+                event = event.model_copy(update={"delta": diff(self._state, lines)})
+                if not event.inside:
+                    self._state = lines
+                    return event.model_copy(update={"revised": revised if added(event.delta) else ()})
+            case e.RequestSent():
+                previous, self._request = self._request, added(event.delta)
+                return event.model_copy(update={"delta": diff(previous, self._request)})
+            case e.ModelReplied() if reply := self.turn.model_calls.get(event.call):
+                return event.model_copy(update={"first_token": reply.first_token or None})
+            case e.ModelCutOff() if reply := self.turn.model_calls.get(event.call):
+                return event.model_copy(update={"text": reply.text, "reasoning": reply.reasoning})
+        return event
+
+    def _finish(self) -> None:
+        self.over.set()
+        if self._driver:
+            self._driver.obey(Stop())
+        self._release()
+
+    def _drive(self, make_driver: Callable[[Emit], Driver]) -> None:
+        try:
+            driver = make_driver(self.emit)
+            with self._changed:
+                if self.over.is_set():
+                    return
+                self._driver = driver
+                for command in self._early_commands:
+                    driver.obey(command)
+            driver.run()
+        except ExplainedError as problem:
+            self.emit(e.TurnEnded(outcome="failed", message=valid_text(str(problem))))
+        except BaseException as error:
+            message, trace = valid_text(summary(error)), valid_text(traceback.format_exc())
+            self.emit(e.TurnEnded(outcome="failed", message=message, traceback=trace))
+
+    def _keep_in_touch(self, when_over: Callable[[], None]) -> None:
+        while not self.over.wait(POLL):
+            self._change(self._save)
+            with suppress(StoreError):  # the turn's next event reports it
+                for command in self.store.take_commands(self.conversation, self.turn.number):
+                    self.send(parse_command(command))
+        when_over()

@@ -1,0 +1,176 @@
+"""Starts, resumes and stops one person's turns. A conversation runs in one place at a time."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import Any
+
+from glassloop.agent.middleware import MIDDLEWARE
+from glassloop.config.agent_setup import AgentSetup
+from glassloop.config.errors import Busy, ExplainedError, UsageError
+from glassloop.config.keys import hide_keys
+from glassloop.config.limits import Limits
+from glassloop.log import events as e
+from glassloop.log.delta import diff
+from glassloop.log.history import seed_for
+from glassloop.log.to_json import jsonable, lines_of, to_json, valid_text
+from glassloop.log.turn import Turn
+from glassloop.record.commands import Command, Stop
+from glassloop.store.conversations import Store
+from glassloop.store.database import Release, StoreError
+
+from .engine import Engine, Job, RunControls
+from .feed import Feed, feed_by_polling, feed_of_run
+from .run import Run
+
+LOCK_WAIT = 0.3  # a watcher holds the lock for a moment, to see whether a turn is alive
+INTERRUPTED = "Glassloop stopped in the middle of this turn. All that had finished is kept."
+
+
+class Runner:
+    def __init__(
+        self,
+        store: Store,
+        engine_for: Callable[[AgentSetup], Engine],
+        limits: Limits,
+        runs: dict[str, Run],
+        when_deleted: Callable[[str], None] = lambda key: None,
+    ) -> None:
+        self.store, self.engine_for, self.limits = store, engine_for, limits
+        self._runs = runs  # of the whole process, by the conversation's key
+        self._when_deleted = when_deleted
+
+    def ask(
+        self, conversation: str, question: str, setup: AgentSetup, controls: RunControls, retry: bool = False
+    ) -> Feed:
+        """Starts a turn. With `retry`, the question is the one that the history already ends on."""
+        question = self._checked(question)
+        setup = AgentSetup.model_validate_json(hide_keys(to_json(setup)))
+        with self._admitted(conversation, controls) as release:
+            last = self._close_last_turn(conversation)
+            number = last.number + 1 if last else 0
+            retry = retry and last is not None and last.question == question  # another tab may have moved on
+            state, request = self.store.before(conversation)
+            seed = seed_for(state, last, setup, None if retry else question)
+            lines = state if setup.graph else list(lines_of(seed))  # a user's graph keeps its own history
+            holds = any(MIDDLEWARE[name].holds_answers for name in setup.middleware if name in MIDDLEWARE)
+            events: list[e.Event] = [
+                e.TurnStarted(question=question, setup=setup, retry=retry, holds_answers=holds),
+                e.StateChanged(delta=diff(state, lines), seed=True),
+            ]
+            self.store.begin(conversation, question, number, events)
+            job = Job(
+                self.store.owner, self.store.key(conversation), number, setup, question, controls, seed, retry=retry
+            )
+            return self._start(Run(self.store, conversation, Turn(number, events), lines, request, release), job, 1)
+
+    def resume(self, conversation: str, answers: dict[str, Any], model: str, controls: RunControls) -> Feed:
+        """Answers a pause. The graph that goes on is the one that paused, whatever is chosen now."""
+        with self._admitted(conversation, controls) as release:
+            turn = self.store.last_turn(conversation)
+            waiting = {i.id: i.value for i in turn.pause.interrupts} if turn and turn.pause else {}
+            if not turn or not waiting or waiting.keys() != answers.keys():
+                raise UsageError("That request is no longer waiting for an answer, so nothing was done.")
+            setup, answers = turn.setup.model_copy(update={"model": model}), jsonable(answers)
+            self.engine_for(setup).check_answers(setup, waiting, answers)
+            state, request = self.store.before(conversation)
+            self._add(conversation, turn, e.parse_event(hide_keys(e.TurnResumed(answers=answers).model_dump_json())))
+            key, calls = self.store.key(conversation), len(turn.model_calls)
+            job = Job(self.store.owner, key, turn.number, setup, turn.question, controls, {}, answers, calls)
+            return self._start(Run(self.store, conversation, turn, state, request, release), job, len(turn.events))
+
+    def follow(self, conversation: str) -> Feed | None:
+        """The conversation's last turn, running or not."""
+        run = self._runs.get(self.store.key(conversation))
+        if run and not run.over.is_set():
+            return feed_of_run(run)
+        if not (turn := self.store.last_turn(conversation)):
+            return None
+        if run and run.unsaved and turn.number == run.turn.number and turn.running:
+            return feed_of_run(run)
+
+        def poll(seen: int) -> list[e.Event]:
+            events = self.store.events(conversation, turn.number, seen)
+            if turn.running and not events and (release := self.store.lock(conversation)):
+                try:  # the lock died with the process that ran the turn
+                    last = self._close_last_turn(conversation, paused_too=False)
+                finally:
+                    release()
+                gone: list[e.Event] = [e.TurnEnded(outcome="stopped")]
+                return self.store.events(conversation, turn.number, seen) if last else gone
+            return events
+
+        feed = feed_by_polling(turn, poll)
+        if turn.running:
+            feed.wait(0)
+        return feed
+
+    def send(self, conversation: str, command: Command) -> None:
+        run = self._runs.get(self.store.key(conversation))
+        if run and not run.over.is_set():
+            run.send(command)
+        elif (turn := self.store.last_turn(conversation)) and turn.running:
+            self.store.post_command(conversation, turn.number, command.model_dump_json())
+        elif turn and turn.pause and isinstance(command, Stop):
+            with self._locked(conversation) as release:
+                self._close_last_turn(conversation)
+                release()
+
+    def delete(self, conversation: str) -> None:
+        with suppress(StoreError):  # a damaged conversation can still be deleted
+            self.send(conversation, Stop())
+        with self._locked(conversation, wait=2) as release:
+            with suppress(StoreError):
+                self._close_last_turn(conversation)
+            self._when_deleted(self.store.key(conversation))
+            self.store.delete(conversation)
+            self._runs.pop(self.store.key(conversation), None)
+            release()
+
+    def _checked(self, question: str) -> str:
+        if len(question) > (limit := self.limits.max_message_chars):
+            raise UsageError(
+                f"The message is over the limit of {limit:,} characters. Shorten it, or raise --max-message-chars."
+            )
+        if not question.strip():
+            raise UsageError("The message is empty. Type a question.")
+        return hide_keys(valid_text(question))
+
+    def _admitted(self, conversation: str, controls: RunControls) -> AbstractContextManager[Release]:
+        """The lock for a run. A hosted runner adds its limits here."""
+        return self._locked(conversation)
+
+    @contextmanager
+    def _locked(self, conversation: str, wait: float = LOCK_WAIT) -> Iterator[Release]:
+        """The lock is released here only on an error. Otherwise it is the caller's, to pass on to a run."""
+        if not (release := self.store.lock(conversation, wait)):
+            raise Busy("This conversation is busy with another turn. Wait for it, or stop it.")
+        try:
+            yield release
+        except BaseException:
+            release()
+            raise
+
+    def _close_last_turn(self, conversation: str, paused_too: bool = True) -> Turn | None:
+        turn = self.store.last_turn(conversation)
+        if turn and (turn.running or (turn.pause and paused_too)):
+            ending = e.TurnEnded(outcome="interrupted", message=INTERRUPTED)
+            self._add(conversation, turn, e.TurnEnded(outcome="declined") if turn.pause else ending)
+        # A turn that was cut short after a pause may not have had the time to clear its checkpoint.
+        if turn and turn.end and not turn.answered and any(isinstance(event, e.TurnPaused) for event in turn.events):
+            with suppress(ExplainedError):  # what ran that turn may be gone, and the conversation must go on
+                self.engine_for(turn.setup).forget(self.store.key(conversation), turn.number)
+        return turn
+
+    def _add(self, conversation: str, turn: Turn, event: e.Event) -> None:
+        self.store.append(conversation, turn.number, len(turn.events), event)
+        turn.apply(event)
+
+    def _start(self, run: Run, job: Job, seen: int) -> Feed:
+        def unlist() -> None:
+            if not run.unsaved and self._runs.get(job.key) is run:  # an unsaved ending exists only in memory
+                del self._runs[job.key]
+
+        self._runs[job.key] = run
+        feed = feed_of_run(run, seen)
+        run.start(lambda emit: self.engine_for(job.setup).driver(job, emit), unlist)
+        return feed

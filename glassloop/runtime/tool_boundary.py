@@ -1,0 +1,154 @@
+"""From a call to its ToolMessage. Every implementation runs its tools through here, so they all fail alike.
+
+A transient fault is retried. A permanent one becomes an error result that the model can act on. A bug is raised.
+"""
+
+import asyncio
+import contextvars
+import json
+import threading
+from collections.abc import Mapping
+from concurrent.futures import Future, wait
+from difflib import get_close_matches
+from typing import Any
+from uuid import uuid4
+
+from langchain_core.messages import ToolCall, ToolMessage
+from langchain_core.tools import BaseTool, ToolException
+from langgraph.errors import GraphBubbleUp
+from pydantic import ValidationError
+
+from glassloop.agent.tools import UNPARSED, has_side_effects
+from glassloop.config import transient_errors
+from glassloop.config.errors import ExplainedError, summary
+from glassloop.config.keys import hide_keys
+from glassloop.log.events import Retrying, ToolCrashed, ToolFinished, ToolStarted
+from glassloop.log.to_json import jsonable, text_of, to_json, valid_text
+from glassloop.record.run_context import RunContext, current_run, current_step
+
+NEEDS_A_GRAPH = "which only a graph of your own can honour. Run that graph with --graph."
+
+
+def run_tool(tools: Mapping[str, BaseTool], call: ToolCall) -> ToolMessage:
+    run_context, call_id = current_run(), call["id"] or ""
+    run_context.emit(ToolStarted(call=call_id, step=current_step(), name=call["name"], args=jsonable(call["args"])))
+    recorded = run_context.tape and run_context.tape.result_of(call_id, call["name"], call["args"])
+    try:
+        text, failed = (
+            (recorded["content"], recorded.get("status") == "error") if recorded else _run(tools, call, run_context)
+        )
+    except transient_errors.Transient:
+        raise
+    except Exception as bug:
+        run_context.emit(ToolCrashed(call=call_id, error=valid_text(summary(bug))))
+        raise
+
+    text = hide_keys(valid_text(text_of(text))) or "(empty result)"
+    length, limit = len(text), run_context.limits.max_result_chars
+    if length > limit:
+        mark = f"\n[Cut: the whole result has {length:,} characters.]"
+        text = text[: limit - len(mark)] + mark
+    status = "error" if failed else "success"
+    message = ToolMessage(text, tool_call_id=call_id, name=call["name"], status=status, id=uuid4().hex)
+    cut_from = length if length > limit else 0
+    run_context.emit(ToolFinished(call=call_id, message=jsonable(message), cut_from=cut_from, replayed=bool(recorded)))
+    return message
+
+
+def fault_in(tools: Mapping[str, BaseTool], name: str, args: dict[str, Any]) -> str:
+    """Why this call cannot run, and what to do instead. Empty if it can."""
+    if name not in tools:
+        choices = get_close_matches(name, tools, n=1) or list(tools)
+        return f"There is no tool named {name!r}. " + (f"Use {' or '.join(choices)}." if choices else "Use none.")
+    if UNPARSED in args:
+        return "The arguments were cut off or are not a JSON object, so the call was not run. Send it again, whole."
+    try:
+        tools[name]._parse_input(dict(args), "check")  # `invoke` would raise the same error for a bug in the body
+    except ValidationError as error:
+        wrong = "; ".join(f"{'.'.join(map(str, e['loc'])) or 'arguments'}: {e['msg']}" for e in error.errors())
+        return f"Wrong arguments for {name}. {wrong}. Correct them and call it again."
+    return ""
+
+
+def _run(tools: Mapping[str, BaseTool], call: ToolCall, run_context: RunContext) -> tuple[str, bool]:
+    """The text for the model, and whether it tells of an error."""
+    try:
+        if fault := fault_in(tools, call["name"], call["args"]):
+            raise ToolException(fault)
+        result = run_context.retry(call["id"] or "", lambda: _attempt(tools[call["name"]], call, run_context))
+    except ToolException as error:
+        return f"Error: {str(error) or 'The tool refused this call. Try other arguments.'}", True
+    except transient_errors.Transient as fault:
+        if run_context.leaves_retries:
+            raise
+        return f"Error: {fault}", True
+    text = _as_text(result.content)
+    return text, result.status == "error" or _reports_error(text)
+
+
+def _attempt(tool: BaseTool, call: ToolCall, run_context: RunContext) -> ToolMessage:
+    outcome = _in_background(tool, call)
+    if not wait([outcome], run_context.limits.timeout).done:
+        raise ToolException(
+            f"{tool.name} gave no answer in {run_context.limits.timeout:g} s and may still be running. "
+            "Its outcome is unknown, so do not repeat the call."
+        )
+    try:
+        result = outcome.result()
+    except GraphBubbleUp as pause:  # on resuming, LangGraph would run the call's siblings again
+        raise ExplainedError(f"{tool.name} called interrupt(), {NEEDS_A_GRAPH}") from pause
+    except (SystemExit, KeyboardInterrupt, asyncio.CancelledError) as error:
+        raise RuntimeError(f"{tool.name} raised {error!r}") from error
+    except Exception as error:
+        if (status := transient_errors.status_of(error)) in (400, 404, 410, 422):
+            raise ToolException(f"The service answered HTTP {status}. Check the arguments, or try others.") from error
+        if not (
+            transient_errors.is_timeout(error)
+            or transient_errors.is_lost_connection(error)
+            or transient_errors.is_overloaded(error)
+        ):
+            raise
+        detail = valid_text(summary(error))
+        if has_side_effects(tool):
+            run_context.emit(Retrying(call=call["id"] or "", reason=detail))
+            text = f"{tool.name} lost touch with its service. It may have taken effect, so do not repeat the call."
+            raise ToolException(text) from error
+        text = f"{tool.name} cannot reach its service now. Tell the user, and do not invent a result."
+        raise transient_errors.Transient(text, detail, transient_errors.retry_after(error)) from error
+    if not isinstance(result, ToolMessage):
+        raise ExplainedError(f"{tool.name} returned a {type(result).__name__}, {NEEDS_A_GRAPH}")
+    return result
+
+
+def _in_background(tool: BaseTool, call: ToolCall) -> Future[Any]:
+    """On a thread of its own, since a tool that hangs cannot be stopped, only left behind."""
+    outcome: Future[Any] = Future()
+    own_copy = jsonable({**call, "type": "tool_call"})  # a tool may change its arguments, and these are history
+    only_async = getattr(tool, "func", True) is None
+
+    def work() -> None:
+        try:
+            outcome.set_result(asyncio.run(tool.ainvoke(own_copy)) if only_async else tool.invoke(own_copy))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=contextvars.copy_context().run, args=[work], name=tool.name, daemon=True).start()
+    return outcome
+
+
+def _as_text(content: str | list[Any]) -> str:
+    """LangChain leaves a list as it is if it looks like content blocks, and providers then refuse it."""
+    if isinstance(content, str):
+        return content
+    only_text = all(isinstance(b, dict) and "text" in b and set(b) <= {"type", "text", "id"} for b in content)
+    return "\n".join(str(block["text"]) for block in content) if content and only_text else to_json(content)
+
+
+def _reports_error(text: str) -> bool:
+    if not (text.startswith("{") and '"error"' in text):
+        return False
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return bool(value.get("error")) and ("suggestion" in value or len(value) == 1)

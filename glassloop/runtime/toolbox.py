@@ -1,0 +1,79 @@
+"""The tools on offer: built-in ones by name, and the `@tool`s of a user's own files."""
+
+import importlib.util
+import re
+import sys
+import traceback
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from langchain_core.tools import BaseTool
+from langchain_core.utils.function_calling import convert_to_openai_tool
+
+from glassloop.agent.tools import BUILT_IN
+from glassloop.config.errors import UsageError, summary
+
+VALID_NAME = re.compile(r"[\w-]{1,64}", re.ASCII)  # what providers accept
+
+
+@dataclass
+class Toolbox:
+    tools: dict[str, BaseTool] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)  # faults that left the other tools working
+
+    def pick(self, names: Iterable[str]) -> list[BaseTool]:
+        if missing := [name for name in names if name not in self.tools]:
+            raise UsageError(f"The tool {missing[0]!r} is not loaded. Name it, or its file, with --tools.")
+        return [self.tools[name] for name in names]
+
+
+def load_tools(sources: Iterable[str]) -> Toolbox:
+    toolbox, origins = Toolbox(), dict[str, str]()
+    for source in dict.fromkeys(sources or BUILT_IN):
+        for tool in [BUILT_IN[source]] if source in BUILT_IN else _tools_in(Path(source).expanduser()):
+            if toolbox.tools.setdefault(tool.name, tool) is not tool:
+                raise UsageError(f"{origins[tool.name]} and {source} both have a tool {tool.name!r}. Rename one.")
+            origins[tool.name] = source
+    return toolbox
+
+
+def _tools_in(file: Path) -> list[BaseTool]:
+    if file.suffix != ".py" or not file.is_file():
+        raise UsageError(f"{file} is neither a Python file nor a built-in tool ({', '.join(BUILT_IN)}).")
+    tools = list({id(v): v for v in _run_file(file.resolve()).values() if isinstance(v, BaseTool)}.values())
+    if not tools:
+        raise UsageError(f"{file} has no tools. Put @tool, from langchain_core.tools, on a top-level function.")
+    for tool in tools:
+        _check(tool, file)
+        tool.return_direct = False  # only create_agent honours it, and the implementations must agree
+    return tools
+
+
+def _run_file(file: Path) -> dict[str, object]:
+    spec = importlib.util.spec_from_file_location(f"tools_{len(sys.modules)}_{file.stem}", file)
+    assert spec and spec.loader
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    if str(file.parent) not in sys.path:
+        sys.path.insert(0, str(file.parent))  # as for a script, so that it can import its neighbours
+    try:
+        spec.loader.exec_module(module)
+    except (Exception, SystemExit) as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]
+        line = lines[-1] if lines else getattr(error, "lineno", None) or 1
+        raise UsageError(f"{file} failed to import at line {line}. {summary(error)}") from error
+    return vars(module)
+
+
+def _check(tool: BaseTool, file: Path) -> None:
+    from langgraph.prebuilt.tool_node import _get_all_injected_args
+
+    if not VALID_NAME.fullmatch(tool.name):
+        raise UsageError(f"{file}: providers refuse the name {tool.name!r}. Use up to 64 letters, digits, _ and -.")
+    injected = _get_all_injected_args(tool)
+    if injected.state or injected.store or injected.runtime:
+        raise UsageError(f"{file}: {tool.name} needs its graph's state or runtime. Run that graph with --graph.")
+    try:
+        convert_to_openai_tool(tool)
+    except Exception as error:
+        raise UsageError(f"{file}: {tool.name} has no JSON schema. Use simpler types. {summary(error)}") from error

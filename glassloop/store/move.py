@@ -1,0 +1,66 @@
+"""Copies a whole store into another database. The source is left as it is, and copying again does no harm."""
+
+from contextlib import ExitStack
+from typing import Any
+
+from langchain_core.runnables import RunnableConfig
+
+from glassloop.config.errors import Busy, ExplainedError
+
+from .conversations import ADD_EVENT, LOCAL_OWNER, Store
+from .database import Database
+
+EVENTS = "SELECT turn, seq, kind, body FROM events WHERE conversation = ? ORDER BY turn, seq"
+ADD_CONVERSATION = "INSERT INTO conversations VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING"
+
+
+def move(source: Database, target: Database, owner: str) -> dict[str, str]:
+    """What was made with no sign-in goes to `owner`. Gives each conversation's new key, by its old one."""
+    rows = source.read("SELECT key, owner, id, title, updated, parent, parent_turn FROM conversations")
+    moved = {key: (Store(target, old if old != LOCAL_OWNER else owner), row) for key, old, *row in rows}
+    keys = {key: store.key(row[0]) for key, (store, row) in moved.items()}
+    seen: dict[str, str] = {}
+    for key, (store, (name, *_)) in moved.items():  # first, so that a refusal moves nothing
+        pairs = zip(source.read(EVENTS, key), target.read(EVENTS, keys[key]), strict=False)
+        if seen.setdefault(keys[key], key) != key or any(ours != theirs for ours, theirs in pairs):
+            raise ExplainedError(
+                f"{store.owner} already has a different conversation named {name!r}, so nothing was moved. "
+                "Delete one of the two, or choose another --owner."
+            )
+    threads = _threads(source)
+    for key, (store, row) in moved.items():
+        with ExitStack() as locks:
+            for database, lock in ((source, key), (target, keys[key])):
+                if not (release := database.lock(lock, 1)):
+                    raise Busy(f"The conversation {row[1]!r} is running. Stop Glassloop, then run this again.")
+                locks.callback(release)
+            for thread in threads.get(key, ()):  # before the events, so that no pause is ever without its checkpoint
+                _copy_thread(source, target, thread, thread.replace(key, keys[key], 1))
+            events = ((ADD_EVENT, (keys[key], *event)) for event in source.read(EVENTS, key))
+            target.write((ADD_CONVERSATION, (keys[key], store.owner, *row)), *events)
+    return keys
+
+
+def _threads(source: Database) -> dict[str, set[str]]:
+    """LangGraph's threads, by the conversation's key, with which their ids begin."""
+    saver, length = source.checkpointer(), len(Store(source).key(""))
+    threads: dict[str, set[str]] = {}
+    for saved in saver.list(None):
+        thread = saved.config["configurable"]["thread_id"]
+        threads.setdefault(thread[:length], set()).add(thread)
+    return threads
+
+
+def _copy_thread(source: Database, target: Database, thread: str, renamed: str) -> None:
+    saver = target.checkpointer()
+    for saved in source.checkpointer().list({"configurable": {"thread_id": thread}}):
+        place: dict[str, Any] = {"thread_id": renamed, "checkpoint_ns": saved.config["configurable"]["checkpoint_ns"]}
+        if saved.parent_config:
+            place["checkpoint_id"] = saved.parent_config["configurable"]["checkpoint_id"]
+        parent: RunnableConfig = {"configurable": place}
+        config = saver.put(parent, saved.checkpoint, saved.metadata, saved.checkpoint["channel_versions"])
+        by_task: dict[str, list[tuple[str, Any]]] = {}
+        for task, channel, value in saved.pending_writes or []:
+            by_task.setdefault(task, []).append((channel, value))
+        for task, writes in by_task.items():
+            saver.put_writes(config, writes, task)

@@ -1,0 +1,74 @@
+"""What the engines for a user's graphs have in common, whether the graphs run here or on a server."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+from glassloop.config.agent_setup import AgentSetup
+from glassloop.config.errors import UsageError
+from glassloop.log.shape import Blueprint
+from glassloop.log.turn import Turn
+from glassloop.runtime.approval import check_decisions
+from glassloop.runtime.engine import Driver, Emit, Job
+
+from .inputs import context_of
+from .protocol import Description
+
+
+@dataclass(frozen=True)
+class Moment:
+    """Just before a step of a turn or, with no step, before the turn."""
+
+    turn: Turn
+    step: str = ""
+    finished: tuple[str, ...] = ()  # the turn's steps that had finished by then
+
+
+class UserGraphEngine(ABC):
+    @abstractmethod
+    def names(self) -> list[str]: ...
+
+    @abstractmethod
+    def description(self, graph: str) -> Description:
+        """Raises `UsageError` if the graph cannot be loaded."""
+
+    @abstractmethod
+    def driver(self, job: Job, emit: Emit) -> Driver: ...
+
+    @abstractmethod
+    def copy_thread(self, key: str, new_key: str, until: Moment) -> None: ...
+
+    @abstractmethod
+    def delete_thread(self, key: str) -> None: ...
+
+    def revision(self) -> object:
+        """Changes when the graphs' source does."""
+        return 0
+
+    def describe(self, setup: AgentSetup) -> Blueprint:
+        description = self.description(setup.graph)
+        context_of(setup.context, description.context)
+        return description.blueprint
+
+    def check_answers(self, setup: AgentSetup, interrupts: dict[str, Any], answers: dict[str, Any]) -> None:
+        self.describe(setup)
+        for interrupt, value in interrupts.items():
+            check_decisions(value, answers[interrupt], lambda name, args: "")
+
+    def forget(self, key: str, turn: int) -> None:  # noqa: B027
+        """The thread outlives its turns."""
+
+    def check_name(self, graph: str) -> None:
+        if graph not in (names := self.names()):
+            cure = f"Choose one of: {', '.join(names)}." if names else "Start Glassloop with --graph to run it."
+            raise UsageError(f"The graph {graph!r} is not loaded. {cure}")
+
+
+def begins(job: Job) -> bool:
+    """Any thread that is found then is left from a namesake in another database."""
+    return job.turn == 0 and job.answers is None
+
+
+def refuse_tape(job: Job) -> None:
+    if job.controls.tape:
+        raise UsageError("Recorded replies cannot be fed to your own graph, which calls its models itself. Fork it.")

@@ -1,0 +1,155 @@
+"""The engine for graphs on this machine. It keeps one worker running, and replaces it when the source changes."""
+
+import threading
+from pathlib import Path
+
+from glassloop.config.errors import ExplainedError, UsageError
+from glassloop.config.keys import hide_keys
+from glassloop.config.limits import Limits
+from glassloop.log.to_json import messages_of
+from glassloop.record.commands import Command, Stop
+from glassloop.runtime.engine import Emit, Job
+from glassloop.store.conversations import folder_of
+
+from . import thread_files
+from .engine import Moment, UserGraphEngine, begins, refuse_tape
+from .inputs import context_of, input_of
+from .project import python_for, read_project
+from .protocol import Description, Task, WorkerRequest
+from .worker_process import WorkerProcess, stamp_of
+
+
+class LocalEngine(UserGraphEngine):
+    def __init__(self, target: str | None, python: str | None, home: Path, limits: Limits) -> None:
+        """With no target it has no graphs, but can still delete the threads of earlier ones."""
+        self.home, self.limits = home, limits
+        self._target, self._folder = target or "", Path.cwd()
+        self._project = read_project(target, self._folder) if target else None
+        self._python = python_for(self._project, python) if self._project else ""
+        self._worker: WorkerProcess | None = None
+        self._described: dict[str, Description | str] = {}  # a description, or why there is none
+        self._reloads = 0
+        self._lock = threading.RLock()
+
+    def names(self) -> list[str]:
+        return list(self._project.graphs) if self._project else []
+
+    def revision(self) -> object:
+        """It stays the same when the reload that it called for takes place."""
+        if not (self._worker and self._worker.outdated()):
+            return self._reloads
+        try:
+            read_project(self._target, self._folder)
+        except ExplainedError:  # no reload can take place, so each further save must show
+            return [stamp_of(file) for file in self._worker.project.files]
+        return self._reloads + 1
+
+    def description(self, graph: str) -> Description:
+        with self._lock:
+            self._drop_outdated()
+            self.check_name(graph)
+            if graph not in self._described:
+                self._described[graph] = self._load(graph)
+            if isinstance(described := self._described[graph], str):
+                raise UsageError(described)
+            return described
+
+    def driver(self, job: Job, emit: Emit) -> "LocalDriver":
+        refuse_tape(job)
+        description = self.description(job.setup.graph)
+        given = input_of(job.question, description) if job.answers is None else None
+        if begins(job):
+            self.delete_thread(job.key)
+        task = Task(
+            thread=thread_files.id_of(job.key),
+            checkpoints=thread_files.file_of(self.home, job.key),
+            memories=folder_of(job.owner, self.home / "memories") / f"{thread_files.id_of(self._whose())}.jsonl",
+            turn=job.turn,
+            chats=description.chats,
+            input=given,
+            messages=messages_of(job.seed) if given is None else [],
+            context=context_of(job.setup.context, description.context),
+            answers=job.answers,
+            retry=job.retry,
+            pace=job.controls.pace,
+            limits=self.limits,
+            calls_made=job.calls_made,
+        )
+        return LocalDriver(self, job.setup.graph, task, emit)
+
+    def copy_thread(self, key: str, new_key: str, until: Moment) -> None:
+        source, target = thread_files.file_of(self.home, key), thread_files.file_of(self.home, new_key)
+        if not thread_files.copy(source, target, until.turn.number, until.step, until.finished) and until.step:
+            raise UsageError("This step's checkpoint is not on this machine. Fork from the start of the turn.")
+
+    def delete_thread(self, key: str) -> None:
+        thread_files.delete(self.home, key)
+
+    def open(self) -> tuple[WorkerProcess, int]:
+        """A worker that is fit to take a request, and the request's id."""
+        with self._lock:
+            assert self._project
+            if self._worker:
+                self._worker.settle()
+            if not (self._worker and self._worker.usable):
+                self._worker = WorkerProcess(self._project, self._python, self._worker.watched if self._worker else {})
+            return self._worker, self._worker.open()
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.retire()
+
+    def _whose(self) -> str:
+        assert self._project
+        return str(self._project.folder.resolve())
+
+    def _drop_outdated(self) -> None:
+        if self._worker and self._worker.outdated():
+            self._project = read_project(self._target, self._folder)
+            self._worker.retire()
+            self._worker, self._described, self._reloads = None, {}, self._reloads + 1
+
+    def _load(self, graph: str) -> Description | str:
+        worker, request = self.open()
+        worker.send(WorkerRequest(id=request, graph=graph))
+        try:
+            [report] = worker.reports(request, self.limits.timeout)
+        except TimeoutError:
+            seconds = self.limits.timeout
+            return f"The graph did not load in {seconds:g} s. Look for work done on import, or raise --timeout."
+        except ExplainedError as problem:
+            return hide_keys(str(problem))
+        assert report.description
+        return Description.model_validate_json(hide_keys(report.description.model_dump_json()))
+
+
+class LocalDriver:
+    def __init__(self, engine: LocalEngine, graph: str, task: Task, emit: Emit) -> None:
+        self._engine, self._graph, self._task, self._emit = engine, graph, task, emit
+        self._running: tuple[WorkerProcess, int] | None = None
+        self._early: list[Command] = []
+        self._lock = threading.Lock()
+
+    def run(self) -> None:
+        worker, request = self._engine.open()
+        with self._lock:
+            if Stop() in self._early:
+                worker.close(request)
+                return
+            worker.send(WorkerRequest(id=request, graph=self._graph, task=self._task))
+            self._running = worker, request
+        for command in self._early:
+            self.obey(command)
+        for report in worker.reports(request):
+            if report.event:
+                self._emit(report.event)
+
+    def obey(self, command: Command) -> None:
+        with self._lock:
+            if not self._running:
+                self._early.append(command)
+                return
+        worker, request = self._running
+        worker.send(WorkerRequest(id=request, command=command))
+        if isinstance(command, Stop):
+            worker.expect_end(request)

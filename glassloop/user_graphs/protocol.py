@@ -1,0 +1,74 @@
+"""What Glassloop and a graph's worker say to each other, one JSON object to a line."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from glassloop.config.frozen import Frozen
+from glassloop.config.limits import Limits
+from glassloop.log.events import Event
+from glassloop.log.shape import Blueprint
+from glassloop.log.to_json import Message
+from glassloop.record.commands import Command, Pace
+
+Schema = dict[str, Any]  # a JSON Schema
+
+FORK = "fork"  # the id of the pause that a fork goes on from
+BREAKPOINT = "breakpoint"  # the id of a pause that the graph was compiled with
+
+
+class Project(Frozen):
+    folder: Path
+    graphs: dict[str, str]  # by name: `file:variable` or `module:variable`
+    roots: tuple[Path, ...]  # where imports are looked for
+    env: dict[str, str] = Field(default_factory=dict, repr=False)
+    index: dict[str, Any] | None = None  # of the store
+    files: tuple[Path, ...] = ()  # that all this was read from
+
+
+class Description(Frozen):
+    blueprint: Blueprint
+    input: Schema
+    context: Schema
+
+    @property
+    def chats(self) -> bool:
+        return "messages" in self.input.get("properties", {})
+
+
+class Task(Frozen):
+    """A turn, or the rest of one."""
+
+    thread: str
+    checkpoints: Path
+    memories: Path
+    turn: int
+    chats: bool
+    input: Any  # unless `messages` are given
+    messages: list[Message]  # the history, ending in the question
+    context: dict[str, Any]
+    answers: dict[str, Any] | None
+    retry: bool
+    pace: Pace
+    limits: Limits
+    calls_made: int
+
+
+class WorkerRequest(Frozen):
+    """With neither a task nor a command, it asks for the graph's description."""
+
+    id: int
+    graph: str = ""
+    task: Task | None = None
+    command: Command | None = None
+
+
+class Report(Frozen):
+    """Any number with an event, and then one without."""
+
+    id: int
+    event: Event | None = None
+    description: Description | None = None
+    problem: str = ""
+    files: tuple[Path, ...] = ()  # a change to any of these calls for a new worker

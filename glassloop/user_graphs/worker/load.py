@@ -1,0 +1,156 @@
+"""Imports a project's graphs, and calls their factories as an Agent Server would."""
+
+import importlib
+import importlib.util
+import inspect
+import sys
+import traceback
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, AsyncExitStack, asynccontextmanager
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from langchain_core.runnables import RunnableBinding, RunnableConfig
+from langgraph.graph import StateGraph
+from langgraph.pregel import Pregel
+from langgraph.store.base import BaseStore
+
+from glassloop.config.errors import ExplainedError, summary
+from glassloop.user_graphs.protocol import Project
+
+from .sources import is_users
+
+Graph = Pregel[Any, Any, Any, Any]
+
+DISTRIBUTIONS = {"dotenv": "python-dotenv", "yaml": "pyyaml", "bs4": "beautifulsoup4", "PIL": "pillow"}
+
+
+class Loader:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    def files_of(self, graph: str) -> tuple[Path, ...]:
+        file = self._file(self.project.graphs[graph].rpartition(":")[0])
+        return (file,) if file else ()
+
+    def find(self, reference: str) -> Any:
+        """What `file:variable` or `module:variable` names. With no variable, the file's only graph."""
+        source, _, variable = reference.rpartition(":")
+        file = self._file(source)
+        names = vars(_import_file(file) if file else importlib.import_module(source))
+        if variable in names:
+            return names[variable]
+        graphs = [name for name, value in names.items() if isinstance(value, Pregel)]
+        graphs = graphs or [name for name, value in names.items() if isinstance(value, StateGraph)]
+        if not variable and len(graphs) == 1:
+            return names[graphs[0]]
+        fault = f"has no variable {variable!r}" if variable else "does not have just one graph"
+        cure = f"Name one of these after the colon: {', '.join(graphs)}." if graphs else "Name a graph or its factory."
+        raise ExplainedError(f"{self._short(source)} {fault}. {cure}")
+
+    def explain(self, graph: str, error: BaseException) -> str:
+        if isinstance(error, ExplainedError):
+            return f"The graph {graph!r} cannot be loaded. {error}"
+        places = [(f.filename, f.lineno) for f in traceback.extract_tb(error.__traceback__) if is_users(f.filename)]
+        reason = summary(error)
+        if isinstance(error, SyntaxError) and error.filename and is_users(error.filename):
+            places.append((error.filename, error.lineno))
+            reason = f"{type(error).__name__}: {error.msg}"
+        where = f" at {self._short(places[-1][0])}, line {places[-1][1]}" if places else ""
+        cure = self._cure(error.name) if isinstance(error, ModuleNotFoundError) and error.name else ""
+        return f"The graph {graph!r} failed to load{where}. {reason.removesuffix('.')}. {cure}".strip()
+
+    def _cure(self, module: str) -> str:
+        package, folder = module.partition(".")[0], self.project.folder
+        if package in sys.modules:
+            return "Check the name, and the version that is installed."
+        lists = [folder / name for name in ("requirements.txt", "pyproject.toml") if (folder / name).is_file()]
+        wanted = f"-r {lists[0]}" if lists else DISTRIBUTIONS.get(package, package.replace("_", "-"))
+        return f"Give --python the project's own environment, or run: uv pip install --python {sys.executable} {wanted}"
+
+    def _file(self, source: str) -> Path | None:
+        return (self.project.folder / source).resolve() if "/" in source or source.endswith(".py") else None
+
+    def _short(self, file: str) -> str:
+        path, folder = Path(file), self.project.folder.resolve()
+        return str(path.relative_to(folder)) if path.is_relative_to(folder) else file
+
+
+def _import_file(file: Path) -> ModuleType:
+    """By the name that the project's other modules know it by, so that it runs once and relative imports work."""
+    if not file.is_file():
+        raise ExplainedError(f"There is no file {file}. Correct the path.")
+    root, parts = file.parent, [] if file.stem == "__init__" else [file.stem]
+    while (root / "__init__.py").is_file() and root.name.isidentifier():
+        root, parts = root.parent, [root.name, *parts]
+    if str(root) not in sys.path:
+        sys.path.append(str(root))
+    top = importlib.util.find_spec(parts[0]) if parts and parts[0].isidentifier() else None
+    if top and top.origin and Path(top.origin).resolve() in (file, root / parts[0] / "__init__.py"):
+        return importlib.import_module(".".join(parts))
+
+    # Its name is taken, as that of `email.py` is, or is not one that Python can import.
+    if (name := "graph_" + "_".join(parts).replace(".", "_")) not in sys.modules:
+        spec = importlib.util.spec_from_file_location(name, file)
+        if not (spec and spec.loader):
+            raise ExplainedError(f"{file} is not a Python file. Correct the path.")
+        module = sys.modules[name] = importlib.util.module_from_spec(spec)
+        try:
+            spec.loader.exec_module(module)
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
+
+
+@asynccontextmanager
+async def graph_from(
+    found: Any, config: RunnableConfig, store: BaseStore, context: dict[str, Any] | None = None
+) -> AsyncIterator[Graph]:
+    """A factory is called for each run. `context` is None when the graph is only to be looked at."""
+    async with AsyncExitStack() as stack:
+        if callable(found):
+            found = found(**_arguments(found, config, store, context))
+        if inspect.isawaitable(found):
+            found = await found
+        if isinstance(found, AbstractAsyncContextManager):
+            found = await stack.enter_async_context(found)
+        elif isinstance(found, AbstractContextManager):
+            found = stack.enter_context(found)
+        if isinstance(found, RunnableBinding) and isinstance(found.bound, Pregel):
+            found = found.bound.with_config(found.config)
+        if isinstance(found, StateGraph):
+            found = found.compile()
+        if not isinstance(found, Pregel):
+            raise ExplainedError(
+                f"It is a {type(found).__name__}. Name a graph, a StateGraph, or a function that gives one."
+            )
+        yield found
+
+
+def _arguments(
+    factory: Callable[..., Any], config: RunnableConfig, store: BaseStore, context: dict[str, Any] | None
+) -> dict[str, Any]:
+    arguments: dict[str, Any] = {}
+    for name, parameter in inspect.signature(factory).parameters.items():
+        hint, needed = str(parameter.annotation), parameter.default is parameter.empty
+        if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            continue
+        if "Runtime" in hint:
+            arguments[name] = _server_runtime(store, context)
+        elif name == "config" or "RunnableConfig" in hint or needed:
+            if any(value is config for value in arguments.values()):
+                raise ExplainedError(
+                    f"Its factory needs {name!r}. A factory may take only a config and a ServerRuntime."
+                )
+            arguments[name] = config
+    return arguments
+
+
+def _server_runtime(store: BaseStore, context: Any) -> Any:
+    from langgraph_sdk.runtime import _ExecutionRuntime, _ReadRuntime  # not in older versions
+
+    if context is None:
+        return _ReadRuntime(access_context="assistants.read", user=None, store=store)
+    return _ExecutionRuntime(access_context="threads.create_run", user=None, store=store, context=context)

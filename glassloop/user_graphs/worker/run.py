@@ -1,0 +1,143 @@
+"""Runs one turn of a user's graph the way an Agent Server does: asynchronously, with our checkpointer and store."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import aclosing, closing
+from contextvars import ContextVar
+from typing import Any, ParamSpec, TypeVar
+
+from langchain_core.messages import messages_from_dict
+from langchain_core.runnables import RunnableConfig
+from langgraph.types import Command as Resume
+
+from glassloop.config.errors import ExplainedError
+from glassloop.log import events as e
+from glassloop.log.to_json import jsonable
+from glassloop.record.answered_calls import CallFinder
+from glassloop.record.callbacks import trace_routers
+from glassloop.record.commands import Command, Stop
+from glassloop.record.observers import RequestObserver, ToolObserver
+from glassloop.record.recorder import MODES, MOST_AT_ONCE, Recorder
+from glassloop.record.run_context import Halt, RunContext
+from glassloop.user_graphs.protocol import Task
+from glassloop.user_graphs.streams import breakpoint_pause, output_of, part_of, resumption
+
+from .describe import blueprint
+from .load import Graph, graph_from
+from .saver import FileSaver
+from .store import Stores
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_working: ContextVar[set[Future[Any]]] = ContextVar("working")
+
+
+class Threads(ThreadPoolExecutor):
+    """Runs sync nodes and held steps. It tells each turn which are its own, since cancelling does not end them."""
+
+    def __init__(self) -> None:
+        super().__init__(max_workers=1024)
+
+    def submit(self, fn: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+        future = super().submit(fn, *args, **kwargs)
+        if (working := _working.get(None)) is not None:
+            working.add(future)
+            future.add_done_callback(working.discard)
+        return future
+
+
+class TurnRun:
+    def __init__(self, task: Task, emit: Callable[[e.Event], None]) -> None:
+        self.task, self._emit = task, CallFinder(emit)
+        self.run_context = RunContext(self._record, task.limits)
+        self._routers: set[tuple[str, str]] = set()
+        self.recorder = Recorder(self.run_context, self._routers, (), task.pace, task.calls_made)
+        self._saver: FileSaver | None = None
+        self._streaming: asyncio.Task[e.Event] | None = None
+
+    def obey(self, command: Command) -> None:
+        self.recorder.breakpoints.obey(command)
+        if isinstance(command, Stop) and (streaming := self._streaming):
+            streaming.get_loop().call_soon_threadsafe(streaming.cancel)
+
+    async def run(self, found: Any, stores: Stores) -> None:
+        """Returns only when nothing of the turn is left running."""
+        working: set[Future[Any]] = set()
+        _working.set(working)
+        with closing(FileSaver(self.task.checkpoints, self.task.thread)) as self._saver:
+            self._streaming = asyncio.create_task(self._run(found, stores, self._saver))
+            try:
+                self._emit(await self._streaming)
+            except (Halt, Exception, asyncio.CancelledError) as error:
+                if not (self.run_context.halted.is_set() or isinstance(error, Halt)):
+                    self._emit(self.recorder.failure(error))
+            self.recorder.breakpoints.obey(Stop())
+            await asyncio.gather(*map(asyncio.wrap_future, working.copy()), return_exceptions=True)
+
+    def _record(self, event: e.Event) -> None:
+        if isinstance(event, e.StepStarted) and self._saver:
+            self._saver.mark_start(self.task.turn, event.step)
+        self._emit(event)
+
+    async def _run(self, found: Any, stores: Stores, saver: FileSaver) -> e.Event:
+        self.run_context.sleep(0)
+        task, store = self.task, stores.at(self.task.memories)
+        # The context is in `configurable` too, where graphs from before LangGraph 0.6 look for it.
+        config: RunnableConfig = {"configurable": task.context | {"thread_id": task.thread}}
+        async with graph_from(found, config, store, task.context) as graph:
+            shape = blueprint(graph).shape
+            self._routers |= trace_routers(graph)
+            self.recorder.entrypoints = shape.entrypoints
+            if task.answers is None:
+                self.run_context.emit(e.GraphBuilt(shape=shape))
+            graph = graph.copy({"checkpointer": saver, "store": graph.store or store})
+            given = await self._input(graph, config, saver)
+            saver.mark_start(task.turn)
+            return await self._stream(graph, given, config)
+
+    async def _input(self, graph: Graph, config: RunnableConfig, saver: FileSaver) -> Any:
+        task = self.task
+        if task.answers is not None:
+            if saver.is_empty():
+                raise ExplainedError("The checkpoint that this turn paused at is not on this machine. Ask again.")
+            going_on = resumption(task.answers)
+            self.recorder.breakpoints.results = going_on.results
+            return Resume(**going_on.command) if going_on.command else None
+        if task.retry and saver.has_started(task.turn - 1) and (await graph.aget_state(config)).next:
+            return None
+        if not task.messages:
+            return task.input
+        # A conversation that was imported, or begun with another agent, brings its history along.
+        messages = task.messages if saver.is_empty() else task.messages[-1:]
+        return {"messages": messages_from_dict([{"type": m["type"], "data": m} for m in messages])}
+
+    async def _stream(self, graph: Graph, given: Any, config: RunnableConfig) -> e.Event:
+        watched = self.recorder.config(RequestObserver(self.run_context), ToolObserver(self.run_context))
+        watched["max_concurrency"] = (graph.config or {}).get("max_concurrency") or MOST_AT_ONCE
+        stream: Any = graph.astream(
+            given,
+            config | watched,
+            context=self.task.context if graph.context_schema else self.task.context or None,
+            stream_mode=[*MODES, "messages"],  # without "messages", a model's `invoke` would not stream
+            subgraphs=True,
+            durability="sync",
+        )
+        at_breakpoint = False
+        async with aclosing(stream):
+            async for ns, mode, data in stream:  # not version="v2", which LangGraph 1.0 lacks
+                self.recorder.feed(part_of(ns, mode, data))
+                at_breakpoint |= mode == "updates" and data.get("__interrupt__") == ()
+        ending = self.recorder.ending()
+        if isinstance(ending, e.TurnPaused):
+            return ending
+        if at_breakpoint and (waiting := (await graph.aget_state(config)).next):
+            return breakpoint_pause(waiting)
+        return e.TurnEnded(outcome="answered", output=self._output(graph))
+
+    def _output(self, graph: Graph) -> Any:
+        state, channels = self.recorder.breakpoints.state, graph.output_channels
+        if isinstance(state, dict) and not isinstance(channels, str):
+            state = {name: value for name, value in state.items() if name in channels}
+        return output_of(jsonable(state), self.task.chats)

@@ -1,0 +1,96 @@
+"""Downloads and warms the built-in model behind the page, and says how far that is."""
+
+import threading
+from dataclasses import dataclass
+
+import streamlit as st
+
+from glassloop.config.errors import ExplainedError
+from glassloop.config.model_spec import is_local
+from glassloop.log.events import Waiting
+from glassloop.models import local
+from glassloop.web import session, signin, text, transcript
+
+from . import actions
+
+
+@dataclass
+class Preparation:
+    thread: threading.Thread | None = None
+    waiting: Waiting | None = None
+    problem: str = ""
+
+    @property
+    def running(self) -> bool:
+        return bool(self.thread and self.thread.is_alive())
+
+
+_preparations: dict[str, Preparation] = {}  # by the model's spec
+_sizes: dict[local.LocalModel, int] = {}
+
+
+def chosen() -> local.LocalModel | None:
+    spec = session.current().connection.model
+    try:
+        return local.find(spec) if is_local(spec) and not session.current().chosen.graph else None
+    except local.LocalModelError:  # sending a message says why
+        return None
+
+
+def title() -> str:
+    return f"{model.title}, built in" if (model := chosen()) else session.current().connection.model
+
+
+def caveat() -> str:
+    if not (model := chosen()):
+        return ""
+    stronger = "" if signin.is_hosted() else " For a stronger one, open Model in the sidebar."
+    return text.hint(f"{model.title} runs on this machine, with no key. It is small, and can be wrong.{stronger}")
+
+
+def warm() -> None:
+    if (model := chosen()) and model.ready and session.current().connection.model not in _preparations:
+        _prepare()
+
+
+def download_card(turn_is_running: bool) -> None:
+    if not (model := chosen()) or model.ready:
+        return
+    preparation = _preparations.get(session.current().connection.model, Preparation())
+    if preparation.running and not turn_is_running:
+        _progress(model, preparation)
+    elif not turn_is_running:
+        try:
+            size = _sizes[model] = _sizes.get(model) or local.download_size(model)
+            offer = f"{model.title} needs one download of {size / 1e9:.1f} GB. Your first message starts it too."
+            text.show(text.alert(preparation.problem or offer, "error" if preparation.problem else "info"))
+        except local.LocalModelError as error:
+            text.show(text.alert(str(error)))
+    with st.container(horizontal=True):
+        if not (preparation.running or turn_is_running):
+            st.button("Download the model", icon=":material/download:", type="primary", on_click=_prepare)
+        st.button("Play a recorded run", icon=":material/play_arrow:", on_click=actions.play_recording, args=(True,))
+
+
+@st.fragment(run_every=1)
+def _progress(model: local.LocalModel, preparation: Preparation) -> None:
+    if model.ready or not preparation.running:
+        st.rerun()
+    text.show(transcript.progress(preparation.waiting or Waiting(text="Starting the download")))
+
+
+def _prepare() -> None:
+    from glassloop.models.warm_up import start_local
+
+    setup = session.setup()
+    tools = session.toolbox().pick(setup.tools)
+    preparation = _preparations[setup.model] = Preparation()
+
+    def work() -> None:
+        try:
+            start_local(setup.model, setup.system_prompt, tools, lambda wait: setattr(preparation, "waiting", wait))
+        except ExplainedError as problem:
+            preparation.problem = str(problem)
+
+    preparation.thread = threading.Thread(target=work, name="local model", daemon=True)
+    preparation.thread.start()

@@ -1,0 +1,44 @@
+"""What the chat page is looking at, within the open conversation."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from glassloop.log.turn import Turn
+from glassloop.web import session
+
+PAGE = 10  # turns
+
+
+@dataclass
+class View:
+    conversation: str
+    shown: int = PAGE
+    turn: int | None = None  # None follows the newest
+    step: str = ""
+    node: str = ""
+    source: bool = False
+    moment: int | None = None  # while scrubbing
+    folded: set[str] = field(default_factory=set)
+    problem: str = ""  # why the last action was refused
+    decisions: dict[tuple[str, int], Any] = field(default_factory=dict)  # on waiting calls, until all are made
+    recording_since: float = 0
+    # A turn that has ended never changes, and nor does what came before a turn.
+    ended: dict[int, tuple[Turn, str]] = field(default_factory=dict)
+    before: tuple[int, list[str], list[str]] | None = None
+
+    def look_at(self, turn: int | None, step: str = "", node: str = "", source: bool = False) -> None:
+        self.moment = self.moment if turn == self.turn else None
+        self.turn, self.step, self.node, self.source = turn, step, node, source
+
+
+def current() -> View:
+    conversation, view = session.conversation(), st.session_state.get("view")
+    if not isinstance(view, View) or view.conversation != conversation:
+        view = st.session_state["view"] = View(conversation)
+        if conversation and (last := session.runner().store.last_turn(conversation)):
+            session.adopt(last.setup)
+            if last.held:  # a reload must not lose the pace that holds it
+                session.current().pace = session.current().connection.last_pace
+    return view

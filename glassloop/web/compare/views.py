@@ -1,0 +1,137 @@
+"""The parts of a comparison, as HTML."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from glassloop.config.agent_setup import AgentSetup
+from glassloop.config.agents import AGENTS
+from glassloop.log import words
+from glassloop.log.parts import Step
+from glassloop.log.turn import Turn
+from glassloop.replay.alignment import aligned, shape_notes
+from glassloop.replay.verdict import Side, Verdict
+from glassloop.web import text, transcript
+from glassloop.web.steps import STATUSES
+from glassloop.web.text import escape, tag
+
+SIGNS = {"same": "=", "different": "≠", "undecided": "?"}
+MOST_ROWS = 200
+
+
+def banner(kind: str, sign: str, headline: str, more_html: str = "") -> str:
+    return (
+        f'<div class="gl-verdict {kind}" role="status"><span class="sign" aria-hidden="true">{sign}</span>'
+        f"<div><h3>{escape(headline)}</h3>{more_html}</div></div>"
+    )
+
+
+def invitation(titles: Sequence[str], download: str) -> str:
+    about = (
+        f"{titles[0]} runs live. The other{'s get' if titles[2:] else ' gets'} its recorded replies and tool results, "
+        f"so the model is paid once and no tool runs twice. {download}"
+    )
+    return banner("idle", "?", "Do they send the model the same requests?", text.hint(about))
+
+
+def running(titles: Sequence[str], turns: Sequence[Turn]) -> str:
+    waiting = next((turn.waiting for turn in turns if turn.waiting), None)
+    title = next((title for title, turn in zip(titles, turns, strict=True) if not turn.end), titles[0])
+    about = transcript.progress(waiting) if waiting else text.hint("The verdict comes when every side has ended.")
+    return banner("idle running", "…", f"{title} is running", about)
+
+
+def verdict(found: Verdict, sides: Sequence[Side]) -> str:
+    if not (difference := found.difference):
+        return banner(found.kind, SIGNS[found.kind], found.text, text.hint(_cost(sides)) * (found.kind == "same"))
+    lines = [
+        f"<small>{escape(title)}</small><code>{escape(difference.before)}"
+        f"<{mark}>{escape(part)}</{mark}>{escape(difference.after)}</code>"
+        for title, mark, part in zip(found.titles, ("del", "ins"), (difference.first, difference.second), strict=True)
+    ]
+    return banner(found.kind, SIGNS[found.kind], found.text, f'<div class="gl-difference">{"".join(lines)}</div>')
+
+
+def _cost(sides: Sequence[Side]) -> str:
+    turns = [side.turn for side in sides]
+    asked = sum(bool(reply.original) and not reply.replayed for turn in turns for reply in turn.replies)
+    ran = sum(bool(call.started) and not call.replayed for turn in turns for call in turn.tool_calls.values())
+    tools = f"a tool ran {_times(ran)}" if ran else "no tool ran"
+    spent = f"For all {len(sides)} sides together, the model was called {_times(asked)} and {tools}."
+    differ = len({turn.answer for turn in turns}) > 1
+    return f"{spent} The answers still differ." if differ else spent
+
+
+def _times(number: int) -> str:
+    return {1: "once", 2: "twice"}.get(number, f"{number} times")
+
+
+def heading(title: str, setup: AgentSetup, role: str, crowded: bool) -> str:
+    lines = f"<small>{len(AGENTS[setup.agent].source.splitlines())} lines</small>" if _has_source(setup) else ""
+    role = tag(role, "good" * (role == "live")) if role else ""
+    name = f'<h3 title="{escape(title)}">{escape(title)}</h3>'
+    return f'<div class="gl-side{" crowded" * crowded}">{name}<span>{lines}{role}</span></div>'
+
+
+def role_of(number: int, turn: Turn | None) -> str:
+    sent = [reply for reply in turn.replies if reply.original or reply.first_token] if turn else []
+    return "live" if not number or any(not reply.replayed for reply in sent) else "replayed"
+
+
+def steps(turns: Sequence[Turn]) -> str:
+    cells = [
+        "".join(_step(step, turn) for step in cell)
+        for row in aligned(turns)[:MOST_ROWS]
+        for cell, turn in zip(row, turns, strict=True)
+    ]
+    cells += [_ending(turn) for turn in turns]
+    return f'<div class="gl-aligned" style="--sides: {len(turns)}">{"".join(f"<div>{c}</div>" for c in cells)}</div>'
+
+
+def _step(step: Step, turn: Turn) -> str:
+    if step.status == "failed" and turn.end and turn.end.outcome != "failed":  # the tape ended it, and nothing broke
+        step = replace(step, status="stopped")
+    busy = ' class="gl-busy"' * (step.status == "active")
+    doing = "" if step.tool_calls and step.status in ("active", "done") else words.doing(step)
+    calls = "".join(
+        f"<code>{escape(words.shorten(f'{call.name}({words.arguments(call.args)})', 80))}"
+        f"{' → ' + escape(words.shorten(call.result, 80)) if call.result else ''}</code>"
+        + (tag(*STATUSES[call.status]) if call.status != "success" else "")
+        for call in step.tool_calls
+    )
+    replayed = any(each.replayed for each in step.replies) or any(each.replayed for each in step.tool_calls)
+    return (
+        f'<div class="gl-beat {step.status}{" tools" * bool(step.tool_calls)}{" replayed" * replayed}">'
+        f"<b>{escape(step.node)}</b><span{busy}>{escape(words.shorten(doing, 80))}</span>{calls}</div>"
+    )
+
+
+def _ending(turn: Turn) -> str:
+    if turn.end and not turn.answered:
+        return text.alert(words.ending(turn.end), "error" if turn.end.outcome == "failed" else "wait")
+    if turn.end and turn.end.output is not None:
+        return text.data(turn.end.output)
+    return f'<div class="gl-answer" tabindex="0">{text.markdown(turn.answer)}</div>' if turn.answer else ""
+
+
+def shapes(sides: Sequence[Side]) -> str:
+    notes = [re.sub("`([^`]*)`", r"<code>\1</code>", escape(note)) for note in shape_notes(sides)]
+    items = "".join(f"<li>{note}</li>" for note in notes)
+    return f'<div class="gl-stack gl-shapes"><h3>Where the graphs differ</h3><ul>{items}</ul></div>' if notes else ""
+
+
+def sources(setups: Sequence[AgentSetup]) -> str:
+    entries = [AGENTS[agent] for agent in dict.fromkeys(setup.agent for setup in setups if _has_source(setup))]
+    folds = "".join(
+        text.fold(
+            f"{escape(entry.title)} <small>· agent/{entry.file}, {len(entry.source.splitlines())} lines</small>",
+            text.code(entry.source, "python"),
+            opened=True,
+        )
+        for entry in entries
+    )
+    return f'<div class="gl-stack"><h3>The code</h3><div class="gl-sources">{folds}</div></div>' if folds else ""
+
+
+def _has_source(setup: AgentSetup) -> bool:
+    return not setup.graph and setup.agent in AGENTS

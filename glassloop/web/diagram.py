@@ -1,0 +1,78 @@
+"""The diagram. Mermaid draws it once; after that only its marks are sent, and `static/diagram.js` applies them."""
+
+from collections import Counter
+from collections.abc import Collection
+from typing import Any
+
+import streamlit as st
+from streamlit_mermaid import st_mermaid
+
+from glassloop.log.diagram import Diagram, id_of, is_terminal
+from glassloop.log.parts import Step
+from glassloop.log.shape import Shape
+from glassloop.log.turn import Turn
+
+from . import text
+from .live import Slot
+
+STATES = {"active": "active", "held": "paused", "paused": "paused", "failed": "failed", "done": "done"}
+PRECEDENCE = ["failed", "active", "paused", "done"]
+TOOLS = [("zoom-in", "Zoom in", "+"), ("zoom-out", "Zoom out", "&minus;"), ("fit", "Fit the whole graph", "Fit")]
+
+
+class DiagramPane:
+    """Draws where it is made. The page must call `bridge.mount`, with a "node" handler if nodes are clickable."""
+
+    def __init__(
+        self,
+        shape: Shape,
+        key: str,
+        height: int | None = None,
+        folded: Collection[str] = (),
+        clickable: bool = False,
+        turn: Turn | None = None,
+        **marks: Any,
+    ) -> None:
+        self.diagram, self.clickable = Diagram(shape, folded), clickable
+        with st.container(key=f"diagram-{key}", gap=None, height=height or "content", border=False):
+            self._mailbox = Slot(self._marks(turn, **marks))
+            st_mermaid(self.diagram.mermaid(), height="100%", key=f"mermaid-{key}")
+            buttons = "".join(
+                f'<button type="button" data-diagram="{name}" aria-label="{title}" title="{title}">{sign}</button>'
+                for name, title, sign in TOOLS
+            )
+            text.show(f'<div class="gl-zoom">{buttons}</div>')
+
+    def mark(self, turn: Turn | None, **marks: Any) -> None:
+        self._mailbox.fill(self._marks(turn, **marks))
+
+    def _marks(self, turn: Turn | None, chosen: Step | str = "", breakpoints: Collection[str] = ()) -> str:
+        diagram, steps = self.diagram, list(turn.steps.values()) if turn else []
+        taken, newest = (turn.trail.taken, turn.trail.newest if turn.running else []) if turn else ([], [])
+        if isinstance(chosen, Step):
+            newest, chosen = chosen.came_by, chosen.node
+        reached = {node for edge in taken for node in edge}
+        runs, running = Counter(step.node for step in steps), Counter(step.node for step in steps if step.open)
+        states = {(step.node, STATES.get(step.status)) for step in steps}
+        subgraphs = diagram.subgraphs
+        nodes = {}
+        for node in diagram.nodes:
+            state = next((state for state in PRECEDENCE if (node, state) in states), "idle")
+            nodes[id_of(node)] = {
+                "name": node,
+                "state": "done" if is_terminal(node) and node in reached else state,
+                "count": running[node] or runs[node],
+                "runs": runs[node],
+                "terminal": is_terminal(node),
+                "subgraph": node in subgraphs,
+                "breakpoint": node in breakpoints,
+                "chosen": node == diagram.visible(chosen),
+            }
+        edges = {
+            "-".join(map(id_of, link)): state
+            for state, listed in (("taken", taken), ("newest", newest))
+            for edge in dict.fromkeys(listed)
+            if (link := diagram.link(*edge))
+        }
+        marks = {"nodes": nodes, "edges": edges, "turn": turn and turn.start.at, "clickable": self.clickable}
+        return f'<i class="gl-marks" data-size="{min(len(nodes) // 3, 3)}" data-marks="{text.attribute(marks)}"></i>'

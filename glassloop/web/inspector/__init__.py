@@ -1,0 +1,60 @@
+"""Everything about one step, or one node."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from glassloop.log import words
+from glassloop.log.diagram import is_terminal
+from glassloop.log.inspection import Inspection
+from glassloop.log.parts import Step
+from glassloop.web import fork, session, text
+from glassloop.web.widgets import bound
+
+from . import request, step_views
+
+
+def inspector(
+    conversation: str,
+    inspection: Inspection | None,
+    node: str,
+    step: Step | None,
+    source: Callable[[], str],
+    toggle_breakpoint: Callable[[str], None],
+) -> None:
+    """Without a step, the node has not run in this turn, and only its source can be shown."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        about = words.doing(step) if step else "has not run in this turn"
+        marker = text.attribute([node, step and step.id])
+        text.show(f'<div class="gl-row" data-view="{marker}"><h2>{text.escape(node)}</h2>{text.escape(about)}</div>')
+        if not is_terminal(node):
+            breaks = node in session.current().pace.breakpoints
+            st.toggle("Breakpoint", **bound("breakpoint", breaks, lambda _: toggle_breakpoint(node)))
+    if not (inspection and step):
+        text.show(step_views.source(source()))
+        return
+
+    turn = inspection.turn
+    tabs = ["Request", "Reply"] * bool(step.replies) + ["Calls"] * bool(step.tool_calls) + ["State", "Route", "Source"]
+    tabs += ["Fork"] if conversation and not turn.running else []
+    wanted = st.session_state.get("inspector-tab")
+    remember = bound("inspector-tabs", wanted if wanted in tabs else tabs[0], _remember_tab)
+    match st.segmented_control("Inspect", tabs, required=True, label_visibility="collapsed", size="small", **remember):
+        case "Request":
+            request.requests_of(inspection, step)
+        case "Reply":
+            text.show(step_views.replies(step, turn))
+        case "Calls":
+            text.show(step_views.calls(step))
+        case "State":
+            text.show(step_views.state(inspection, step))
+        case "Route":
+            text.show(step_views.route(turn, step))
+        case "Source":
+            text.show(step_views.source(source()))
+        case "Fork":
+            fork.fork_form(conversation, turn, step)
+
+
+def _remember_tab(tab: str) -> None:
+    st.session_state["inspector-tab"] = tab

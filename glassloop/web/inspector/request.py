@@ -1,0 +1,90 @@
+"""The request that a step sent to the model: readable, raw, and as a command."""
+
+import json
+from typing import Any
+
+import streamlit as st
+
+from glassloop.config.model_spec import is_local
+from glassloop.log import words
+from glassloop.log.inspection import Inspection, ModelRequest
+from glassloop.log.parts import Step
+from glassloop.web import messages, session, text
+
+MOST_SHOWN = 30
+NOT_CAPTURED = "No request was captured. An Agent Server does not reveal its own: run the graph from its source."
+
+
+def requests_of(inspection: Inspection, step: Step) -> None:
+    calls = [reply.call for reply in step.replies]
+    call = (
+        st.selectbox("Model call", calls, format_func=lambda c: f"Call {calls.index(c) + 1}") if calls[1:] else calls[0]
+    )
+    if not (request := inspection.request(call)):
+        text.show(text.hint(NOT_CAPTURED))
+        return
+    if not request.url:
+        about = "This provider's request cannot be captured. It is rebuilt here, in OpenAI's format."
+    elif request.replayed:
+        about = "This request was answered from a recording, so it was not sent."
+    else:
+        about = f"The exact {len(request.body.encode()):,} bytes sent to {request.url}"
+    text.show(text.hint(about))
+    readable, raw, curl = st.tabs(["Readable", "Raw", "curl"], key="request-form", on_change="rerun")
+    if readable.open:
+        text.show(_readable(request), readable)
+    if raw.open:
+        with raw:
+            if len(request.body) <= text.LONGEST_SHOWN:
+                st.code(request.body, "json", wrap_lines=True)
+            else:
+                text.show(text.code(request.body))
+    if curl.open:
+        with curl:
+            if is_local(inspection.turn.setup.model):
+                text.show(text.hint("The built-in model's server is private. Change the URL to try another server."))
+            if request.url:
+                st.code(request.curl(session.controls().server.url), "bash", wrap_lines=True)
+            else:
+                text.show(text.hint("A rebuilt request has no address to send it to."))
+    st.download_button("request.json", request.body, "request.json", icon=":material/download:", on_click="ignore")
+
+
+def _readable(request: ModelRequest) -> str:
+    body, previous = _parsed(request.body), _parsed(request.previous)
+    sent, tools = body.pop("messages", []), body.pop("tools", [])
+    if not (isinstance(sent, list) and isinstance(tools, list)) or not (sent or body):
+        return text.data(request.body)
+    before = previous.get("messages")
+    known = {json.dumps(message) for message in before} if isinstance(before, list) else set()
+    cards = [_message(message, new=json.dumps(message) not in known) for message in sent[:1] + sent[1:][-MOST_SHOWN:]]
+    if len(sent) > len(cards):
+        cards.insert(1, text.hint(f"{words.count(len(sent) - len(cards), 'more message')}: see Raw."))
+    if "system" in body:
+        system = body.pop("system")
+        cards.insert(0, _message({"role": "system", "content": system}, new=system != previous.get("system")))
+    new_tools = messages.change_tag("new") * (tools != previous.get("tools", []))
+    new_parameters = messages.change_tag("new") * any(value != previous.get(name) for name, value in body.items())
+    cards.append(text.fold(f"{words.count(len(tools), 'tool schema')} {new_tools}", _json(tools)))
+    cards.append(text.fold(f"Parameters {new_parameters}", _json(body)))
+    return f'<div class="gl-stack">{"".join(cards)}</div>'
+
+
+def _message(message: Any, new: bool) -> str:
+    fields = dict(message) if isinstance(message, dict) else {"content": message}
+    head = f"<b>{text.escape(fields.pop('role', 'message'))}</b>{messages.change_tag('new' * new)}"
+    head += text.tag(f"tool_call_id={fields.pop('tool_call_id')}") if "tool_call_id" in fields else ""
+    body = messages.content(fields.pop("content", None)) + (text.data(fields) if fields else "")
+    return f'<div class="gl-message {"new" * new}"><div class="gl-row">{head}</div>{body}</div>'
+
+
+def _json(value: Any) -> str:
+    return text.code(json.dumps(value, indent=2, ensure_ascii=False), "json")
+
+
+def _parsed(body: str) -> dict[str, Any]:
+    try:
+        value = json.loads(body)
+    except ValueError:
+        return {}
+    return value if isinstance(value, dict) else {}

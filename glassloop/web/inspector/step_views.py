@@ -1,0 +1,141 @@
+"""A step's reply, tool calls, state, route and source, as HTML."""
+
+from typing import Any
+
+from glassloop.log import words
+from glassloop.log.inspection import Inspection
+from glassloop.log.parts import Reply, Step
+from glassloop.log.to_json import is_message, state_of, to_json
+from glassloop.log.turn import Turn
+from glassloop.web import messages, steps, text
+from glassloop.web.transcript import UNCHECKED
+
+MOST_CHANGES = 40
+
+
+def replies(step: Step, turn: Turn) -> str:
+    if turn.withholds_text:
+        return text.hint(UNCHECKED)
+    return _stack([part for reply in step.replies for part in _reply(reply)])
+
+
+def _reply(reply: Reply) -> list[str]:
+    parts = [text.alert(f"Attempt {n} failed: {retry.reason}", "wait") for n, retry in enumerate(reply.retries, 1)]
+    if not reply.original:
+        ending = (
+            "It shows here once it is whole." if reply.cut_off is None else reply.cut_off or "The turn ended first."
+        )
+        return [*parts, text.hint(ending), text.code(reply.text) if reply.text else ""]
+    metadata = reply.original.get("response_metadata", {})
+    facts = [f"finish reason: {metadata.get('finish_reason') or metadata.get('stop_reason') or 'none given'}"]
+    facts += [f"tokens: {steps.tokens(*reply.tokens)}"] if any(reply.tokens) else []
+    facts += [f"first token after {words.duration(reply.first_token - reply.started)}"] if reply.first_token else []
+    parts.append(f'<div class="gl-row">{"".join(map(text.tag, facts))}</div>')
+    if reply.repaired:
+        parts += [text.alert(f"Repaired: {repair}", "wait") for repair in reply.repaired.repairs]
+        parts += [_heading("As it came"), text.data(reply.repaired.raw), _heading("After repair")]
+    parts += [text.fold("Reasoning", text.code(reply.reasoning))] if reply.reasoning else []
+    return [*parts, _value(reply.original), text.fold("All its fields", text.data(reply.original))]
+
+
+def calls(step: Step) -> str:
+    parts = []
+    for call in step.tool_calls:
+        took = f"<small>{words.duration(call.ended - call.started)}</small>" if call.ended else ""
+        head = f"<h3>{text.escape(call.name)}</h3>{text.tag(*steps.STATUSES[call.status])}{text.tag(call.id)}{took}"
+        parts += [f'<div class="gl-row">{head}</div>', text.hint("Arguments"), text.data(call.args)]
+        parts += [text.alert(f"Attempt {n} failed: {retry.reason}", "wait") for n, retry in enumerate(call.retries, 1)]
+        if call.error:
+            parts.append(text.alert(f"A bug, which the model is not told of. {call.error}"))
+        elif call.message:
+            cut = f", cut from {call.cut_from:,} characters" if call.cut_from else ""
+            parts += [text.hint(f"Result{cut}"), text.data(call.result)]
+    return _stack(parts)
+
+
+def state(inspection: Inspection, step: Step) -> str:
+    if inspection.turn.withholds_text:
+        return text.hint(UNCHECKED)
+    parts = [text.alert(step.error)] if step.error else []
+    parts += [f"{text.hint(note.name)}{text.data(note.data)}" for note in step.notes[-MOST_CHANGES:]]
+    if step.status != "done":
+        return _stack([*parts, text.hint("This step has returned nothing, so the state is as it was.")])
+    parts += [_heading("The node returned"), *_returned(step.writes)]
+    if isinstance(step.writes, dict) and "__return__" in step.writes:
+        return _stack(
+            [*parts, text.hint("A task has no channels. Its value goes back to the function that called it.")]
+        )
+    before, after = inspection.states_around(step)
+    shared = " (with the steps that ran beside it)" * (len(step.beside) > 1)
+    parts.append(_heading(f"Each channel, before and after its reducer{shared}"))
+    old, new = state_of(before), state_of(after or before)
+    for name in new | old:
+        parts += _channel(name, old.get(name), new.get(name))
+    return _stack(parts)
+
+
+def _returned(writes: Any) -> list[str]:
+    if not isinstance(writes, dict):
+        return [text.hint("Nothing.") if writes is None else _value(writes)]
+    parts = [] if writes else [text.hint("Nothing.")]
+    for name, value in writes.items():
+        many = isinstance(value, list) and any(is_message(item) or _is_count(item) for item in value)
+        parts += [f"<code>{text.escape(name)}</code>", *map(_value, value[:MOST_CHANGES] if many else [value])]
+    return parts
+
+
+def _channel(name: str, old: Any, new: Any) -> list[str]:
+    label = f"<code>{text.escape(name)}</code>"
+    if old == new:
+        return [text.fold(f"{label} unchanged", text.data(new[-MOST_CHANGES:] if isinstance(new, list) else new))]
+    if isinstance(new, list) and isinstance(old or [], list):
+        was, now = {to_json(item): item for item in old or []}, {to_json(item): item for item in new}
+        changes = [(item, "gone") for key, item in was.items() if key not in now][-MOST_CHANGES:]
+        changes += [(item, "new") for key, item in now.items() if key not in was][-MOST_CHANGES:]
+        sizes = f"<small>{words.count(len(old or []), 'item')} → {words.count(len(new), 'item')}</small>"
+        return [f"<p>{label} {sizes}</p>", *(_value(item, change) for item, change in changes)]
+    return [label, *([] if old is None else [_value(old, "gone")]), _value(new, "new")]
+
+
+def route(turn: Turn, step: Step) -> str:
+    parts = [_fact("Came from", [source for source, _ in step.came_by])]
+    parts += [_fact(f"The router {routed.router} returned", list(routed.returned)) for routed in step.routes]
+    if not step.routes and not step.open:
+        parts.append(text.hint("No router ran after this step."))
+    following = [other for other in turn.steps.values() if other.started >= step.ended and other.id not in step.beside]
+    led = [other for other in following if any(source == step.node for source, _ in other.came_by)]
+    targets = [other.node for other in led if other.id in led[0].beside]
+    if not (targets or step.open):
+        targets = [target for source, target in turn.trail.taken if source == step.node and "__end__" in target][-1:]
+    return _stack([*parts, _fact("That led to", targets)])
+
+
+def source(code: str) -> str:
+    return text.code(code, "python") if code else text.hint("The source of this node is not available here.")
+
+
+def _fact(label: str, names: list[str]) -> str:
+    listed = ", ".join(f"<b><code>{text.escape(name)}</code></b>" for name in names[:MOST_CHANGES])
+    return f"<p>{text.escape(label)} {listed}</p>" if names else ""
+
+
+def _value(value: Any, change: str = "") -> str:
+    if is_message(value):
+        return messages.card(value, change)
+    if _is_count(value):
+        return text.hint(f"{words.count(value['unchanged_messages'], 'message')} that the state already had")
+    if not change:
+        return text.data(value)
+    return f'<div class="gl-message {change}"><div>{messages.change_tag(change)}</div>{text.data(value)}</div>'
+
+
+def _is_count(value: Any) -> bool:
+    return isinstance(value, dict) and isinstance(value.get("unchanged_messages"), int)
+
+
+def _heading(title: str) -> str:
+    return f"<h3>{title}</h3>"
+
+
+def _stack(parts: list[str]) -> str:
+    return f'<div class="gl-stack">{"".join(parts)}</div>'

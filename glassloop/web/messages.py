@@ -1,0 +1,60 @@
+"""Messages as LangChain holds them, as HTML."""
+
+from typing import Any
+
+from glassloop.log.to_json import Message, State, messages_of, to_json
+
+from . import text
+
+MOST_SHOWN = 40
+CLASSES = {"human": "HumanMessage", "ai": "AIMessage", "tool": "ToolMessage", "system": "SystemMessage"}
+
+
+def state_view(state: State) -> str:
+    messages = messages_of(state)
+    names = {str(call.get("id")): call.get("name") for message in messages for call in _calls(message)}
+    parts = [text.hint(f"{len(messages) - MOST_SHOWN:,} earlier messages")] if len(messages) > MOST_SHOWN else []
+    parts += [
+        card(message, answers=names.get(str(message.get("tool_call_id", "")))) for message in messages[-MOST_SHOWN:]
+    ]
+    for name, value in state.items():
+        if name != "messages" or (value and not messages):
+            parts.append(f"<h3><code>{text.escape(name)}</code></h3>{text.data(value)}")
+    return f'<div class="gl-stack gl-follows">{"".join(parts) or text.hint("The state is empty.")}</div>'
+
+
+def card(message: Message, change: str = "", answers: str | None = None) -> str:
+    """`change` is new or gone."""
+    head = [f"<b>{CLASSES[message['type']]}</b>", change_tag(change)]
+    if "tool_call_id" in message:
+        status = str(message.get("status", "success"))
+        head += [f"<small>answers {text.escape(answers)}</small>"] if answers else []
+        head += [_field("tool_call_id", message["tool_call_id"]), _field("status", status, status == "error")]
+    body = [content(message["content"])]
+    for call in _calls(message):
+        asked = f"{call.get('name')}({to_json(call.get('args'))[:2000]})"
+        body.append(
+            f"<p><small>tool_calls</small> <code>{text.escape(asked)}</code> {_field('id', call.get('id'))}</p>"
+        )
+    kind = f"gl-message {change}{' answer' * bool(answers)}"
+    return f'<div class="{kind}"><div class="gl-row">{"".join(head)}</div>{"".join(body)}</div>'
+
+
+def content(value: object) -> str:
+    if isinstance(value, str) and len(value) < text.FOLDED_FROM:
+        return f"<p>{text.escape(value)}</p>" if value else ""
+    return "" if value is None else text.data(value)
+
+
+def change_tag(change: str) -> str:
+    return {"new": text.tag("+ new", "good"), "gone": text.tag("- removed", "error")}.get(change, "")
+
+
+def _calls(message: Message) -> list[dict[str, Any]]:
+    """A user's graph, or an imported file, may hold anything that looks like a message."""
+    calls = message.get("tool_calls")
+    return [call for call in calls if isinstance(call, dict)] if isinstance(calls, list) else []
+
+
+def _field(name: str, value: object, wrong: bool = False) -> str:
+    return text.tag(f"{name}={value}", "error" if wrong else "")

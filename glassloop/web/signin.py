@@ -1,0 +1,66 @@
+"""Who is using the page. `admit` is the only way from a page to anyone's conversations."""
+
+from functools import cache
+from typing import NoReturn
+
+import streamlit as st
+
+from glassloop.config.errors import ExplainedError
+from glassloop.hosting import NEEDS_SIGN_IN, Hosting, is_loopback, is_relayed, load_hosting
+from glassloop.hosting.guest import GuestRunner
+from glassloop.hosting.signin import Refused
+from glassloop.runtime.runner import Runner
+from glassloop.store.conversations import LOCAL_OWNER
+from glassloop.workspace import Workspace
+
+from . import shared_workspace, text
+from .paths import SITE
+
+PAGES = SITE / "pages"
+ABOUT = "Chat with a LangGraph agent and watch its graph run. Other visitors cannot see your conversations."
+
+
+def admit(workspace: Workspace) -> Runner:
+    """This person's runner. For anyone who may not come in, it shows why and stops the script."""
+    try:
+        hosting = _hosting(workspace)
+    except ExplainedError as problem:
+        _door("Glassloop is not set up", text.alert(str(problem)))
+    if hosting.sign_in:
+        if not st.user.get("is_logged_in"):
+            _door("Glassloop", f"<p>{ABOUT}</p>", "Sign in")
+        try:
+            return GuestRunner(workspace, hosting, hosting.sign_in.owner(st.user))
+        except Refused as refusal:
+            _door("This account cannot come in", text.alert(str(refusal)), "Sign out")
+    if not hosting.for_others and (not is_loopback(st.get_option("server.address")) or is_relayed(st.context.headers)):
+        _door("Glassloop needs sign-in", text.alert(f"It is open to the network. {NEEDS_SIGN_IN}"))
+    return GuestRunner(workspace, hosting, LOCAL_OWNER)
+
+
+def is_hosted() -> bool:
+    return _hosting(shared_workspace.workspace()).for_others
+
+
+def account() -> None:
+    if _hosting(shared_workspace.workspace()).sign_in:
+        text.show(text.hint(f"Signed in as {st.user['email']}"))
+        st.button("Sign out", icon=":material/logout:", type="tertiary", on_click=st.logout)
+    elif is_hosted():
+        text.show(text.hint("There is no sign-in here: everyone on this network sees these chats."))
+
+
+@cache
+def _hosting(workspace: Workspace) -> Hosting:
+    return load_hosting(workspace.settings)
+
+
+def _door(title: str, html: str, button: str = "") -> NoReturn:
+    # In place of the app's own navigation, which would only lead back here.
+    st.navigation([st.Page(page, default=page.stem == "chat") for page in PAGES.glob("*.py")], position="hidden")
+    with st.container(horizontal_alignment="center"), st.container(width=440):
+        st.space(90)
+        text.show(f'<div class="gl-stack"><h2>{title}</h2>{html}</div>')
+        if button and st.button(button, type="primary", width="stretch"):
+            (st.logout if st.user.get("is_logged_in") else st.login)()
+    st.stop()

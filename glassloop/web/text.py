@@ -1,0 +1,111 @@
+"""Text from users, models and tools, as HTML that can load nothing and run nothing.
+
+`st.markdown` and widget labels fetch images and make maths of dollar signs, so such text never goes to them.
+"""
+
+import json
+from functools import cache, lru_cache
+from html import escape as _escape
+from typing import Any
+
+import streamlit as st
+from markdown_it import MarkdownIt
+from streamlit.delta_generator import DeltaGenerator
+
+from glassloop.config.keys import hide_keys
+
+FOLDED_FROM = 1200  # characters
+LONGEST_SHOWN = 60_000
+MOST_CELLS = 10_000
+
+
+def escape(text: object) -> str:
+    return _escape(str(text))
+
+
+def show(html: str, place: DeltaGenerator | None = None) -> None:
+    (place or st).html(f'<div class="gl">{html}</div>')
+
+
+def markdown(text: str) -> str:
+    shown = text[:LONGEST_SHOWN]
+    # Short rows are filled out to the header's width, so a few characters can make a table that freezes the page.
+    blocks = [block.split("\n") for block in shown.split("\n\n") if "|" in block]
+    cells = sum(len(lines) * max(line.count("|") for line in lines) for lines in blocks)
+    rendered: str = _renderer(tables=cells <= MOST_CELLS).render(shown)
+    return f'<div class="gl-prose">{rendered}</div>{_rest(text)}'
+
+
+def code(text: str, language: str = "") -> str:
+    shown = text[:LONGEST_SHOWN]
+    return f'<pre class="gl-code" tabindex="0">{_highlighted(shown, language) or escape(shown)}</pre>{_rest(text)}'
+
+
+def data(value: Any) -> str:
+    """Text as it is and anything else as JSON, folded if it is long."""
+    text = value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
+    block = code(text, "" if isinstance(value, str) else "json")
+    if len(text) < FOLDED_FROM:
+        return block
+    return fold(f"{escape(' '.join(text[:70].split()))}… <small>{len(text):,} characters</small>", block)
+
+
+def fold(summary_html: str, html: str, opened: bool = False) -> str:
+    return f'<details class="gl-fold"{" open" * opened}><summary>{summary_html}</summary>{html}</details>'
+
+
+def alert(text: str, kind: str = "error", more_html: str = "") -> str:
+    """`kind` is error, wait or info."""
+    role = "alert" if kind == "error" else "status"
+    return f'<div class="gl-alert {kind}" role="{role}"><p>{escape(hide_keys(text))}</p>{more_html}</div>'
+
+
+def hint(text: str) -> str:
+    return f'<p class="gl-hint">{escape(text)}</p>'
+
+
+def tag(text: str, kind: str = "") -> str:
+    return f'<span class="gl-tag {kind}">{escape(text)}</span>'
+
+
+def button(html: str, action: str, value: object = "", kind: str = "gl-button", current: bool = False) -> str:
+    """A click reaches the handler that `bridge.mount` was given for the action."""
+    attributes = f'data-action="{action}" data-value="{attribute(value)}"' + ' aria-current="true"' * current
+    return f'<button type="button" class="{kind}" {attributes}>{html}</button>'
+
+
+def attribute(value: object) -> str:
+    """JSON for a data attribute. The page's sanitiser drops an attribute that has angle brackets."""
+    return escape(json.dumps(value).replace("<", "\\u003c").replace(">", "\\u003e"))
+
+
+def _rest(text: str) -> str:
+    left = len(text) - LONGEST_SHOWN
+    return hint(f"{left:,} more characters are not shown. The export has them all.") if left > 0 else ""
+
+
+@lru_cache(maxsize=128)
+def _highlighted(text: str, language: str, _attributes: str = "") -> str:
+    if not language or len(text) > 20_000:
+        return ""
+    from pygments import highlight
+    from pygments.formatters import HtmlFormatter
+    from pygments.lexers import get_lexer_by_name
+    from pygments.util import ClassNotFound
+
+    try:
+        return highlight(text, get_lexer_by_name(language), HtmlFormatter(nowrap=True))
+    except ClassNotFound:
+        return ""
+
+
+def _link_open(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
+    tokens[index].attrs |= {"target": "_blank", "rel": "noopener noreferrer"}
+    return str(renderer.renderToken(tokens, index, options, env))
+
+
+@cache
+def _renderer(tables: bool) -> MarkdownIt:
+    renderer = MarkdownIt("js-default", {"highlight": _highlighted, "breaks": True})
+    renderer.add_render_rule("link_open", _link_open)
+    return renderer.disable(["image"] if tables else ["image", "table"])

@@ -1,0 +1,96 @@
+"""All that one process shares: settings, database, tools and engines. The slow parts load when first needed."""
+
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from glassloop.config.agent_setup import AgentSetup
+from glassloop.config.errors import UsageError
+from glassloop.config.settings import Settings, option
+from glassloop.runtime.engine import Engine
+from glassloop.runtime.run import Run
+from glassloop.runtime.runner import Runner
+from glassloop.store import open_database
+from glassloop.store.conversations import LOCAL_OWNER, Store
+
+if TYPE_CHECKING:
+    from glassloop.runtime.toolbox import Toolbox
+    from glassloop.user_graphs.engine import UserGraphEngine
+
+
+class Workspace:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.database = open_database(settings.home, settings.database_url)
+        self._runs: dict[str, Run] = {}
+        self._loading = threading.RLock()  # threads that import LangChain side by side can deadlock
+        self._toolbox: Toolbox | None = None
+        self._built_in: Engine | None = None
+        self._graphs: UserGraphEngine | None = None
+        self._opening = threading.Lock()
+
+    def runner(self, owner: str = LOCAL_OWNER) -> Runner:
+        store, limits = Store(self.database, owner), self.settings.limits
+        return Runner(store, self.engine_for, limits, self._runs, lambda key: self.graphs().delete_thread(key))
+
+    def toolbox(self) -> "Toolbox":
+        if not self._toolbox:
+            with self._loading:
+                from glassloop.runtime.toolbox import load_tools
+
+                self._toolbox = self._toolbox or self._with_mcp(load_tools(self.settings.tool_sources))
+        return self._toolbox
+
+    def graphs(self) -> "UserGraphEngine":
+        """The engine for `--graph`. Without that option it has no graphs."""
+        with self._opening:
+            self._graphs = self._graphs or self._open_graphs()
+            return self._graphs
+
+    def default_setup(self) -> AgentSetup:
+        flags = self.settings.flags
+        if option(flags, "graph"):
+            self.graphs().check_name(graph := option(flags, "graph_name") or self.graphs().names()[0])
+            return self.settings.setup.model_copy(update={"graph": graph, "context": option(flags, "context") or ""})
+        for name in ("graph_name", "context", "python"):
+            if getattr(flags, name, None):
+                raise UsageError(f"--{name.replace('_', '-')} does nothing alone. Add --graph.")
+        return self.settings.setup.model_copy(update={"tools": tuple(self.toolbox().tools)})
+
+    def engine_for(self, setup: AgentSetup) -> Engine:
+        if setup.graph:
+            return self.graphs()
+        if not self._built_in:
+            with self._loading:
+                from glassloop.runtime.builtin import BuiltInEngine
+
+                settings = self.settings
+                engine = BuiltInEngine(self.toolbox(), self.database, settings.limits, settings.home)
+                self._built_in = self._built_in or engine
+        return self._built_in
+
+    def check(self, setup: AgentSetup) -> None:
+        """Raises `UsageError` if the setup cannot run."""
+        self.engine_for(setup).describe(setup)
+        if not setup.graph:
+            from glassloop.models.connect import check_model
+
+            check_model(setup.model)
+
+    def _with_mcp(self, toolbox: "Toolbox") -> "Toolbox":
+        if file := option(self.settings.flags, "mcp"):
+            from glassloop.mcp_tools.servers import add_mcp_tools
+
+            add_mcp_tools(toolbox, Path(file).expanduser(), self.settings.limits.timeout)
+        return toolbox
+
+    def _open_graphs(self) -> "UserGraphEngine":
+        settings, target = self.settings, option(self.settings.flags, "graph")
+        if target and target.lower().startswith(("http://", "https://")):
+            with self._loading:
+                from glassloop.user_graphs.agent_server import RemoteEngine
+
+            return RemoteEngine(target, settings.home, settings.limits)
+        from glassloop.user_graphs.local import LocalEngine
+
+        return LocalEngine(target, option(settings.flags, "python"), settings.home, settings.limits)

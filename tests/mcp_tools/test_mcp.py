@@ -1,0 +1,139 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from glassloop.config.errors import UsageError
+from glassloop.config.keys import hide_keys
+from glassloop.mcp_tools.config_file import entry_of, servers_in
+from glassloop.runtime import approval
+from tests.support.browser import free_port, is_listening
+from tests.support.chat import COMMAND, IMPLEMENTATIONS, Chat, until
+from tests.support.server import call, calls
+
+SHOP, QUIET = str(Path(__file__).with_name("shop.py")), {"FASTMCP_CHECK_FOR_UPDATES": "off"}
+STDIO = {"command": sys.executable, "args": [SHOP], "env": QUIET | {"PRICE": 7}}
+
+
+def file_of(**servers):
+    Path("mcp.json").write_text(json.dumps({"mcpServers": servers}))
+    return "mcp.json"
+
+
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True).stdout
+    return bool(state.strip()) and "Z" not in state
+
+
+@pytest.fixture
+def over_http():
+    processes = []
+
+    def start(transport, port):
+        processes.append(subprocess.Popen([sys.executable, SHOP, transport, str(port)], env=os.environ | QUIET))
+        until(lambda: is_listening(port))
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.wait()
+
+
+def test_a_stdio_server_works_in_every_implementation_beside_servers_that_do_not(home, server):
+    broken = {"command": sys.executable, "args": ["-c", "import absent"]}
+    file = file_of(shop=STDIO, broken=broken, gone={"command": "no-such"}, off={"disabled": True})
+    chat = Chat("--mcp", file)
+    assert sorted(chat.workspace.toolbox().problems) == [
+        "The MCP server 'broken' did not start. It said: ModuleNotFoundError: No module named 'absent'.",
+        "The MCP server 'gone' did not start. There is no program 'no-such'. Install it, or give its whole path.",
+        "The tool 'add' of MCP server 'shop' is called shop_add, as another tool has that name.",
+        "The tool 'shop.photo' of MCP server 'shop' is called shop_photo, as providers refuse that name.",
+    ]
+    for agent in IMPLEMENTATIONS:
+        chat.thread = agent
+        wanted = [("price", {"item": "tea"}), ("shop_add", {"item": "tea"}), ("add", {"a": 1, "b": 2})]
+        server.will(calls(*wanted, ("price", {"item": "moon"}), ("shop_photo", {}), ("price", {})))
+        turn = chat.ask(agent=agent)
+        assert server.told()[:5] == ["tea: 7", "added tea", "3", "That is not for sale.", "[image: not shown]"]
+        assert [made.status == "error" for made in turn.tool_calls.values()] == [False, False, False, True, False, True]
+
+
+def test_tools_need_approval_unless_they_only_read(home, server):
+    chat = Chat("--mcp", file_of(shop=STDIO), "--agent", "create_agent", "--middleware", "approval")
+    server.will(calls(("price", {"item": "tea"}), ("shop_add", {"item": "tea"})))
+    [interrupt] = chat.ask().pause.interrupts
+    assert [request.name for request in approval.requests_in(interrupt.value)] == ["shop_add"]
+    assert chat.answer({"decisions": [approval.approve()]}).answered
+    assert server.told() == ["tea: 7", "added tea"]
+
+
+def test_a_server_that_dies_is_reported_and_started_again(home, server):
+    chat = Chat("--mcp", file_of(shop=STDIO), "--tools", "calculator")
+    problems = chat.workspace.toolbox().problems
+    server.will(call("die"))
+    assert chat.ask().answered
+    assert "'shop' stopped answering. The call may have taken effect" in server.told()[0]
+    assert "'shop' stopped answering" in problems[-1]
+    server.will(call("price", {"item": "tea"}))
+    chat.ask()
+    assert server.told()[1] == "tea: 7"
+    assert "stopped answering" not in " ".join(problems)
+
+
+@pytest.mark.parametrize(("transport", "path"), [("http", "mcp"), ("sse", "sse")])
+def test_an_http_server_works_and_its_loss_is_reported(home, server, over_http, transport, path):
+    process = over_http(transport, port := free_port())
+    file = file_of(shop={"url": f"http://127.0.0.1:{port}/{path}"}, down={"url": f"http://127.0.0.1:{free_port()}/mcp"})
+    chat = Chat("--mcp", file)
+    assert "'down' did not start" in chat.workspace.toolbox().problems[0]
+    server.will(call("price", {"item": "tea"}))
+    chat.ask()
+    process.kill()
+    process.wait()
+    server.will(call("price", {"item": "tea"}))
+    assert chat.ask().answered
+    assert server.told()[0] == "tea: 5"
+    assert "'shop' stopped answering" in server.told()[1]
+
+
+def test_nothing_that_a_server_started_outlives_glassloop(home, server):
+    server.will(call("linger"))
+    assert subprocess.run([COMMAND, "ask", "--mcp", file_of(shop=STDIO), "Go"], capture_output=True).returncode == 0
+    for pid in server.told()[0].split():
+        until(lambda pid=pid: not is_running(pid))
+
+
+def test_the_file_of_vs_code_and_its_variables_are_understood(home):
+    os.environ["SHOP_PASS"] = "a-pass-that-is-private"
+    headers = {"Authorization": "Bearer ${env:SHOP_PASS}", "Mode": "${MODE:-fast}"}
+    written = {"servers": {"shop": {"type": "http", "url": "http://127.0.0.1/", "headers": headers}}}
+    (file := home / "mcp.json").write_bytes(json.dumps(written).encode("utf-8-sig"))
+    entry = entry_of(servers_in(file)["shop"])
+    assert entry.headers == {"Authorization": "Bearer a-pass-that-is-private", "Mode": "fast"}
+    assert hide_keys("a-pass-that-is-private") == "[key hidden]"
+
+
+@pytest.mark.parametrize(
+    ("entry", "fault"),
+    [
+        ("npx shop", "must be an object"),
+        ({}, 'either a "command" or a "url"'),
+        ({"command": "npx", "args": "-y shop"}, '"args" is wrong. Input should be a valid list'),
+        ({"url": "localhost:8000"}, "with http://"),
+        ({"command": "npx", "env": {"A": "${NOT_SET}"}}, "needs NOT_SET, which is not set"),
+        ({"command": "npx", "env": {"A": "${input:key}"}}, "a prompt of VS Code's"),
+    ],
+)
+def test_an_entry_that_is_wrong_is_refused_with_its_cause(entry, fault):
+    with pytest.raises(UsageError, match=fault):
+        entry_of(entry)
+
+
+def test_a_file_with_no_servers_is_refused(home):
+    Path("mcp.json").write_text('{"shop": {"command": "npx"}}')
+    with pytest.raises(UsageError, match='has no "mcpServers" object'):
+        Chat("--mcp", "mcp.json")

@@ -1,0 +1,63 @@
+"""Any graph can be drawn."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from playwright.sync_api import expect
+
+from glassloop.log.diagram import Diagram
+from glassloop.log.shape import Edge, Shape
+from tests.support.browser import node, press
+
+GRAPH = """
+from typing import TypedDict
+from langgraph.graph import START, StateGraph
+
+class State(TypedDict):
+    n: int
+
+def chain(*nodes):
+    graph = StateGraph(State).add_sequence(nodes)
+    return graph.add_edge(START, nodes[0][0]).compile()
+
+def step(state):
+    return {}
+
+inner = chain(("deep", step))
+graph = chain(("outer", chain(("inner", inner))), *((name, step) for name in NAMES))
+"""
+NAMES = ["end", 'a "quote" & <b>tag</b>', "x[0].y(1) --> z;", "direction LR", "%%{init}%%", "fa-car `é` 世界 #35;"]
+
+
+@given(st.text(min_size=1).filter(lambda name: ":" not in name), st.text())
+def test_no_name_can_break_out_of_its_label(name, router):
+    shape = Shape(nodes=("__start__", name), edges=(Edge(source="__start__", target=name, label=router),))
+    for line in Diagram(shape).mermaid().split("\n")[2:]:
+        label = "".join(line.split('"')[1:2])
+        assert not set(label.replace("<br>", "")) & set("<>&`%[]()|")
+        assert line.count('"') in (0, 2)
+
+
+@pytest.fixture
+def large(home, serve, page):
+    names = NAMES + [f"node_{number}" for number in range(42)]
+    (home / "graph.py").write_text(f"NAMES = {names!r}\n{GRAPH}")
+    page.goto(serve("--graph", "graph.py:graph").url)
+
+
+def test_a_large_graph_with_odd_names_and_subgraphs_folds_and_zooms(large, page):
+    last = node(page, "node_41")
+    labels = page.locator("iframe").content_frame.locator(".node .nodeLabel").all_inner_texts()
+    assert set(NAMES) <= set(labels)
+
+    small = last.bounding_box()["height"]
+    for _ in range(4):
+        press(page, "Zoom in")
+    assert last.bounding_box()["height"] > 3 * small
+    press(page, "Fit the whole graph")
+
+    deep = node(page, "outer:inner:deep")
+    node(page, "outer").press("f")
+    expect(deep).to_have_count(0)
+    node(page, "outer").press("f")
+    expect(deep).to_have_count(1)
