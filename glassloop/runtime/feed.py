@@ -10,8 +10,9 @@ from .run import POLL, Run
 
 
 class Feed:
-    def __init__(self, turn: Turn, fetch: Callable[[float], list[Event]]) -> None:
+    def __init__(self, turn: Turn, fetch: Callable[[float], list[Event]], run: Run | None = None) -> None:
         self.turn, self._fetch = turn, fetch
+        self.run = run  # if the turn runs in this process
 
     def wait(self, timeout: float) -> list[Event]:
         """Applies and gives the events that have come, as soon as there are any."""
@@ -40,7 +41,7 @@ def feed_of_run(run: Run, seen: int | None = None) -> Feed:
         events.extend(new := run.events_since(len(events), timeout))
         return new
 
-    return Feed(Turn(run.turn.number, events), fetch)
+    return Feed(Turn(run.turn.number, events), fetch, run)
 
 
 def feed_by_polling(turn: Turn, poll: Callable[[int], list[Event]]) -> Feed:

@@ -4,6 +4,7 @@ import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from weakref import WeakSet
 
 from glassloop.config.errors import ExplainedError, summary
 from glassloop.config.keys import hide_keys
@@ -37,6 +38,7 @@ class Run:
         self._state, self._request, self._release = state, request, release
         self._stored = len(turn.events)
         self._changed = threading.Condition()
+        self._watchers: WeakSet[threading.Event] = WeakSet()
         self._driver: Driver | None = None
         self._early_commands: list[Command] = []
 
@@ -60,6 +62,11 @@ class Run:
             self._changed.wait_for(lambda: len(self.events) > seen or self.over.is_set(), timeout)
             return self.events[seen:]
 
+    def notify(self, watcher: threading.Event) -> None:
+        """Sets `watcher` after each change from now on."""
+        with self._changed:
+            self._watchers.add(watcher)
+
     def emit(self, event: e.Event) -> None:
         self._change(self._record, event)
 
@@ -75,6 +82,8 @@ class Run:
             if not self.turn.running:
                 self._finish()
             self._changed.notify_all()
+            for watcher in self._watchers:
+                watcher.set()
 
     def _record(self, event: e.Event) -> None:
         if type(event) is e.TurnEnded:

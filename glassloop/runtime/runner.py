@@ -78,6 +78,11 @@ class Runner:
             job = Job(self.store.owner, key, turn.number, setup, turn.question, controls, {}, answers, calls)
             return self._start(Run(self.store, conversation, turn, state, request, release), job, len(turn.events))
 
+    def running(self, conversation: str) -> Run | None:
+        """The conversation's turn, if it is running in this process now."""
+        run = self._runs.get(self.store.key(conversation))
+        return run if run and not run.over.is_set() else None
+
     def follow(self, conversation: str) -> Feed | None:
         """The conversation's last turn, running or not."""
         run = self._runs.get(self.store.key(conversation))
