@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+AGENT_SERVER := 'langgraph-cli[inmem]==0.4.40' langgraph-api==0.16.7 langgraph-runtime-inmem==0.36.7 langchain-openai==1.8.11
 
-.PHONY: run test lint bench recording screenshot
+.PHONY: run test test-fast lint bench recording screenshot
 
 run: .venv/.app
 	$(BIN)/glassloop serve $(ARGS)
@@ -10,6 +11,9 @@ test: .venv/.dev .venv-agent-server/bin/langgraph
 	sh .ci/system-packages
 	$(BIN)/pytest -n 2 -m "not real_model" $(ARGS)
 	$(BIN)/pytest -m real_model
+
+test-fast: .venv/.dev
+	$(BIN)/pytest -n 2 -m "not slow" $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check
@@ -42,7 +46,7 @@ $(BIN)/python:
 # These two pin other versions of our libraries, so each has an environment of its own.
 .venv-agent-server/bin/langgraph:
 	$(PYTHON) -m venv .venv-agent-server
-	.venv-agent-server/bin/python -m pip install --quiet 'langgraph-cli[inmem]' langchain-openai
+	.venv-agent-server/bin/python -m pip install --quiet $(AGENT_SERVER)
 
 .venv-chainlit/bin/chainlit:
 	$(PYTHON) -m venv .venv-chainlit

@@ -18,6 +18,17 @@ for name in [name for name in os.environ if name.startswith(OURS)]:  # no test m
     del os.environ[name]
 
 
+# The fixtures that start a browser, the app, PostgreSQL or an Agent Server, or a parameter that asks for one.
+SLOW = {"browser", "serve", "postgres", "agent_server", "other_python", "remote"}
+
+
+def pytest_itemcollected(item):
+    parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    needs = {*item.fixturenames, *(value for value in parameters if isinstance(value, str))}
+    if needs & SLOW or item.get_closest_marker("real_model"):
+        item.add_marker("slow")
+
+
 @pytest.fixture(autouse=True)
 def _environment_is_restored():
     before = dict(os.environ)

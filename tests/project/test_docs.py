@@ -53,5 +53,5 @@ def test_links_and_paths_exist(doc):
         if anchor:
             headings = re.findall(r"^#+ (.*)", file.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
-    for path in re.findall(r"`((?:agent|ui|tests|benchmarks)/[a-z0-9_/.]*)`", doc.read_text()):
+    for path in re.findall(r"`((?:agent|glassloop|tests|benchmarks)/[a-z0-9_/.]*)`", doc.read_text()):
         assert (ROOT / path).exists()

@@ -1,6 +1,7 @@
 """The package works from outside the checkout, as a wheel and from a git URL."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -30,7 +31,7 @@ def install(source, folder):
     run(*pip, "wheel", "--no-deps", "--no-index", "--no-build-isolation", "--wheel-dir", folder, source)
     run(*pip, "--python", folder / "bin/python", "install", "--no-deps", "--no-index", *folder.glob("*.whl"))
     added = {path.name for path in packages.iterdir() if path.suffix != ".dist-info"}
-    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    (packages / "borrowed.pth").write_text(str(Path(pytest.__file__).parents[1]))
     return folder / "bin/glassloop", added
 
 
@@ -46,6 +47,7 @@ def repository(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_a_wheel_adds_one_name_and_runs_every_command(repository, home, server):
     command, added = install(repository, home / "env")
     assert added == {"glassloop"}
@@ -75,3 +77,24 @@ def test_an_install_from_git_serves_every_page_beside_a_project_named_like_our_p
         ended(page)
     finally:
         app.kill()
+
+
+def test_the_agent_folder_imports_nothing_of_the_machinery():
+    files = [file for file in (ROOT / "agent").rglob("*.py") if file.name != "cli.py"]
+    assert [file for file in files if re.search(r"(from|import) (glassloop|\.\.\.)", file.read_text())] == []
+
+
+def test_a_tools_file_can_import_packages_named_like_our_parts(home, serve, page, server):
+    names = ("agent", "config", "store", "ui", "app", "pages", "tests")
+    for name in names:
+        (home / name).mkdir()
+        (home / name / "__init__.py").write_text(f"WHOSE = 'my {name}'")
+    (home / "mine.py").write_text(
+        f"import {', '.join(names)}\nfrom langchain_core.tools import tool\n\n"
+        f"@tool\ndef whose() -> str:\n    'Whose.'\n    return {' + '.join(f'{name}.WHOSE' for name in names)}\n"
+    )
+    server.will(call("whose", {}))
+    page.goto(serve("--tools", "mine.py").url)
+    send(page, "Go")
+    ended(page)
+    assert server.told() == ["".join(f"my {name}" for name in names)]

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from types import FunctionType
 from typing import Any
 
-from langgraph.func import _TaskFunction
-from langgraph.pregel._utils import get_function_nonlocals
+from langchain_core.runnables.utils import get_function_nonlocals
 
 from glassloop.log.shape import END, START, Edge
+from glassloop.record.private_api import TaskFunction
 
 Last = frozenset[str]  # the tasks that may have been the last to run, at some point in the code
 NOWHERE: Last = frozenset()
@@ -29,7 +29,7 @@ def flow_of(entrypoint: Any) -> tuple[dict[str, Any], list[Edge]]:
 
 
 def _is_task(value: Any) -> bool:
-    return isinstance(value, _TaskFunction)
+    return isinstance(value, TaskFunction)
 
 
 @dataclass

@@ -5,10 +5,9 @@ from typing import Any
 
 from langgraph.channels import Topic
 from langgraph.pregel import Pregel
-from langgraph.pregel._read import PregelNode
-from langgraph.pregel._write import ChannelWrite, ChannelWriteEntry
 
 from glassloop.log.shape import END, START, Edge
+from glassloop.record.private_api import ChannelWrite, ChannelWriteEntry
 
 
 def edges_of(graph: Pregel[Any, Any, Any, Any]) -> list[Edge]:
@@ -29,7 +28,7 @@ def edges_of(graph: Pregel[Any, Any, Any, Any]) -> list[Edge]:
     return edges
 
 
-def _writes(actor: PregelNode, kinds: Mapping[str, Any]) -> dict[str, bool]:
+def _writes(actor: Any, kinds: Mapping[str, Any]) -> dict[str, bool]:
     """Each channel that the actor writes, and whether the write may wake nobody: a skipped None, an empty list."""
     channels: dict[str, bool] = {}
     for writer in actor.writers:

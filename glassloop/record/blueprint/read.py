@@ -2,13 +2,11 @@
 
 from typing import Any
 
-from langgraph._internal._constants import PREVIOUS
-from langgraph._internal._runnable import RunnableCallable
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.pregel import Pregel
-from langgraph.pregel._utils import find_subgraph_pregel
 
 from glassloop.log.shape import END, START, Blueprint, Edge, Shape, inside
+from glassloop.record.private_api import RunnableCallable, find_subgraph_pregel
 
 from . import functional, pregel, stategraph
 from .source import source_of, unwrap
@@ -51,7 +49,7 @@ def _level(graph: Graph) -> tuple[dict[str, Any], list[Edge], list[str]]:
     code: dict[str, Any] = {name: node.bound for name, node in graph.nodes.items() if name != START}
     if isinstance(graph, CompiledStateGraph):
         return code, stategraph.edges_of(graph.builder), []
-    if PREVIOUS not in graph.channels:  # only @entrypoint makes this channel
+    if "__previous__" not in graph.channels:  # only @entrypoint makes this channel
         return code, pregel.edges_of(graph), []
 
     [(name, entrypoint)] = code.items()

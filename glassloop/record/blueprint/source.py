@@ -6,8 +6,9 @@ from textwrap import dedent
 from typing import Any
 
 from langchain_core.runnables import RunnableLambda, RunnableSequence
-from langgraph._internal._runnable import RunnableCallable, RunnableSeq
 from langgraph.pregel import Pregel
+
+from glassloop.record.private_api import RunnableCallable, RunnableSeq
 
 
 def unwrap(thing: Any) -> Any:

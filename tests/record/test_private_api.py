@@ -1,0 +1,72 @@
+"""What we need of each private name. If a LangGraph release fails one of these, mend record/private_api.py."""
+
+import ast
+from pathlib import Path
+
+from langgraph.func import entrypoint, task
+from langgraph.graph import START, MessagesState, StateGraph
+
+from glassloop.record import private_api
+
+PACKAGE = Path(private_api.__file__).parents[1]
+
+
+def greet(state):
+    return {}
+
+
+def graph_of(node):
+    return StateGraph(MessagesState).add_node("only", node).add_edge(START, "only").compile()
+
+
+def test_a_node_wraps_its_function_in_a_runnable_callable():
+    wrapper = graph_of(greet).nodes["only"].bound
+    assert type(wrapper) is private_api.RunnableCallable
+    assert wrapper.func is greet
+
+
+def test_a_runnable_sequence_lists_its_steps():
+    step = private_api.RunnableCallable(greet)
+    assert private_api.RunnableSeq(step, step).steps == [step, step]
+
+
+def test_a_task_keeps_its_function():
+    assert isinstance(task(greet), private_api.TaskFunction)
+    assert task(greet).func is greet
+
+
+def test_only_an_entrypoint_has_the_channel_previous():
+    assert "__previous__" in entrypoint()(greet).channels
+    assert "__previous__" not in graph_of(greet).channels
+
+
+def test_a_graph_that_a_node_calls_is_found():
+    inner = graph_of(greet)
+
+    def call(state):
+        return inner.invoke(state)
+
+    assert private_api.find_subgraph_pregel(private_api.RunnableCallable(call)) is inner
+
+
+def test_a_writer_lists_the_channels_that_it_writes():
+    writers = graph_of(greet).nodes[START].writers
+    assert all(isinstance(writer, private_api.ChannelWrite) for writer in writers)
+    entries = [write for writer in writers for write in writer.writes if type(write) is private_api.ChannelWriteEntry]
+    assert [(entry.channel, entry.skip_none) for entry in entries] == [("branch:to:only", False)]
+    assert "messages" not in dict.fromkeys(private_api.ChannelWrite.get_static_writes(writers[-1]) or ())
+
+
+def private_imports(file):
+    for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom) and not node.level and node.module.split(".")[0] != "glassloop":
+            for alias in node.names:
+                parts = [*node.module.split("."), alias.name]
+                if any(part.startswith("_") and not part.endswith("__") for part in parts):
+                    yield ".".join(parts)
+
+
+def test_no_other_module_imports_a_private_name():
+    files = [file for folder in (PACKAGE, PACKAGE / "agent") for file in folder.rglob("*.py")]
+    found = {file.name for file in files if any(private_imports(file))}
+    assert found - {"connect.py", "toolbox.py", "callbacks.py", "load.py"} == {"private_api.py"}
