@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import UsageError
 from glassloop.config.settings import Settings, option
-from glassloop.runtime.engine import Engine
+from glassloop.runtime.engine import BUILT_IN, Abilities, Engine
 from glassloop.runtime.run import Run
 from glassloop.runtime.runner import Runner
 from glassloop.store import open_database
@@ -68,6 +68,10 @@ class Workspace:
                 engine = BuiltInEngine(self.toolbox(), self.database, settings.limits, settings.home)
                 self._built_in = self._built_in or engine
         return self._built_in
+
+    def can(self, setup: AgentSetup) -> Abilities:
+        """What the setup's engine can do, without waiting for LangChain to load."""
+        return self.graphs().can if setup.graph else BUILT_IN
 
     def check(self, setup: AgentSetup) -> None:
         """Raises `UsageError` if the setup cannot run."""

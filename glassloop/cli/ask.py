@@ -11,10 +11,11 @@ from typing import Any
 
 from glassloop.config.errors import UsageError
 from glassloop.config.settings import load_settings
+from glassloop.log import approval
+from glassloop.log.events import Interrupt
 from glassloop.log.turn import Turn
 from glassloop.log.words import arguments
 from glassloop.record.commands import Stop
-from glassloop.runtime import approval
 from glassloop.runtime.engine import RunControls
 from glassloop.runtime.feed import Feed
 from glassloop.runtime.runner import Runner
@@ -63,7 +64,7 @@ def _converse(flags: argparse.Namespace, narrator: Narrator) -> int:
     turn = _follow(runner, thread, feed, narrator)
     while turn.pause and sys.stdin.isatty() and sys.stderr.isatty():
         try:
-            answers = {interrupt.id: _prompt(interrupt.value) for interrupt in turn.pause.interrupts}
+            answers = {interrupt.id: _prompt(interrupt) for interrupt in turn.pause.interrupts}
             turn = _follow(runner, thread, runner.resume(thread, answers, setup.model, controls), narrator)
         except UsageError as problem:
             say(str(problem))
@@ -99,7 +100,7 @@ def _answers_in(flags: argparse.Namespace, turn: Turn | None) -> dict[str, Any]:
     for interrupt in turn.pause.interrupts:
         if flags.answer is not None:
             answers[interrupt.id] = _json_or_text(flags.answer)
-        elif requests := approval.requests_in(interrupt.value):
+        elif requests := approval.requests_in(interrupt):
             decision = approval.approve() if flags.approve else approval.reject(flags.reject)
             answers[interrupt.id] = {"decisions": [decision] * len(requests)}
         else:
@@ -112,7 +113,7 @@ def _request_id(turn: Turn) -> str:
     return f"{turn.number + 1}.{len(turn.events)}"
 
 
-def _prompt(interrupt: Any) -> Any:
+def _prompt(interrupt: Interrupt) -> Any:
     if requests := approval.requests_in(interrupt):
         return {"decisions": [_decide(request) for request in requests]}
     return _json_or_text(_read("Your answer, as JSON or text: "))
@@ -150,7 +151,7 @@ def _explain_wait(flags: argparse.Namespace, thread: str, turn: Turn) -> None:
             flag = "--" + name.replace("_", "-")
             values = given if isinstance(given, list) else [given]
             command += [flag] if given is True else [f"{flag}={value}" for value in values]
-    if all(approval.requests_in(interrupt.value) for interrupt in turn.pause.interrupts):
+    if all(approval.requests_in(interrupt) for interrupt in turn.pause.interrupts):
         say(f"To approve:\n  {shlex.join(command)} --approve\nTo reject:\n  {shlex.join(command)} --reject REASON")
     else:
         say(f"To answer:\n  {shlex.join(command)} --answer VALUE")

@@ -7,10 +7,10 @@ from typing import TextIO
 from glassloop.config.keys import hide_keys
 from glassloop.log import events as e
 from glassloop.log import words
+from glassloop.log.approval import requests_in
 from glassloop.log.parts import Step
 from glassloop.log.to_json import to_json
 from glassloop.log.turn import Turn
-from glassloop.runtime.approval import requests_in
 
 CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # in a model's text, they could drive the terminal
 
@@ -41,7 +41,7 @@ class Narrator:
                         self._step(number, step)
             case e.TurnPaused():
                 for interrupt in event.interrupts:
-                    calls = [f"{r.name}({words.arguments(r.args)})" for r in requests_in(interrupt.value)]
+                    calls = [f"{r.name}({words.arguments(r.args)})" for r in requests_in(interrupt)]
                     say(f"Waiting for approval: {'; '.join(calls)}" if calls else f"Asks: {to_json(interrupt.value)}")
             case e.TurnEnded():
                 self._ending(event, turn)

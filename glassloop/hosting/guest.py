@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
-from typing import Any
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.settings import option
 from glassloop.runtime.engine import RunControls
-from glassloop.runtime.feed import Feed
 from glassloop.runtime.runner import Runner
 from glassloop.store.database import Release
 from glassloop.workspace import Workspace
@@ -23,19 +21,12 @@ class GuestRunner(Runner):
         super().__init__(plain.store, plain.engine_for, plain.limits, plain._runs, plain._when_deleted)
         self._settings, self._hosting = workspace.settings, hosting
 
-    def ask(
-        self, conversation: str, question: str, setup: AgentSetup, controls: RunControls, retry: bool = False
-    ) -> Feed:
-        if self._hosting.for_others:  # a graph's context often names a model too
-            context = option(self._settings.flags, "context") or ""
-            setup = setup.model_copy(update={"model": self._settings.setup.model, "context": context})
-            controls = replace(controls, server=self._settings.server)
-        return super().ask(conversation, question, setup, controls, retry)
-
-    def resume(self, conversation: str, answers: dict[str, Any], model: str, controls: RunControls) -> Feed:
-        if self._hosting.for_others:
-            model, controls = self._settings.setup.model, replace(controls, server=self._settings.server)
-        return super().resume(conversation, answers, model, controls)
+    def _permitted(self, setup: AgentSetup, controls: RunControls) -> tuple[AgentSetup, RunControls]:
+        if not self._hosting.for_others:
+            return setup, controls
+        context = option(self._settings.flags, "context") or ""  # a graph's context often names a model too
+        setup = setup.model_copy(update={"model": self._settings.setup.model, "context": context})
+        return setup, replace(controls, server=self._settings.server)
 
     @contextmanager
     def _admitted(self, conversation: str, controls: RunControls) -> Iterator[Release]:

@@ -23,12 +23,22 @@ class Timed(Frozen):
 # The turn
 
 
+class Guard(Frozen):
+    """What a fork or a retry must ask about before it runs, because it may have taken effect already."""
+
+    tools: tuple[str, ...] = ()  # any call to one of these
+    calls: tuple[str, ...] = ()  # and these calls, by id
+    cleared: tuple[str, ...] = ()  # but not these
+
+
 class TurnStarted(Timed):
     kind: Literal["turn_started"] = "turn_started"
     question: str
     setup: AgentSetup
     retry: bool = False  # the question is already in the history
     holds_answers: bool = False
+    guard: Guard = Guard()
+    closes_calls: bool = False  # it begins by answering the history's open tool calls with "outcome unknown"
 
 
 class Waiting(Timed):
@@ -48,11 +58,23 @@ class GraphBuilt(Timed):
 class Interrupt(Frozen):
     id: str
     value: Any
+    step: str = ""  # the innermost one that asked
+    node: str = ""
+    response_schema: dict[str, Any] | None = None
 
 
 class TurnPaused(Timed):
     kind: Literal["turn_paused"] = "turn_paused"
     interrupts: tuple[Interrupt, ...]
+
+
+class Decided(Timed):
+    """One of the several decisions that a pause waits for. The turn resumes when the last is in."""
+
+    kind: Literal["decided"] = "decided"
+    interrupt: str
+    place: int  # among the interrupt's requests for approval
+    answer: Any
 
 
 class TurnResumed(Timed):
@@ -205,24 +227,51 @@ class ToolCrashed(Timed):
     error: str
 
 
+class Rejected(Timed):
+    """A replayed call that the user rejected in the recording."""
+
+    kind: Literal["rejected"] = "rejected"
+    call: str
+
+
 # The debugger
+
+EditedPart = Literal["arguments", "result", "text", "channel"]
 
 
 class Held(Timed):
     kind: Literal["held"] = "held"
     step: str
     briefly: bool = False  # slow motion, which goes on by itself
+    calls: tuple[str, ...] = ()  # the guarded calls that it is held for
+
+
+class Edit(Frozen):
+    part: EditedPart
+    target: str  # the id of a tool call or of a message, or a channel's name
+    value: Any
+    was: Any = None
+
+
+class Continued(Timed):
+    """The user lets held steps run, with these edits. It is stored before the graph hears of it."""
+
+    kind: Literal["continued"] = "continued"
+    steps: tuple[str, ...]
+    edits: tuple[Edit, ...] = ()
 
 
 class Edited(Timed):
     kind: Literal["edited"] = "edited"
-    target: str  # the id of a tool call or of a message
-    value: Any  # its new arguments, or its new text
+    target: str  # as in `Edit`
+    value: Any
+    part: EditedPart | None = None  # version 1 did not say
 
 
 class EditRefused(Timed):
     kind: Literal["edit_refused"] = "edit_refused"
     reason: str
+    withdrawn: bool = False  # the edits had been stored, and no longer stand
 
 
 class Released(Timed):
@@ -235,6 +284,7 @@ Event = Annotated[
     | Waiting
     | GraphBuilt
     | TurnPaused
+    | Decided
     | TurnResumed
     | TurnEnded
     | StepStarted
@@ -254,7 +304,9 @@ Event = Annotated[
     | ToolStarted
     | ToolFinished
     | ToolCrashed
+    | Rejected
     | Held
+    | Continued
     | Edited
     | EditRefused
     | Released,

@@ -20,11 +20,15 @@ class ToolCall:
     retries: list[Retrying] = field(default_factory=list)
     cut_from: int = 0
     replayed: bool = False
-    edited: bool = False
+    edited: bool = False  # its arguments
+    result_edited: bool = False
+    rejected: bool = False  # by the user; the model gets that as an error
 
     @property
     def result(self) -> str:
-        return text_of(self.message["content"]) if self.message else self.error
+        text = text_of(self.message["content"]) if self.message else self.error
+        # After an edited approval, LangChain puts a note for the model before the tool's own words.
+        return text.split("\n\nTool response:\n", 1)[-1] if self.edited else text
 
     def answer(self, message: Message) -> None:
         self.message = message

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from . import events as e
+from .decisions import Answer, Decisions
 from .delta import added
 from .parts import Reply, Step, ToolCall
 from .shape import Shape
@@ -28,6 +29,7 @@ class Turn:
         self.edited_question = ""
         self._question_id: str | None = None
         self.refusal = ""  # of the last edit
+        self.decisions = Decisions()
         self.model_calls: dict[str, Reply] = {}
         for event in rest:
             self.apply(event)
@@ -39,6 +41,15 @@ class Turn:
     @property
     def held(self) -> list[Step]:
         return [step for step in self.steps.values() if step.status == "held"]
+
+    @property
+    def pause_id(self) -> str:
+        """Names the pause or the hold that waits for the user, and is empty if none does."""
+        return self.decisions.pause_id
+
+    @property
+    def answers(self) -> list[Answer]:
+        return self.decisions.answers
 
     @property
     def answered(self) -> bool:
@@ -69,6 +80,7 @@ class Turn:
         self.waiting = None
         if type(event) not in e.FLEETING:
             self.events.append(event)
+            self.decisions.apply(self, event)
         match event:
             case e.Token() if event.call in self.model_calls:  # first, as nearly every event is one
                 self._in_model_call(self.model_calls[event.call], event)
@@ -207,15 +219,17 @@ class Turn:
         return next((r for r in self.replies if message_id and (r.message or {}).get("id") == message_id), None)
 
     def _edit(self, event: e.Edited) -> None:
+        if event.part == "channel":
+            return
         if event.target == self._question_id:
             self.edited_question = str(event.value)
-        elif call := self.tool_calls.get(event.target):
+        elif (call := self.tool_calls.get(event.target)) and event.part != "result":
             call.args, call.edited = event.value, True
         elif (reply := self._reply_with(event.target)) and reply.message:
             reply.hold(reply.message | {"content": event.value})
         for call in self.tool_calls.values():
-            if call.message and call.message.get("id") == event.target:
-                call.message, call.edited = call.message | {"content": event.value}, True
+            if event.target == (call.id if event.part == "result" else (call.message or {}).get("id")):
+                call.message, call.result_edited = call.message and call.message | {"content": event.value}, True
 
     def _end(self, event: e.TurnEnded) -> None:
         self.end, self.pause = event, None

@@ -1,17 +1,17 @@
-"""Holds steps before they run, for slow motion and breakpoints, and makes the edits asked for meanwhile."""
+"""Holds steps before they run: at a breakpoint, in slow motion, or to ask before a tool runs a second time.
 
-import dataclasses
+It also makes the user's edits. A graph that goes on from a checkpoint has the old values again, so every edit of the
+turn is checked for before every step.
+"""
+
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
-from langchain_core.messages import BaseMessage, ToolMessage
-from pydantic import BaseModel
+from glassloop.log import events as e
 
-from glassloop.log.events import Edited, EditRefused, Held, Released
-from glassloop.log.to_json import jsonable
-
-from .commands import Command, Go, Pace, Stop
+from . import edits
+from .commands import Command, Pace, Release, Standing, Stop
 from .run_context import RunContext
 
 SLOW_MOTION = 1.2  # seconds before each step
@@ -23,25 +23,34 @@ class Breakpoints:
     def __init__(self, run_context: RunContext, pace: Pace, check_call: CheckCall, on_edit: Callable[[], None]) -> None:
         self.run_context, self.pace, self._check_call, self._on_edit = run_context, pace, check_call, on_edit
         self.state: Any = None  # the graph's latest; it shares its messages with the steps' inputs
+        self.guard = e.Guard()
+        self._edits: list[e.Edit] = []
+        self._cleared: set[str] = set()  # guarded calls that may run
         self._held: dict[str, Any] = {}  # each held step's input
         self._changed = threading.Condition()
-        self.results: dict[str, str] = {}  # to put in place of earlier tool results, by the call's id
-        self._replaced: dict[str, Any] = {}
+
+    def uphold(self, standing: Standing) -> None:
+        """Takes the decisions that were made before this run began."""
+        self._edits = [edit for decision in standing.edits for edit in decision.edits]
+        self.guard, self._cleared = standing.guard, set(standing.guard.cleared)
 
     def pass_through(self, step: str, node: str, given: Any) -> None:
-        if self.results:
-            self._replace_results(given)
-        if self.pace.speed == "step" or node in self.pace.breakpoints:
+        if self._edits:
+            with self._changed:
+                self._make(self._edits, [given])
+        repeats = self._repeats_in(given)
+        if repeats or self.pace.speed == "step" or node in self.pace.breakpoints:
             self._held[step] = given
-            self.run_context.emit(Held(step=step))
+            self.run_context.emit(e.Held(step=step, calls=repeats))
             with self._changed:
                 self._changed.wait_for(lambda: step not in self._held or self.run_context.halted.is_set())
+            self._cleared.update(repeats)
         elif self.pace.speed == "slow":
-            self.run_context.emit(Held(step=step, briefly=True))
+            self.run_context.emit(e.Held(step=step, briefly=True))
             self.run_context.sleep(SLOW_MOTION)
         else:
             return
-        self.run_context.emit(Released(step=step))
+        self.run_context.emit(e.Released(step=step))
 
     def obey(self, command: Command) -> None:
         match command:
@@ -49,70 +58,40 @@ class Breakpoints:
                 self.run_context.halted.set()
             case Pace():
                 self.pace = command
-            case Go() if self._held and self._edit(command.edits):
-                self.pace = Pace() if command.to_the_end else self.pace
-                self._held.clear()
+            case Release():
+                self._release(command)
         with self._changed:
             self._changed.notify_all()
 
-    def _replace_results(self, given: Any) -> None:
-        """Before every step, since each subgraph that goes on from a checkpoint has a copy of its own."""
-        with self._changed:
-            for message in _calls_and_messages([given, self.state], set()):
-                if not (isinstance(message, ToolMessage) and (call := message.tool_call_id) in self.results):
-                    continue
-                if message.content == self._replaced.setdefault(call, message.content) != self.results[call]:
-                    message.content = self.results[call]
-                    if message.id:
-                        self.run_context.record(Edited(target=message.id, value=message.content))
-                    self._on_edit()
+    def _repeats_in(self, given: Any) -> tuple[str, ...]:
+        guard = self.guard
+        calls = edits.open_calls(given) if guard.tools or guard.calls else []
+        guarded = (str(call["id"]) for call in calls if call["name"] in guard.tools or call["id"] in guard.calls)
+        return tuple(call for call in guarded if call not in self._cleared)
 
-    def _edit(self, edits: dict[str, Any]) -> bool:
-        things = list(_calls_and_messages([list(self._held.values()), self.state], set())) if edits else []
-        found = {target: [thing for thing in things if _id_of(thing) == target] for target in edits}
-        for target, value in edits.items():
-            if reason := self._refusal(found[target], value):
-                self.run_context.record(EditRefused(reason=reason))
-                return False
-        # In place, because the held steps already have these very objects as their input.
-        for target, value in edits.items():
-            for thing in found[target]:
-                if isinstance(thing, BaseMessage):
-                    thing.content = value
-                else:
-                    thing["args"] = jsonable(value)
-            self.run_context.record(Edited(target=target, value=value))
-        if edits:
-            self._on_edit()
-        return True
+    def _release(self, command: Release) -> None:
+        wanted, inputs = list(command.decision.edits), list(self._held.values())
+        parts = list(edits.parts_in([inputs, self.state])) if wanted else []
+        if reason := next(filter(None, (self._refusal(edit, parts) for edit in wanted)), ""):
+            self.run_context.record(e.EditRefused(reason=reason, withdrawn=True))
+            return
+        self._make(wanted, inputs)
+        self._edits += wanted
+        self.pace = Pace() if command.to_the_end else self.pace
+        for step in command.decision.steps:
+            self._held.pop(step, None)
 
-    def _refusal(self, things: list[Any], value: Any) -> str:
-        if not things:
+    def _refusal(self, edit: e.Edit, parts: list[edits.Part]) -> str:
+        if not (found := edits.targets_of(edit, parts)):
             return "That call or message is not in this step's input, so it cannot be edited here."
-        if isinstance(things[0], BaseMessage):
-            return "" if isinstance(value, str) and value.strip() else "A message cannot be empty. Type some text."
-        if not isinstance(value, dict):
-            return 'The arguments must be a JSON object, such as {"city": "Paris"}.'
-        return self._check_call(things[0]["name"], value)
+        if isinstance(call := found[0], dict):
+            return self._check_call(call["name"], edit.value)
+        return "" if str(edit.value).strip() else "A message cannot be empty. Type some text."
 
-
-def _id_of(thing: Any) -> Any:
-    return thing.id if isinstance(thing, BaseMessage) else thing["id"]
-
-
-def _calls_and_messages(value: Any, seen: set[int]) -> Iterator[Any]:
-    if id(value) in seen:
-        return
-    seen.add(id(value))
-    inner: list[Any] = []
-    if isinstance(value, BaseMessage):
-        yield value
-        inner = getattr(value, "tool_calls", [])
-    elif isinstance(value, dict) and {"id", "name", "args"} <= value.keys():
-        yield value
-    elif isinstance(value, dict | list | tuple):
-        inner = list(value.values() if isinstance(value, dict) else value)
-    elif isinstance(value, BaseModel) or dataclasses.is_dataclass(value):
-        inner = list(getattr(value, "__dict__", {}).values())
-    for item in inner:
-        yield from _calls_and_messages(item, seen)
+    def _make(self, wanted: list[e.Edit], inputs: list[Any]) -> None:
+        parts = list(edits.parts_in([inputs, self.state])) if wanted else []
+        made = [edit for edit in wanted if edits.make(edit, parts)]
+        for edit in made:
+            self.run_context.record(e.Edited(target=edit.target, value=edit.value, part=edit.part))
+        if made:
+            self._on_edit()

@@ -1,4 +1,7 @@
-"""What can be asked of a running turn. Commands are data, so they can cross to another process."""
+"""What can be asked of a running turn. Commands are data, so they can cross to another process.
+
+A command names the pause or the turn that it is meant for, so a repeated or late one does nothing.
+"""
 
 from functools import cache
 from typing import Annotated, Any, Literal
@@ -6,11 +9,13 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, TypeAdapter
 
 from glassloop.config.frozen import Frozen
+from glassloop.log.events import Continued, Guard
 from glassloop.log.to_json import jsonable
 
 
 class Stop(Frozen):
     kind: Literal["stop"] = "stop"
+    turn: int | None = None  # its number; None stops whichever runs
 
 
 class Pace(Frozen):
@@ -23,12 +28,29 @@ class Go(Frozen):
     """Lets the held steps run. If an edit is refused, none is made and they stay held."""
 
     kind: Literal["go"] = "go"
+    pause: str = ""  # the turn's `pause_id`; empty for whatever is held now
     # A tool call's id to its arguments, or a message's to its text. They are recorded, so they must be storable.
     edits: dict[str, Annotated[Any, AfterValidator(jsonable)]] = Field(default_factory=dict)
     to_the_end: bool = False  # of this turn, past any breakpoint
 
 
-Command = Annotated[Stop | Pace | Go, Field(discriminator="kind")]
+class Release(Frozen):
+    """What the graph is told of a `Go`, once that is stored."""
+
+    kind: Literal["release"] = "release"
+    decision: Continued
+    to_the_end: bool = False
+
+
+class Standing(Frozen):
+    """The decisions that were made before a run began, and still hold in it."""
+
+    edits: tuple[Continued, ...] = ()
+    guard: Guard = Guard()
+    asks_again: bool = False  # a step that failed after an answer gets no use of that answer
+
+
+Command = Annotated[Stop | Pace | Go | Release, Field(discriminator="kind")]
 
 
 @cache

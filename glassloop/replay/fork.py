@@ -93,6 +93,6 @@ def _kept(result: Result, turn: Turn, changes: Changes) -> Result:
     """A call that began is never run again, even if it gave no result."""
     call = turn.tool_calls[result.call]
     text = changes.results.get(call.id)
-    if text is not None and (text != result_text(call) or call.edited):
+    if text is not None and (text != result_text(call) or call.result_edited):
         return replace(result, message={"content": text})
     return result if result.message else replace(result, message={"content": result_text(call), "status": "error"})

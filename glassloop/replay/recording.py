@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from glassloop.log import events as e
+from glassloop.log.approval import ApprovalRequest, requests_in
 from glassloop.log.delta import patch
 from glassloop.log.parts import Reply
 from glassloop.log.to_json import Message, messages_of, state_of
 from glassloop.log.turn import Turn
-from glassloop.runtime.approval import ApprovalRequest, requests_in
 
 Body = Sequence[str]  # a request in pieces, most of which it shares with its neighbours
 
@@ -102,10 +102,10 @@ def recording_of(turn: Turn, state: Sequence[str], request: Body) -> Recording:
             case e.ToolFinished() if event.call in results:
                 results[event.call].message = event.message
             case e.TurnPaused():
-                waiting = {interrupt.id: interrupt.value for interrupt in event.interrupts}
+                waiting = {interrupt.id: interrupt for interrupt in event.interrupts}
             case e.TurnResumed():
                 for interrupt, answer in event.answers.items():
-                    for number, asked in enumerate(requests_in(waiting.get(interrupt))):
+                    for number, asked in enumerate(requests_in(waiting[interrupt])):
                         decisions.append(Decision(place, asked, answer["decisions"][number]))
             case e.Edited() if event.target in turn.tool_calls:
                 for each in exchanges.values():

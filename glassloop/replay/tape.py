@@ -4,11 +4,11 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
+from glassloop.log import approval
 from glassloop.log.events import Outcome, TurnEnded, TurnPaused
 from glassloop.log.parts import Reply
 from glassloop.log.to_json import Message
 from glassloop.record.run_context import Halt, current_run
-from glassloop.runtime import approval
 
 from .recording import Exchange, Recording, Result
 
@@ -66,7 +66,7 @@ class Tape:
         """None unless every call that the answers let through has its result here: an approval never runs a tool."""
         answers = {}
         for interrupt in pause.interrupts:
-            decisions = [self._decide(request) for request in approval.requests_in(interrupt.value)]
+            decisions = [self._decide(request) for request in approval.requests_in(interrupt)]
             if not decisions or None in decisions:
                 return None
             answers[interrupt.id] = {"decisions": decisions}

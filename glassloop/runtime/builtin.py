@@ -32,8 +32,7 @@ from glassloop.record.run_context import CURRENT_RUN, Halt, RunContext
 from glassloop.store.conversations import folder_of
 from glassloop.store.database import Database
 
-from .approval import check_decisions
-from .engine import Emit, Job
+from .engine import BUILT_IN, Emit, Job
 from .tool_boundary import fault_in, run_tool
 from .toolbox import Toolbox
 
@@ -48,6 +47,8 @@ class Built:
 
 
 class BuiltInEngine:
+    can = BUILT_IN
+
     def __init__(
         self,
         toolbox: Toolbox,
@@ -63,11 +64,6 @@ class BuiltInEngine:
 
     def describe(self, setup: AgentSetup) -> Blueprint:
         return self._blueprint(setup.model_copy(update={"model": "openai:any", "system_prompt": ""}))
-
-    def check_answers(self, setup: AgentSetup, interrupts: dict[str, Any], answers: dict[str, Any]) -> None:
-        self.describe(setup)
-        for interrupt, value in interrupts.items():
-            check_decisions(value, answers[interrupt], partial(fault_in, self.toolbox.tools))
 
     def driver(self, job: Job, emit: Emit) -> "BuiltInDriver":
         return BuiltInDriver(self, job, emit)
@@ -106,6 +102,7 @@ class BuiltInDriver:
         self.recorder = Recorder(
             self.run_context, self.routers, self.shape.entrypoints, job.controls.pace, job.calls_made, check_call
         )
+        self.recorder.breakpoints.uphold(job.standing)
 
     def obey(self, command: Command) -> None:
         self.recorder.breakpoints.obey(command)

@@ -9,13 +9,31 @@ from glassloop.config.model_spec import ModelAddress
 from glassloop.log.events import Event
 from glassloop.log.shape import Blueprint
 from glassloop.log.to_json import State
-from glassloop.record.commands import Command, Pace
+from glassloop.record.commands import Command, Pace, Standing
 
 if TYPE_CHECKING:
     from glassloop.record.run_context import Tape
 
 # States and requests are emitted whole, and the run stores only their differences.
 Emit = Callable[[Event], None]
+
+
+@dataclass(frozen=True)
+class Abilities:
+    """What an engine can do. Pages ask this, and never what kind of graph they show."""
+
+    hold: bool = True  # a step, at a breakpoint
+    edit: bool = True  # calls, messages and channels, while a step is held
+    fork: bool = True  # from a step
+    fork_inside: bool = True  # from a step inside a subgraph too
+    show_source: bool = True  # of the nodes
+    replay: bool = False  # run on recorded replies and results
+    configure: bool = False  # take its implementation, model, prompt, tools and middleware from Glassloop
+    take_inputs: bool = False  # by input and context schemas of its own
+    repair_history: bool = False  # close open tool calls by itself
+
+
+BUILT_IN = Abilities(replay=True, configure=True, repair_history=True)
 
 
 @dataclass(frozen=True)
@@ -39,6 +57,7 @@ class Job:
     answers: dict[str, Any] | None = None  # to resume with, by the interrupt's id
     calls_made: int = 0  # to the model, before a pause
     retry: bool = False  # the question is already in the history
+    standing: Standing = field(default_factory=Standing)
 
 
 class Driver(Protocol):
@@ -50,11 +69,10 @@ class Driver(Protocol):
 
 
 class Engine(Protocol):
+    can: Abilities
+
     def describe(self, setup: AgentSetup) -> Blueprint:
         """Raises `ExplainedError` if the setup cannot run."""
-
-    def check_answers(self, setup: AgentSetup, interrupts: dict[str, Any], answers: dict[str, Any]) -> None:
-        """Raises `UsageError`, since an invalid answer would stick to the thread."""
 
     def driver(self, job: Job, emit: Emit) -> Driver: ...
 

@@ -12,10 +12,12 @@ from glassloop.log import events as e
 from glassloop.log.delta import added, diff
 from glassloop.log.to_json import messages_of, state_of, valid_text
 from glassloop.log.turn import Turn
-from glassloop.record.commands import Command, Stop, parse_command
+from glassloop.record.commands import Command, Go, Release, Stop, parse_command
 from glassloop.store.conversations import Store
-from glassloop.store.database import Release, StoreError
+from glassloop.store.database import Release as Unlock
+from glassloop.store.database import StoreError
 
+from .answers import fault_in
 from .engine import Driver, Emit
 
 POLL = 0.1  # seconds between looks for a command from another process
@@ -23,13 +25,13 @@ POLL = 0.1  # seconds between looks for a command from another process
 # Work that is done, or about to be, is stored at once. Other events wait for the next of these, or for POLL.
 URGENT = {
     *(e.RequestSent, e.ModelReplied, e.ToolStarted, e.ToolFinished, e.ToolCrashed),
-    *(e.StepFinished, e.Held, e.TurnPaused, e.TurnEnded),
+    *(e.StepFinished, e.Held, e.Continued, e.EditRefused, e.TurnPaused, e.TurnEnded),
 }
 
 
 class Run:
     def __init__(
-        self, store: Store, conversation: str, turn: Turn, state: list[str], request: list[str], release: Release
+        self, store: Store, conversation: str, turn: Turn, state: list[str], request: list[str], release: Unlock
     ) -> None:
         self.store, self.conversation, self.turn = store, conversation, turn
         self.events = list(turn.events)  # the fleeting ones too
@@ -49,8 +51,13 @@ class Run:
 
     def send(self, command: Command) -> None:
         if isinstance(command, Stop):  # the turn ends now, whatever its threads are doing
-            self.emit(e.TurnEnded(outcome="stopped"))
+            if command.turn in (None, self.turn.number):
+                self.emit(e.TurnEnded(outcome="stopped"))
             return
+        if isinstance(command, Go):
+            if not (decision := self._decide(command)):
+                return
+            command = Release(decision=decision, to_the_end=command.to_the_end)
         with self._changed:
             if not (driver := self._driver):
                 self._early_commands.append(command)
@@ -69,6 +76,23 @@ class Run:
 
     def emit(self, event: e.Event) -> None:
         self._change(self._record, event)
+
+    def _decide(self, go: Go) -> e.Continued | None:
+        """Stores the decision. None if it is for an earlier hold, or is refused, or could not be stored."""
+        with self._changed:
+            turn = self.turn
+            if not turn.pause_id or go.pause not in ("", turn.pause_id):
+                return None
+            edits = []
+            for target, value in go.edits.items():
+                call = turn.tool_calls.get(target)
+                if call and (fault := fault_in(call.name, value, self._request)):
+                    self.emit(e.EditRefused(reason=fault))
+                    return None
+                part: e.EditedPart = "text" if isinstance(value, str) else "arguments"
+                edits.append(e.Edit(part=part, target=target, value=value, was=call.args if call else None))
+            self.emit(decision := e.Continued(steps=tuple(step.id for step in turn.held), edits=tuple(edits)))
+            return decision if turn.running else None
 
     def _change(self, change: Callable[..., None], *arguments: e.Event) -> None:
         with self._changed:

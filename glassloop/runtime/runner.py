@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
 from glassloop.agent.middleware import MIDDLEWARE
@@ -10,6 +11,7 @@ from glassloop.config.errors import Busy, ExplainedError, UsageError
 from glassloop.config.keys import hide_keys
 from glassloop.config.limits import Limits
 from glassloop.log import events as e
+from glassloop.log.approval import requests_in
 from glassloop.log.delta import diff
 from glassloop.log.history import seed_for
 from glassloop.log.to_json import jsonable, lines_of, to_json, valid_text
@@ -18,9 +20,11 @@ from glassloop.record.commands import Command, Stop
 from glassloop.store.conversations import Store
 from glassloop.store.database import Release, StoreError
 
+from .answers import check_answer, check_decision, complete_answers
 from .engine import Engine, Job, RunControls
 from .feed import Feed, feed_by_polling, feed_of_run
 from .run import Run
+from .standing import guard_for_retry, standing_in
 
 LOCK_WAIT = 0.3  # a watcher holds the lock for a moment, to see whether a turn is alive
 INTERRUPTED = "Glassloop stopped in the middle of this turn. All that had finished is kept."
@@ -40,43 +44,84 @@ class Runner:
         self._when_deleted = when_deleted
 
     def ask(
-        self, conversation: str, question: str, setup: AgentSetup, controls: RunControls, retry: bool = False
+        self,
+        conversation: str,
+        question: str,
+        setup: AgentSetup,
+        controls: RunControls,
+        retry: bool = False,
+        *,
+        number: int | None = None,
+        guard: e.Guard | None = None,
     ) -> Feed:
-        """Starts a turn. With `retry`, the question is the one that the history already ends on."""
-        question = self._checked(question)
+        """Starts a turn. With `retry`, the question is the one that the history already ends on.
+
+        `number` is the turn that the caller means to start. If that turn has this question already, nothing starts.
+        """
+        question, (setup, controls) = self._checked(question), self._permitted(setup, controls)
         setup = AgentSetup.model_validate_json(hide_keys(to_json(setup)))
+        if feed := self._already_asked(conversation, question, number):
+            return feed
         with self._admitted(conversation, controls) as release:
+            if feed := self._already_asked(conversation, question, number):  # by a click that had the lock first
+                release()
+                return feed
             last = self._close_last_turn(conversation)
-            number = last.number + 1 if last else 0
-            retry = retry and last is not None and last.question == question  # another tab may have moved on
+            retried = last if retry and last and last.question == question else None  # another tab may have moved on
             state, request = self.store.before(conversation)
-            seed = seed_for(state, last, setup, None if retry else question)
+            seed = seed_for(state, last, setup, None if retried else question)
             lines = state if setup.graph else list(lines_of(seed))  # a user's graph keeps its own history
             holds = any(MIDDLEWARE[name].holds_answers for name in setup.middleware if name in MIDDLEWARE)
+            guard = guard or (guard_for_retry(retried) if retried else e.Guard())
             events: list[e.Event] = [
-                e.TurnStarted(question=question, setup=setup, retry=retry, holds_answers=holds),
+                e.TurnStarted(question=question, setup=setup, retry=bool(retried), holds_answers=holds, guard=guard),
                 e.StateChanged(delta=diff(state, lines), seed=True),
             ]
-            self.store.begin(conversation, question, number, events)
-            job = Job(
-                self.store.owner, self.store.key(conversation), number, setup, question, controls, seed, retry=retry
-            )
-            return self._start(Run(self.store, conversation, Turn(number, events), lines, request, release), job, 1)
+            turn = Turn(last.number + 1 if last else 0, events)
+            self.store.begin(conversation, question, turn.number, events)
+            job = replace(self._job(conversation, turn, setup, controls), seed=seed, retry=bool(retried))
+            return self._start(Run(self.store, conversation, turn, lines, request, release), job, 1)
 
-    def resume(self, conversation: str, answers: dict[str, Any], model: str, controls: RunControls) -> Feed:
-        """Answers a pause. The graph that goes on is the one that paused, whatever is chosen now."""
+    def resume(
+        self, conversation: str, answers: dict[str, Any], model: str, controls: RunControls, pause: str = ""
+    ) -> Feed:
+        """Answers waiting interrupts, by id; any others ask again. `pause` is the `pause_id` that they belong to.
+
+        The graph that goes on is the one that paused, whatever is chosen now.
+        """
         with self._admitted(conversation, controls) as release:
             turn = self.store.last_turn(conversation)
-            waiting = {i.id: i.value for i in turn.pause.interrupts} if turn and turn.pause else {}
-            if not turn or not waiting or waiting.keys() != answers.keys():
+            waiting = {each.id: each for each in turn.pause.interrupts} if turn and turn.pause else {}
+            if not (turn and answers and answers.keys() <= waiting.keys() and pause in ("", turn.pause_id)):
                 raise UsageError("That request is no longer waiting for an answer, so nothing was done.")
-            setup, answers = turn.setup.model_copy(update={"model": model}), jsonable(answers)
-            self.engine_for(setup).check_answers(setup, waiting, answers)
+            setup, controls = self._permitted(turn.setup.model_copy(update={"model": model}), controls)
+            self.engine_for(setup).describe(setup)
+            answers = complete_answers(turn) | jsonable(answers)
             state, request = self.store.before(conversation)
-            self._add(conversation, turn, e.parse_event(hide_keys(e.TurnResumed(answers=answers).model_dump_json())))
-            key, calls = self.store.key(conversation), len(turn.model_calls)
-            job = Job(self.store.owner, key, turn.number, setup, turn.question, controls, {}, answers, calls)
+            for interrupt, answer in answers.items():
+                check_answer(waiting[interrupt], answer, request)
+            self._add(conversation, turn, e.TurnResumed(answers=answers))
+            job = replace(self._job(conversation, turn, setup, controls), answers=answers)
             return self._start(Run(self.store, conversation, turn, state, request, release), job, len(turn.events))
+
+    def decide(
+        self, conversation: str, pause: str, interrupt: str, place: int, answer: Any, model: str, controls: RunControls
+    ) -> None:
+        """Stores the answer to a question, or the decision on one call, and resumes once the pause has them all."""
+        if not self._paused_at(conversation, pause):
+            return
+        with self._locked(conversation) as release:
+            if (turn := self._paused_at(conversation, pause)) and turn.pause:
+                [asked] = [each for each in turn.pause.interrupts if each.id == interrupt]
+                answer, last_request = jsonable(answer), self.store.before(conversation)[1]
+                if requests := requests_in(asked):
+                    check_decision(requests[place], answer, last_request)
+                else:
+                    check_answer(asked, answer, last_request)
+                self._add(conversation, turn, e.Decided(interrupt=interrupt, place=place, answer=answer))
+            release()
+        if turn and turn.pause and len(answers := complete_answers(turn)) == len(turn.pause.interrupts):
+            self.resume(conversation, answers, model, controls, pause)
 
     def running(self, conversation: str) -> Run | None:
         """The conversation's turn, if it is running in this process now."""
@@ -115,7 +160,7 @@ class Runner:
             run.send(command)
         elif (turn := self.store.last_turn(conversation)) and turn.running:
             self.store.post_command(conversation, turn.number, command.model_dump_json())
-        elif turn and turn.pause and isinstance(command, Stop):
+        elif turn and turn.pause and isinstance(command, Stop) and command.turn in (None, turn.number):
             with self._locked(conversation) as release:
                 self._close_last_turn(conversation)
                 release()
@@ -139,6 +184,25 @@ class Runner:
         if not question.strip():
             raise UsageError("The message is empty. Type a question.")
         return hide_keys(valid_text(question))
+
+    def _already_asked(self, conversation: str, question: str, number: int | None) -> Feed | None:
+        turns = [] if number is None else self.store.turns(conversation, number, number)
+        return self.follow(conversation) if turns and turns[0].question == question else None
+
+    def _paused_at(self, conversation: str, pause: str) -> Turn | None:
+        turn = self.store.last_turn(conversation)
+        return turn if turn and turn.pause and turn.pause_id == pause else None
+
+    def _job(self, conversation: str, turn: Turn, setup: AgentSetup, controls: RunControls) -> Job:
+        attempts = [turn]
+        while attempts[0].start.retry and (earlier := attempts[0].number - 1) >= 0:
+            attempts[:0] = self.store.turns(conversation, earlier, earlier)
+        job = Job(self.store.owner, self.store.key(conversation), turn.number, setup, turn.question, controls)
+        return replace(job, calls_made=len(turn.model_calls), standing=standing_in(attempts))
+
+    def _permitted(self, setup: AgentSetup, controls: RunControls) -> tuple[AgentSetup, RunControls]:
+        """What a run may use. A hosted runner puts the operator's model and server here."""
+        return setup, controls
 
     def _admitted(self, conversation: str, controls: RunControls) -> AbstractContextManager[Release]:
         """The lock for a run. A hosted runner adds its limits here."""
@@ -167,6 +231,7 @@ class Runner:
         return turn
 
     def _add(self, conversation: str, turn: Turn, event: e.Event) -> None:
+        event = e.parse_event(hide_keys(event.model_dump_json()))
         self.store.append(conversation, turn.number, len(turn.events), event)
         turn.apply(event)
 

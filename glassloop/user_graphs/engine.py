@@ -2,14 +2,12 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import UsageError
 from glassloop.log.shape import Blueprint
 from glassloop.log.turn import Turn
-from glassloop.runtime.approval import check_decisions
-from glassloop.runtime.engine import Driver, Emit, Job
+from glassloop.runtime.engine import Abilities, Driver, Emit, Job
 
 from .inputs import context_of
 from .protocol import Description
@@ -25,6 +23,8 @@ class Moment:
 
 
 class UserGraphEngine(ABC):
+    can = Abilities(take_inputs=True)
+
     @abstractmethod
     def names(self) -> list[str]: ...
 
@@ -49,11 +49,6 @@ class UserGraphEngine(ABC):
         description = self.description(setup.graph)
         context_of(setup.context, description.context)
         return description.blueprint
-
-    def check_answers(self, setup: AgentSetup, interrupts: dict[str, Any], answers: dict[str, Any]) -> None:
-        self.describe(setup)
-        for interrupt, value in interrupts.items():
-            check_decisions(value, answers[interrupt], lambda name, args: "")
 
     def forget(self, key: str, turn: int) -> None:  # noqa: B027
         """The thread outlives its turns."""

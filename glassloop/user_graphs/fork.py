@@ -3,6 +3,7 @@
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import UsageError
 from glassloop.log import events as e
+from glassloop.log.decisions import FORK
 from glassloop.log.parts import Step
 from glassloop.log.turn import Turn
 from glassloop.runtime.engine import RunControls
@@ -11,7 +12,6 @@ from glassloop.store.conversations import Conversation, new_id
 
 from .engine import Moment, UserGraphEngine
 from .inputs import input_of, object_in
-from .protocol import FORK
 
 
 def fork(
@@ -51,8 +51,10 @@ def fork(
         raise UsageError("A tool's result cannot be empty. Type some text.")
     # The new conversation is made as one that is paused here, so going on is the same as answering any pause.
     pause = e.TurnPaused(interrupts=(e.Interrupt(id=FORK, value=f"This fork goes on from {step.node}."),))
+    edits = tuple(e.Edit(part="result", target=call, value=text) for call, text in results.items())
+    decision = e.Continued(steps=tuple(step.beside), edits=edits)
     finished = tuple(each.id for each in kept.steps.values() if not each.open)
-    new = _copy(runner, conversation, Moment(turn, first, finished), [*kept.events, pause])
+    new = _copy(runner, conversation, Moment(turn, first, finished), [*kept.events, pause, decision])
     try:
         runner.resume(new, {FORK: {"results": results, "update": changes}}, setup.model, controls)
     except BaseException:

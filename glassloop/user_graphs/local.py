@@ -72,6 +72,7 @@ class LocalEngine(UserGraphEngine):
             answers=job.answers,
             retry=job.retry,
             pace=job.controls.pace,
+            standing=job.standing,
             limits=self.limits,
             calls_made=job.calls_made,
         )

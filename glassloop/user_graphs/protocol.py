@@ -10,12 +10,9 @@ from glassloop.config.limits import Limits
 from glassloop.log.events import Event
 from glassloop.log.shape import Blueprint
 from glassloop.log.to_json import Message
-from glassloop.record.commands import Command, Pace
+from glassloop.record.commands import Command, Pace, Standing
 
 Schema = dict[str, Any]  # a JSON Schema
-
-FORK = "fork"  # the id of the pause that a fork goes on from
-BREAKPOINT = "breakpoint"  # the id of a pause that the graph was compiled with
 
 
 class Project(Frozen):
@@ -51,6 +48,7 @@ class Task(Frozen):
     answers: dict[str, Any] | None
     retry: bool
     pace: Pace
+    standing: Standing
     limits: Limits
     calls_made: int
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from glassloop.log import events as e
+from glassloop.log.decisions import BREAKPOINT, FORK
 from glassloop.log.to_json import messages_of
-
-from .protocol import BREAKPOINT, FORK
 
 
 @dataclass(frozen=True)

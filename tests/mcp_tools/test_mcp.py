@@ -8,8 +8,8 @@ import pytest
 
 from glassloop.config.errors import UsageError
 from glassloop.config.keys import hide_keys
+from glassloop.log import approval
 from glassloop.mcp_tools.config_file import entry_of, servers_in
-from glassloop.runtime import approval
 from tests.support.browser import free_port, is_listening
 from tests.support.chat import COMMAND, IMPLEMENTATIONS, Chat, until
 from tests.support.server import call, calls
@@ -66,7 +66,7 @@ def test_tools_need_approval_unless_they_only_read(home, server):
     chat = Chat("--mcp", file_of(shop=STDIO), "--agent", "create_agent", "--middleware", "approval")
     server.will(calls(("price", {"item": "tea"}), ("shop_add", {"item": "tea"})))
     [interrupt] = chat.ask().pause.interrupts
-    assert [request.name for request in approval.requests_in(interrupt.value)] == ["shop_add"]
+    assert [request.name for request in approval.requests_in(interrupt)] == ["shop_add"]
     assert chat.answer({"decisions": [approval.approve()]}).answered
     assert server.told() == ["tea: 7", "added tea"]
 

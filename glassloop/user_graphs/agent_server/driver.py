@@ -10,7 +10,7 @@ from glassloop.log import events as e
 from glassloop.log.shape import parent_of
 from glassloop.log.to_json import jsonable, messages_of
 from glassloop.record.answered_calls import CallFinder
-from glassloop.record.commands import Command, Go, Stop
+from glassloop.record.commands import Command, Release, Stop
 from glassloop.record.recorder import MODES, Recorder
 from glassloop.record.run_context import Halt, RunContext
 from glassloop.runtime.engine import Emit, Job
@@ -37,8 +37,8 @@ class RemoteDriver:
         self._parts = Parts(self._recorder, job.calls_made)
 
     def obey(self, command: Command) -> None:
-        if isinstance(command, Go) and command.edits:
-            self._run_context.record(e.EditRefused(reason=NO_EDITS))
+        if isinstance(command, Release) and command.decision.edits:
+            self._run_context.record(e.EditRefused(reason=NO_EDITS, withdrawn=True))
             return
         self._recorder.breakpoints.obey(command)
         if isinstance(command, Stop) and self._run:

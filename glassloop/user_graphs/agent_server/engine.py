@@ -11,7 +11,7 @@ from glassloop.config.errors import ExplainedError, UsageError
 from glassloop.config.keys import hide_keys
 from glassloop.config.limits import Limits
 from glassloop.log.shape import Blueprint
-from glassloop.runtime.engine import Emit, Job
+from glassloop.runtime.engine import Abilities, Emit, Job
 from glassloop.user_graphs import thread_files
 from glassloop.user_graphs.engine import Moment, UserGraphEngine, begins, refuse_tape
 from glassloop.user_graphs.protocol import Description
@@ -24,6 +24,8 @@ PAGE = 100
 
 
 class RemoteEngine(UserGraphEngine):
+    can = Abilities(edit=False, fork_inside=False, show_source=False, take_inputs=True)
+
     def __init__(self, url: str, home: Path, limits: Limits) -> None:
         self.server, self.home, self.limits = AgentServer(url, limits.timeout), home, limits
         self.client = self.server.client

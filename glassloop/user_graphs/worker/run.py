@@ -54,6 +54,7 @@ class TurnRun:
         self.run_context = RunContext(self._record, task.limits)
         self._routers: set[tuple[str, str]] = set()
         self.recorder = Recorder(self.run_context, self._routers, (), task.pace, task.calls_made)
+        self.recorder.breakpoints.uphold(task.standing)
         self._saver: FileSaver | None = None
         self._streaming: asyncio.Task[e.Event] | None = None
 
@@ -103,7 +104,6 @@ class TurnRun:
             if saver.is_empty():
                 raise ExplainedError("The checkpoint that this turn paused at is not on this machine. Ask again.")
             going_on = resumption(task.answers)
-            self.recorder.breakpoints.results = going_on.results
             return Resume(**going_on.command) if going_on.command else None
         if task.retry and saver.has_started(task.turn - 1) and (await graph.aget_state(config)).next:
             return None

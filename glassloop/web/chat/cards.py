@@ -6,11 +6,11 @@ from typing import Any
 import streamlit as st
 
 from glassloop.config.errors import UsageError
+from glassloop.log import approval
 from glassloop.log.events import Interrupt
 from glassloop.log.to_json import messages_of, state_of, text_of
 from glassloop.log.turn import Turn
 from glassloop.record.commands import Go
-from glassloop.runtime import approval
 from glassloop.web import session, text
 from glassloop.web.widgets import literal, once
 
@@ -21,7 +21,7 @@ from .scene import Scene
 
 def pause_card(interrupts: tuple[Interrupt, ...]) -> None:
     for interrupt in interrupts:
-        requests = approval.requests_in(interrupt.value)
+        requests = approval.requests_in(interrupt)
         for place, request in enumerate(requests):
             _request(interrupts, (interrupt.id, place), request)
         if not requests:
@@ -69,7 +69,7 @@ def _decide(interrupts: tuple[Interrupt, ...], which: tuple[str, int], decision:
     """The turn goes on once every request has its decision."""
     made = views.current().decisions
     made[which] = decision
-    counts = {interrupt.id: len(approval.requests_in(interrupt.value)) for interrupt in interrupts}
+    counts = {interrupt.id: len(approval.requests_in(interrupt)) for interrupt in interrupts}
     if all((name, place) in made for name, count in counts.items() for place in range(count or 1)):
         actions.answer(
             {

@@ -1,0 +1,103 @@
+"""Folds what the user decided in a turn: approvals, answers and edits, and what waits for a decision now."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from glassloop.config.errors import UsageError
+
+from . import events as e
+from .approval import ApprovalRequest, Decision, decisions_in, requests_in
+from .parts import ToolCall
+
+if TYPE_CHECKING:
+    from .turn import Turn
+
+FORK = "fork"  # the id of the pause that a fork goes on from
+BREAKPOINT = "breakpoint"  # the id of a pause that the graph was compiled with
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The answer to an interrupt that asked a question."""
+
+    node: str
+    question: Any
+    answer: Any
+    after: int  # how many of the turn's replies came before it
+
+
+@dataclass(frozen=True)
+class Review:
+    """The decision on a call that needed approval."""
+
+    place: int  # among the turn's events
+    step: str  # that asked
+    request: ApprovalRequest
+    decision: Decision
+    call: ToolCall | None  # None if the graph asked about something that no model called
+
+
+@dataclass
+class Decisions:
+    pause_id: str = ""  # names what waits for the user now; no two waits share a name
+    answers: list[Answer] = field(default_factory=list)
+    reviews: list[Review] = field(default_factory=list)
+    so_far: dict[tuple[str, int], Any] = field(default_factory=dict)  # for this pause, by interrupt and request
+    edits: list[e.Continued] = field(default_factory=list)  # without those that were refused
+    repeats: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by held step: the calls that it asks about
+    allowed: set[str] = field(default_factory=set)  # of those calls
+
+    def apply(self, turn: "Turn", event: e.Event) -> None:
+        """Called before the turn applies the event."""
+        match event:
+            case e.TurnPaused():
+                self.pause_id = _name(turn)
+            case e.Held(briefly=False):
+                self.pause_id = self.pause_id or _name(turn)
+                self.repeats[event.step] = event.calls
+            case e.Continued():
+                self.pause_id = "" if turn.running else self.pause_id
+                self.edits += [event] if event.edits else []
+                self.allowed.update(call for step in event.steps for call in self.repeats.get(step, ()))
+            case e.EditRefused():
+                self.pause_id = _name(turn)
+                self.edits = self.edits[:-1] if event.withdrawn else self.edits
+            case e.Decided():
+                self.so_far[event.interrupt, event.place] = event.answer
+            case e.TurnResumed():
+                for interrupt in turn.pause.interrupts if turn.pause else ():
+                    if interrupt.id in event.answers:
+                        self._take_answer(turn, interrupt, event.answers[interrupt.id])
+                self.pause_id = ""
+                self.so_far = {key: made for key, made in self.so_far.items() if key[0] not in event.answers}
+            case e.Rejected() if event.call in turn.tool_calls:
+                turn.tool_calls[event.call].rejected = True
+            case e.TurnEnded():
+                self.pause_id = ""
+
+    def _take_answer(self, turn: "Turn", interrupt: e.Interrupt, answer: Any) -> None:
+        if not (requests := requests_in(interrupt)):
+            if interrupt.id not in (FORK, BREAKPOINT):
+                self.answers.append(Answer(interrupt.node, interrupt.value, answer, len(turn.replies)))
+            return
+        with suppress(UsageError):  # earlier versions passed some shapes of answer on unchecked
+            for request, decision in zip(requests, decisions_in(interrupt, answer), strict=True):
+                place = len(turn.events) - 1
+                call = call_of(turn, request, [review.call for review in self.reviews if review.place == place])
+                self.reviews.append(Review(place, interrupt.step, request, decision, call))
+                if call and decision["type"] == "edit":
+                    call.args, call.edited = decision["edited_action"]["args"], True
+                elif call and decision["type"] == "reject":
+                    call.rejected = True
+
+
+def call_of(turn: "Turn", request: ApprovalRequest, taken: list[ToolCall | None]) -> ToolCall | None:
+    """Most requests give no id, so the call is found by its name and arguments. Identical calls go in order."""
+    waiting = (call for call in turn.tool_calls.values() if call.status in ("asked", "running") and not call.rejected)
+    alike = (call for call in waiting if (call.name, call.args) == (request.name, request.args))
+    return turn.tool_calls.get(request.call) or next((c for c in alike if all(c is not t for t in taken)), None)
+
+
+def _name(turn: "Turn") -> str:
+    return f"{turn.number + 1}.{len(turn.events)}"

@@ -1,0 +1,80 @@
+"""Finds the messages and tool calls in a step's input, and edits them.
+
+Edits are made in place, because the step and the graph's state hold the very same objects.
+"""
+
+import dataclasses
+from collections.abc import Iterator
+from typing import Any
+
+from langchain_core.messages import BaseMessage, ToolMessage
+from pydantic import BaseModel
+
+from glassloop.log.events import Edit
+from glassloop.log.to_json import jsonable, text_of
+
+Call = dict[str, Any]
+Part = BaseMessage | Call
+
+
+def parts_in(value: Any, seen: set[int] | None = None) -> Iterator[Part]:
+    """Every message and tool call, however deep."""
+    seen = set() if seen is None else seen
+    if id(value) in seen:
+        return
+    seen.add(id(value))
+    inner: list[Any] = []
+    if isinstance(value, BaseMessage):
+        yield value
+        inner = getattr(value, "tool_calls", [])
+    elif _is_call(value):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        inner = list(value.values() if isinstance(value, dict) else value)
+    elif isinstance(value, BaseModel) or dataclasses.is_dataclass(value):
+        inner = list(getattr(value, "__dict__", {}).values())
+    for item in inner:
+        yield from parts_in(item, seen)
+
+
+def open_calls(given: Any) -> list[Call]:
+    """The calls that a step with this input may run: the one that was sent to it, or else all without a result."""
+    sent = given.get("tool_call", given) if isinstance(given, dict) else given
+    calls: dict[str, Call] = {}
+    for part in parts_in(sent):
+        if isinstance(part, ToolMessage):
+            calls.pop(part.tool_call_id, None)
+        elif isinstance(part, dict):
+            calls[str(part["id"])] = part
+    return list(calls.values())
+
+
+def targets_of(edit: Edit, parts: list[Part]) -> list[Part]:
+    """Some providers use an id twice, so a call or a result must also have the value that the user saw."""
+    found: list[Part]
+    if edit.part == "arguments":
+        found = [part for part in parts if isinstance(part, dict) and part["id"] == edit.target]
+    elif edit.part == "result":
+        found = [part for part in parts if isinstance(part, ToolMessage) and part.tool_call_id == edit.target]
+    else:
+        found = [part for part in parts if isinstance(part, BaseMessage) and part.id == edit.target]
+    return [part for part in found if edit.was is None or _value_of(part) in (edit.was, edit.value)]
+
+
+def make(edit: Edit, parts: list[Part]) -> bool:
+    """False if there was nothing to change."""
+    stale = [part for part in targets_of(edit, parts) if _value_of(part) != edit.value]
+    for part in stale:
+        if isinstance(part, BaseMessage):
+            part.content = edit.value
+        else:
+            part["args"] = jsonable(edit.value)
+    return bool(stale)
+
+
+def _is_call(value: Any) -> bool:
+    return isinstance(value, dict) and {"id", "name", "args"} <= value.keys()
+
+
+def _value_of(part: Part) -> Any:
+    return text_of(part.content) if isinstance(part, BaseMessage) else jsonable(part["args"])
