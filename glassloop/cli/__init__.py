@@ -12,6 +12,7 @@ from glassloop import user_graphs
 from glassloop.config.errors import ExplainedError, UsageError
 from glassloop.config.keys import hide_keys
 from glassloop.config.settings import add_options
+from glassloop.store.sqlite import close_all
 
 from . import ask, compare, export, import_, move, replay, serve
 
@@ -69,6 +70,7 @@ def leave(status: int) -> NoReturn:
     try:
         sys.stdout.flush()
         sys.stderr.flush()
+        close_all()
     finally:
         os._exit(status)
 

@@ -4,23 +4,30 @@ import hashlib
 import json
 import secrets
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, field, fields, replace
 from itertools import groupby
 from pathlib import Path
+from typing import Any, Literal
 
 from glassloop.config.errors import UsageError
 from glassloop.log.delta import patch
 from glassloop.log.events import Event, RequestSent, StateChanged, parse_event
 from glassloop.log.to_json import valid_text
 from glassloop.log.turn import Turn
-from glassloop.log.words import shorten
 
+from . import attachments, search
+from .attachments import NewAttachments
+from .changes import UNKNOWN
 from .database import Database, Release, Statement, StoreError
+from .event_rows import ADD_EVENT, packed, unpacked
+from .titles import as_title, title_for
+
+Origin = Literal["chat", "watched", "case", "side"]  # the last two, of an evaluation or a comparison, are in no list
 
 LOCAL_OWNER = ""  # whoever uses a Glassloop that has no sign-in
-UNLISTED = "\t"  # starts the id of a conversation that is in no list; nobody can type one
+UNLISTED = "\t"  # starts an id that nobody can type, such as that of a comparison's side
 LAST = 2**31 - 1
 LONGEST_ID = 1000
 
@@ -32,6 +39,14 @@ class Conversation:
     updated: float = 0
     parent: str = ""  # the conversation that this one was forked from
     parent_turn: int = 0
+    origin: Origin = "chat"
+    project: str = ""  # of a watched run
+    command: str = ""  # that started a watched run
+    version_of: str = ""  # the first version's id, if editing a message or regenerating has made several
+    outcome: str = field(default="", compare=False)  # of the last turn, or running, or waiting; the store sets it
+
+
+COLUMNS = ", ".join(column.name for column in fields(Conversation))
 
 
 def new_id() -> str:
@@ -51,6 +66,13 @@ def folder_of(owner: str, shared: Path) -> Path:
     return shared / hashlib.sha256(owner.encode()).hexdigest()[:16] if owner != LOCAL_OWNER else shared
 
 
+def outcome_after(kind: str, ending: str) -> str:
+    """A conversation's outcome after an event of this kind, or nothing if that does not change it."""
+    return {"turn_started": "running", "turn_resumed": "running", "turn_paused": "waiting", "turn_ended": ending}.get(
+        kind, ""
+    )
+
+
 class Store:
     def __init__(self, database: Database, owner: str = LOCAL_OWNER) -> None:
         self.database, self.owner = database, owner
@@ -59,36 +81,71 @@ class Store:
         return hashlib.sha256(json.dumps([self.owner, conversation]).encode()).hexdigest()[:32]
 
     def newest(self, limit: int) -> list[Conversation]:
-        sql = f"{_SELECT} WHERE owner = ? AND id NOT LIKE ? ORDER BY updated DESC LIMIT ?"
-        return [Conversation(*row) for row in self.database.read(sql, self.owner, f"{UNLISTED}%", limit)]
+        """Of the chats. `listing` has filters and search."""
+        return self._select("owner = ? AND origin = 'chat' ORDER BY updated DESC LIMIT ?", self.owner, limit)
 
     def find(self, conversation: str) -> Conversation | None:
-        rows = self.database.read(f"{_SELECT} WHERE key = ?", self.key(conversation))
-        return Conversation(*rows[0]) if rows else None
+        return next(iter(self._select("key = ?", self.key(conversation))), None)
+
+    def versions(self, conversation: Conversation) -> list[Conversation]:
+        """All the versions of this chat, in the order in which they were made."""
+        if not conversation.version_of:
+            return [conversation]
+        return self._select("owner = ? AND version_of = ? ORDER BY created", self.owner, conversation.version_of)
 
     def create(self, conversation: Conversation, turns: Sequence[Sequence[Event]]) -> None:
-        """A whole conversation at once: a fork or an import."""
-        rows = [row for number, events in enumerate(turns) for row in self._rows(conversation.id, number, 0, events)]
-        self.database.write(self._touch(conversation), *rows)
-
-    def rename(self, conversation: str, title: str) -> None:
-        sql = "UPDATE conversations SET title = ? WHERE key = ?"
-        self.database.write((sql, (_as_title(title), self.key(conversation))))
-
-    def delete(self, conversation: str) -> None:
-        key = (self.key(conversation),)
-        self.database.write(
-            ("DELETE FROM events WHERE conversation = ?", key),
-            ("DELETE FROM commands WHERE conversation = ?", key),
-            ("DELETE FROM conversations WHERE key = ?", key),
+        """A whole conversation at once, such as a fork or an import. With no turns, it only says what will follow."""
+        events = [(turn, seq, event) for turn, listed in enumerate(turns) for seq, event in enumerate(listed)]
+        first = [self._touch(conversation)]
+        if original := conversation.version_of:
+            first.append(("UPDATE conversations SET version_of = ? WHERE key = ?", (original, self.key(original))))
+        self._write(
+            conversation.id, *first, *self._adding(conversation.id, events, search.words_of(conversation.title))
         )
 
-    def begin(self, conversation: str, title: str, turn: int, events: Sequence[Event]) -> None:
-        """A turn's first events. The conversation is made, with this title, if it is new."""
-        self.database.write(self._touch(Conversation(conversation, title)), *self._rows(conversation, turn, 0, events))
+    def rename(self, conversation: str, title: str) -> None:
+        key, title = self.key(conversation), as_title(title)
+        words = search.add_words(self.database.read, key, search.words_of(title))
+        self._write(conversation, ("UPDATE conversations SET title = ? WHERE key = ?", (title, key)), *words)
+
+    def delete(self, *conversations: str) -> None:
+        """Up to a few hundred at a time."""
+        keys, marks = [*map(self.key, conversations)], ", ".join("?" * len(conversations))
+        tables = ("events", "commands", "search", "step_starts")
+        self._write(
+            conversations[0] if len(conversations) == 1 else UNKNOWN,
+            *((sql, ()) for sql in self.database.dialect.before_deleting),
+            *((f"DELETE FROM {table} WHERE conversation IN ({marks})", keys) for table in tables),
+            *attachments.release(self.database.read, keys),
+            (f"DELETE FROM conversations WHERE key IN ({marks})", keys),
+        )
+
+    def begin(self, conversation: str, title: str, turn: int, events: Sequence[Event], **about: Any) -> None:
+        """A turn's first events. If the conversation is new, it is made with this title and these other fields."""
+        touch = self._touch(Conversation(conversation, title_for(title), **about))
+        self._write(conversation, touch, *self._adding(conversation, [(turn, *each) for each in enumerate(events)]))
 
     def append(self, conversation: str, turn: int, seq: int, *events: Event) -> None:
-        self.database.write(*self._rows(conversation, turn, seq, events))
+        earlier: list[str] = []
+        if any(event.kind in ("turn_paused", "turn_ended") for event in events):  # its words are indexed only now
+            kinds = ", ".join(f"'{kind}'" for kind in search.SEARCHED)
+            with _undamaged():
+                earlier += search.words_in(self._bodies(conversation, f"turn = ? AND kind IN ({kinds})", turn))
+        numbered = [(turn, *each) for each in enumerate(events, seq)]
+        self._write(conversation, *self._adding(conversation, numbered, earlier))
+
+    def on_change(self, listener: Callable[[str], None]) -> Callable[[], None]:
+        """Calls the listener with the id of each conversation that any process writes, or with "" if that is unknown.
+
+        Gives the function that ends it.
+        """
+
+        def hear(change: str) -> None:
+            owner, conversation = (self.owner, UNKNOWN) if change == UNKNOWN else json.loads(change)
+            if owner == self.owner:
+                listener(conversation)
+
+        return self.database.changes.listen(hear)
 
     def turn_count(self, conversation: str) -> int:
         [(last,)] = self.database.read("SELECT max(turn) FROM events WHERE conversation = ?", self.key(conversation))
@@ -98,23 +155,21 @@ class Store:
         sql = "SELECT turn, body FROM events WHERE conversation = ? AND turn BETWEEN ? AND ? ORDER BY turn, seq"
         rows = self.database.read(sql, self.key(conversation), first, last)
         with _undamaged():
-            return [Turn(turn, _parsed(body for _, body in group)) for turn, group in groupby(rows, lambda r: r[0])]
+            events = map(parse_event, unpacked(self.database.read, [body for _, body in rows]))
+            return [Turn(turn, [next(events) for _ in group]) for turn, group in groupby(rows, lambda row: row[0])]
 
     def last_turn(self, conversation: str) -> Turn | None:
         turns = self.turns(conversation, first=self.turn_count(conversation) - 1)
         return turns[-1] if turns else None
 
     def events(self, conversation: str, turn: int, since: int) -> list[Event]:
-        sql = "SELECT body FROM events WHERE conversation = ? AND turn = ? AND seq >= ? ORDER BY seq"
-        return _parsed(body for (body,) in self.database.read(sql, self.key(conversation), turn, since))
+        return self._events(conversation, "turn = ? AND seq >= ?", turn, since)
 
     def before(self, conversation: str, turn: int = LAST) -> tuple[list[str], list[str]]:
         """The lines of the state, and the pieces of the last request, as they stood before the turn."""
-        sql = """SELECT body FROM events WHERE conversation = ? AND turn < ?
-                 AND kind IN ('state_changed', 'request_sent') ORDER BY turn, seq"""
         state: list[str] = []
         request: list[str] = []
-        for event in _parsed(body for (body,) in self.database.read(sql, self.key(conversation), turn)):
+        for event in self._events(conversation, "turn < ? AND kind IN ('state_changed', 'request_sent')", turn):
             if isinstance(event, RequestSent):
                 request = patch(request, event.delta)
             elif isinstance(event, StateChanged) and not event.inside:
@@ -137,30 +192,52 @@ class Store:
             self.database.write(*((sql, (key, command)) for command, _, _ in rows))
         return [body for _, number, body in rows if number == turn]
 
-    def _touch(self, c: Conversation) -> Statement:
-        sql = """INSERT INTO conversations VALUES (?, ?, ?, ?, ?, ?, ?)
-                 ON CONFLICT (key) DO UPDATE SET updated = excluded.updated"""
-        title = _as_title(c.title)
-        return sql, (self.key(c.id), self.owner, c.id, title, c.updated or time.time(), c.parent, c.parent_turn)
+    def _select(self, where: str, *values: Any) -> list[Conversation]:
+        rows = self.database.read(f"SELECT {COLUMNS} FROM conversations WHERE {where}", *values)
+        return [Conversation(*row) for row in rows]
 
-    def _rows(self, conversation: str, turn: int, first: int, events: Sequence[Event]) -> list[Statement]:
-        key = self.key(conversation)
-        return [(ADD_EVENT, (key, turn, seq, e.kind, e.model_dump_json())) for seq, e in enumerate(events, first)]
+    def _events(self, conversation: str, where: str, *values: Any) -> list[Event]:
+        with _undamaged():
+            return [*map(parse_event, self._bodies(conversation, where, *values))]
 
+    def _bodies(self, conversation: str, where: str, *values: Any) -> list[str]:
+        sql = f"SELECT body FROM events WHERE conversation = ? AND {where} ORDER BY turn, seq"
+        rows = self.database.read(sql, self.key(conversation), *values)
+        return unpacked(self.database.read, [body for (body,) in rows])
 
-# The same event again changes nothing. Another in its place breaks NOT NULL, which stops a copy that lost its lock.
-ADD_EVENT = """INSERT INTO events VALUES (?, ?, ?, ?, ?) ON CONFLICT (conversation, turn, seq)
-               DO UPDATE SET body = CASE WHEN events.body = excluded.body THEN events.body END"""
-_SELECT = "SELECT id, title, updated, parent, parent_turn FROM conversations"
+    def _write(self, conversation: str, *statements: Statement) -> None:
+        self.database.write(*statements)
+        self.database.announce(json.dumps([self.owner, conversation], ensure_ascii=False))
 
+    def _touch(self, given: Conversation) -> Statement:
+        stored = replace(
+            given,
+            title=as_title(given.title),
+            updated=given.updated or time.time(),
+            origin="side" if given.id.startswith(UNLISTED) else given.origin,
+            project=as_title(given.project) if given.project else "",
+            command=valid_text(given.command),
+        )
+        values = (self.key(given.id), self.owner, stored.updated, *astuple(stored))
+        sql = f"""INSERT INTO conversations (key, owner, created, {COLUMNS}) VALUES ({", ".join("?" * len(values))})
+                  ON CONFLICT (key) DO UPDATE SET updated = excluded.updated"""
+        return sql, values
 
-def _as_title(text: str) -> str:
-    return shorten(valid_text(text).replace("\0", " "), 80) or "Untitled"
-
-
-def _parsed(bodies: Iterable[str]) -> list[Event]:
-    with _undamaged():
-        return [parse_event(body) for body in bodies]
+    def _adding(
+        self, conversation: str, events: Sequence[tuple[int, int, Event]], words: Sequence[str] = ()
+    ) -> list[Statement]:
+        """What stores these events, each with its turn and place, and keeps the outcome and the index up to date."""
+        key, read, new = self.key(conversation), self.database.read, NewAttachments()
+        texts = [event.model_dump_json() for _, _, event in events]
+        statements: list[Statement] = [
+            (ADD_EVENT, (key, turn, seq, event.kind, packed(text, new)))
+            for (turn, seq, event), text in zip(events, texts, strict=True)
+        ]
+        outcomes = [outcome_after(event.kind, getattr(event, "outcome", "")) for _, _, event in events]
+        if outcome := next(filter(None, reversed(outcomes)), ""):
+            statements.append(("UPDATE conversations SET outcome = ? WHERE key = ?", (outcome, key)))
+            statements += search.add_words(read, key, [*words, *search.words_in(texts)])
+        return [*new.statements(read, key), *statements]
 
 
 @contextmanager

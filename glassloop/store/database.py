@@ -1,34 +1,24 @@
 """What the store needs of a database."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Protocol
 
 from glassloop.config.errors import ExplainedError
 
+from .changes import Changes
+from .schema import Dialect
+
 if TYPE_CHECKING:
     from langgraph.checkpoint.base import BaseCheckpointSaver
 
-VERSION = 1
-
-SCHEMA = (
-    """CREATE TABLE conversations (
-        key TEXT PRIMARY KEY, owner TEXT NOT NULL, id TEXT NOT NULL, title TEXT NOT NULL,
-        updated DOUBLE PRECISION NOT NULL, parent TEXT NOT NULL, parent_turn INTEGER NOT NULL)""",
-    "CREATE INDEX conversations_by_owner ON conversations (owner, updated)",
-    """CREATE TABLE events (
-        conversation TEXT NOT NULL REFERENCES conversations, turn INTEGER NOT NULL, seq INTEGER NOT NULL,
-        kind TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (conversation, turn, seq))""",
-    """CREATE TABLE commands (
-        conversation TEXT NOT NULL, id TEXT NOT NULL, turn INTEGER NOT NULL, body TEXT NOT NULL,
-        PRIMARY KEY (conversation, id))""",
-    """CREATE TABLE starts (
-        owner TEXT NOT NULL, id TEXT NOT NULL, at DOUBLE PRECISION NOT NULL, PRIMARY KEY (owner, id))""",
-)
-
+Row = tuple[Any, ...]
+Read = Callable[..., list[Row]]  # takes SQL and its parameters
 Statement = tuple[str, Sequence[Any]]  # SQL with `?` for each parameter, and the parameters
 Release = Callable[[], None]
 
 TAKEN_OVER = "Another copy of Glassloop has changed this conversation meanwhile. Reload the page to see it."
+MOST_PARAMETERS = 500
 
 
 class StoreError(ExplainedError):
@@ -36,14 +26,30 @@ class StoreError(ExplainedError):
 
 
 class Database(Protocol):
-    def read(self, sql: str, *parameters: Any) -> list[tuple[Any, ...]]: ...
+    dialect: Dialect
+    changes: Changes
+
+    def read(self, sql: str, *parameters: Any) -> list[Row]: ...
 
     def write(self, *statements: Statement) -> None:
         """All or nothing. A write that was not acknowledged is sent again, so twice must do no more than once."""
+
+    def announce(self, change: str) -> None:
+        """Tells the listeners of `changes`, in this process and in others."""
 
     def lock(self, key: str, wait: float) -> Release | None:
         """A lock that dies with its process, or None if another holds it."""
 
     def checkpointer(self) -> "BaseCheckpointSaver[Any]": ...
 
+    def reclaim_space(self) -> None:
+        """After much was deleted. It may take a while."""
+
     def close(self) -> None: ...
+
+
+def batches(values: Sequence[Any]) -> Iterator[tuple[str, list[Any]]]:
+    """For `IN (...)`, which takes only so many values: the question marks and the values of each batch."""
+    rest = iter(values)
+    while batch := list(islice(rest, MOST_PARAMETERS)):
+        yield ", ".join("?" * len(batch)), batch

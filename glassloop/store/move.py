@@ -1,5 +1,6 @@
 """Copies a whole store into another database. The source is left as it is, and copying again does no harm."""
 
+from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Any
 
@@ -7,16 +8,21 @@ from langchain_core.runnables import RunnableConfig
 
 from glassloop.config.errors import Busy, ExplainedError
 
-from .conversations import ADD_EVENT, LOCAL_OWNER, Store
-from .database import Database
+from . import search
+from .attachments import ADD_ATTACHMENT, ADD_USE
+from .conversations import COLUMNS, LOCAL_OWNER, Store
+from .database import Database, Statement
+from .event_rows import ADD_EVENT
 
 EVENTS = "SELECT turn, seq, kind, body FROM events WHERE conversation = ? ORDER BY turn, seq"
-ADD_CONVERSATION = "INSERT INTO conversations VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING"
+ATTACHMENTS = (
+    "SELECT hash, body FROM attachments JOIN attachment_uses USING (hash) WHERE conversation = ? ORDER BY hash"
+)
 
 
 def move(source: Database, target: Database, owner: str) -> dict[str, str]:
     """What was made with no sign-in goes to `owner`. Gives each conversation's new key, by its old one."""
-    rows = source.read("SELECT key, owner, id, title, updated, parent, parent_turn FROM conversations")
+    rows = source.read(f"SELECT key, owner, {COLUMNS}, created FROM conversations ORDER BY updated")
     moved = {key: (Store(target, old if old != LOCAL_OWNER else owner), row) for key, old, *row in rows}
     keys = {key: store.key(row[0]) for key, (store, row) in moved.items()}
     seen: dict[str, str] = {}
@@ -36,9 +42,35 @@ def move(source: Database, target: Database, owner: str) -> dict[str, str]:
                 locks.callback(release)
             for thread in threads.get(key, ()):  # before the events, so that no pause is ever without its checkpoint
                 _copy_thread(source, target, thread, thread.replace(key, keys[key], 1))
-            events = ((ADD_EVENT, (keys[key], *event)) for event in source.read(EVENTS, key))
-            target.write((ADD_CONVERSATION, (keys[key], store.owner, *row)), *events)
+            values = (keys[key], store.owner, *row)
+            sql = f"""INSERT INTO conversations (key, owner, {COLUMNS}, created) VALUES ({", ".join("?" * len(values))})
+                      ON CONFLICT DO NOTHING"""
+            target.write((sql, values), *_contents(source, target, key, keys[key]))
+    if others := list(_preferences_and_evaluations(source, owner)):
+        target.write(*others)
     return keys
+
+
+def _contents(source: Database, target: Database, key: str, new_key: str) -> list[Statement]:
+    attached = source.read(ATTACHMENTS, key)
+    starts = source.read("SELECT turn, step, moment FROM step_starts WHERE conversation = ?", key)
+    words = " ".join(text for (text,) in source.read("SELECT words FROM search WHERE conversation = ?", key))
+    return [
+        *((ADD_ATTACHMENT, row) for row in attached),
+        *((ADD_USE, (new_key, name)) for name, _ in attached),
+        *((ADD_EVENT, (new_key, *row)) for row in source.read(EVENTS, key)),
+        *(("INSERT INTO step_starts VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", (new_key, *row)) for row in starts),
+        *search.add_words(target.read, new_key, words.split()),
+    ]
+
+
+def _preferences_and_evaluations(source: Database, owner: str) -> Iterator[Statement]:
+    for old, *row in source.read("SELECT owner, name, value FROM preferences"):
+        yield "INSERT INTO preferences VALUES (?, ?, ?) ON CONFLICT DO NOTHING", (old or owner, *row)
+    for key, old, *row in source.read("SELECT key, owner, name, started, body FROM evaluations"):
+        yield "INSERT INTO evaluations VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", (key, old or owner, *row)
+    for result in source.read("SELECT evaluation, number, body FROM evaluation_results"):
+        yield "INSERT INTO evaluation_results VALUES (?, ?, ?) ON CONFLICT DO NOTHING", result
 
 
 def _threads(source: Database) -> dict[str, set[str]]:

@@ -1,73 +1,73 @@
-"""One SQLite file for conversations, another for checkpoints, and a lock file for each running conversation."""
+"""One SQLite file for conversations, another for LangGraph's checkpoints, and a lock file for each running turn."""
 
+import atexit
 import sqlite3
 import threading
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from functools import cached_property
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
 
 from filelock import FileLock, Timeout
 
-from .database import SCHEMA, TAKEN_OVER, VERSION, Release, Statement, StoreError
+from .changes import UNKNOWN, Changes
+from .database import Release, Row, Statement, StoreError
+from .migration import migrate
+from .schema import SQLITE, TABLES_SINCE_1, TABLES_SINCE_2, VERSION
+from .sqlite_files import MOVE_IT, check, connect, explained, note_sound, read_only
 
 if TYPE_CHECKING:
     from langgraph.checkpoint.base import BaseCheckpointSaver
+    from langgraph.checkpoint.sqlite import SqliteSaver
 
-FILE = "glassloop.db"
+FILE, CHECKPOINTS, BACKUP = "glassloop.db", "checkpoints.db", "glassloop.format-1.db"
 APPLICATION_ID = int.from_bytes(b"Glas")
+LOOK_EVERY = 0.05  # seconds, for what another process wrote
 
-MOVE_IT = "It was left as it is. Restore it from a backup, or move it away to start afresh."
-CURES = {
-    "SQLITE_FULL": "Free some disk space, then try again.",
-    "SQLITE_IOERR": "Check the disk and its free space, then try again.",
-    "SQLITE_BUSY": "Close the other program that is writing to it, then try again.",
-    "SQLITE_READONLY": "Make it writable, or set GLASSLOOP_HOME to another folder.",
-    "SQLITE_CANTOPEN": "Check its permissions, or set GLASSLOOP_HOME to another folder.",
-}
+_open: WeakSet["SQLite"] = WeakSet()
+
+
+@atexit.register
+def close_all() -> None:
+    """The last connection to close folds the `-wal` file into the database, so a copy of that one file is whole."""
+    for database in list(_open):
+        database.close()
 
 
 class SQLite:
+    dialect = SQLITE
+
     def __init__(self, home: Path) -> None:
         self.home, self.path = home, home / FILE
-        self._turnstile = threading.Lock()
-        with self._explained():
-            (home / "locks").mkdir(parents=True, exist_ok=True)
-            # Two processes that both switch a new file to WAL can fail without waiting for each other.
-            with FileLock(home / "locks" / "open"):
-                self._check_or_create()
-                self._connection = _connect(self.path)
+        self.changes = Changes(self._watch)
+        self._announced: SimpleQueue[str] = SimpleQueue()
+        self._in_use, self._saver_opening = threading.Lock(), threading.Lock()
+        self._saver: SqliteSaver | None = None
+        with self._opening(self.path):
+            version = self._version()
+            self._connection = connect(self.path)
+            if version < VERSION:
+                self._bring_up_to_date(version)
+        _open.add(self)
 
-    def _check_or_create(self) -> None:
-        """Nothing is written until the file is known to be ours, and of our version."""
-        with closing(sqlite3.connect(self.path, isolation_level=None)) as connection:
-            [(application, version, tables)] = connection.execute(
-                "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
-            )
-            if not tables:
-                marks = [f"PRAGMA application_id = {APPLICATION_ID}", f"PRAGMA user_version = {VERSION}"]
-                connection.executescript(";".join(["BEGIN", *SCHEMA, *marks, "COMMIT"]))
-            elif application != APPLICATION_ID:
-                raise StoreError(f"{self.path} is not a Glassloop database. {MOVE_IT}")
-            elif version > VERSION:
-                raise StoreError(
-                    f"{self.path} is from a newer Glassloop (format {version}; this one reads {VERSION}). "
-                    "Upgrade Glassloop, or set GLASSLOOP_HOME to another folder."
-                )
-
-    def read(self, sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
-        with self._turnstile, self._explained():
-            return self._connection.execute(sql, parameters).fetchall()
+    def read(self, sql: str, *parameters: Any) -> list[Row]:
+        with self._in_use, explained(self.path):
+            return self._run(sql, *parameters)
 
     def write(self, *statements: Statement) -> None:
-        with self._turnstile, self._explained(), self._connection:
+        with self._in_use, explained(self.path), self._connection:
             for statement in statements:
                 self._connection.execute(*statement)
 
+    def announce(self, change: str) -> None:
+        if self.changes.listening:
+            self._announced.put(change)
+
     def lock(self, key: str, wait: float) -> Release | None:
         lock = FileLock(self.home / "locks" / key, thread_local=False)
-        with self._explained():
+        with explained(self.path):
             try:
                 lock.acquire(timeout=wait)
             except Timeout:
@@ -75,41 +75,96 @@ class SQLite:
         return lock.release
 
     def checkpointer(self) -> "BaseCheckpointSaver[Any]":
-        return self._saver
+        with self._saver_opening:
+            if not self._saver:
+                from langgraph.checkpoint.sqlite import SqliteSaver
 
-    @cached_property
-    def _saver(self) -> "BaseCheckpointSaver[Any]":
-        from langgraph.checkpoint.sqlite import SqliteSaver
+                from .serializer import Serializer
 
-        from .serializer import Serializer
+                with self._opening(path := self.home / CHECKPOINTS):
+                    saver = SqliteSaver(connect(path), serde=Serializer())
+                    saver.setup()
+                self._saver = saver
+            return self._saver
 
-        path = self.home / "checkpoints.db"
-        with self._explained(path), FileLock(self.home / "locks" / "open"):
-            saver = SqliteSaver(_connect(path), serde=Serializer())
-            saver.setup()
-        return saver
+    def reclaim_space(self) -> None:
+        for sql in SQLITE.reclaim_space:
+            self.write((sql, ()))
+        if self._saver:
+            with self._saver.lock, explained(self.home / CHECKPOINTS):
+                self._saver.conn.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
-        with self._turnstile:
+        if self not in _open:
+            return
+        _open.discard(self)
+        with self._in_use:
             self._connection.close()
+        if self._saver:
+            with self._saver.lock:
+                self._saver.conn.close()
+        with suppress(OSError):
+            note_sound(self.path)
+            if self._saver:
+                note_sound(self.home / CHECKPOINTS)
 
     @contextmanager
-    def _explained(self, path: Path | None = None) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.IntegrityError as error:
-            raise StoreError(TAKEN_OVER) from error
-        except sqlite3.DatabaseError as error:
-            name = getattr(error, "sqlite_errorname", "")
-            cure = next((cure for code, cure in CURES.items() if name.startswith(code)), MOVE_IT)
-            raise StoreError(f"The database {path or self.path} cannot be used: {error}. {cure}") from error
-        except OSError as error:
-            cure = "Check its permissions and free space, or set GLASSLOOP_HOME to another folder."
-            raise StoreError(f"The folder {self.home} cannot be written: {error.strerror}. {cure}") from error
+    def _opening(self, path: Path) -> Iterator[None]:
+        with explained(path):
+            (self.home / "locks").mkdir(parents=True, exist_ok=True)
+            # Two processes that both switch a new file to WAL can fail without waiting for each other.
+            with FileLock(self.home / "locks" / "open"):
+                check(path)
+                yield
 
+    def _version(self) -> int:
+        """0 for a new database. Nothing is written until the file is known to be ours, and not from a newer release."""
+        if not self.path.exists():
+            return 0
+        with read_only(self.path) as connection:
+            [(application, version, tables)] = connection.execute(
+                "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
+            )
+        if tables and application != APPLICATION_ID:
+            raise StoreError(f"{self.path} is not a Glassloop database. {MOVE_IT}")
+        if version > VERSION:
+            raise StoreError(
+                f"{self.path} is from a newer Glassloop (format {version}; this one reads {VERSION}). "
+                "Upgrade Glassloop, or set GLASSLOOP_HOME to another folder."
+            )
+        return int(version) if tables else 0
 
-def _connect(path: Path) -> sqlite3.Connection:
-    connection = sqlite3.connect(path, timeout=10, check_same_thread=False, isolation_level="IMMEDIATE")
-    # A commit then survives a killed process without waiting for the disk. A power cut may lose the last few.
-    connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
-    return connection
+    def _bring_up_to_date(self, version: int) -> None:
+        if version:
+            self._back_up()
+        with self._connection:
+            self._run("BEGIN IMMEDIATE")
+            if version:
+                migrate(self._run, SQLITE)
+            else:
+                for sql in (*TABLES_SINCE_1, *TABLES_SINCE_2, *SQLITE.search_tables):
+                    self._run(sql)
+            self._run(f"PRAGMA application_id = {APPLICATION_ID}")
+            self._run(f"PRAGMA user_version = {VERSION}")
+
+    def _back_up(self) -> None:
+        """Under another name until it is whole."""
+        (partial := self.home / f"{BACKUP}.partial").unlink(missing_ok=True)
+        with closing(sqlite3.connect(partial)) as copy:
+            self._connection.backup(copy)
+        partial.replace(self.home / BACKUP)
+
+    def _run(self, sql: str, *parameters: Any) -> list[Row]:
+        return self._connection.execute(sql, parameters).fetchall()
+
+    def _watch(self) -> Generator[str | None, None, None]:
+        """This process says what it wrote. Of the others, SQLite says only that one of them wrote something."""
+        seen: list[Row] = []
+        while self in _open:
+            change = None
+            with suppress(Empty):
+                change = self._announced.get(timeout=LOOK_EVERY)
+            with suppress(StoreError):
+                if (version := self.read("PRAGMA data_version")) != seen:
+                    seen, change = version, UNKNOWN
+            yield change

@@ -1,6 +1,7 @@
 """A database that cannot be used gets a clear error and is never overwritten. Keys never reach it."""
 
 import os
+import random
 import sqlite3
 from contextlib import closing
 
@@ -65,7 +66,7 @@ def test_a_home_that_is_a_file(home):
 
 
 def test_a_disk_that_fills_ends_the_turn_and_keeps_what_had_finished(chat, server, home, silence, agent):
-    too_much = call("pay", {"to": "Eve" * 50_000})
+    too_much = call("pay", {"to": random.Random(0).randbytes(75_000).hex()})
     too_much.parts.insert(0, silence)
     server.will(call("pay", {"to": "Sam"}), too_much)
     feed = chat.start(agent=agent)

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from queue import SimpleQueue
 
 import pytest
 
@@ -12,6 +13,7 @@ from glassloop.config.agent_setup import AgentSetup
 from glassloop.log.events import Noted, TurnEnded, TurnStarted
 from glassloop.store.conversations import UNLISTED, Conversation, Store
 from glassloop.store.database import StoreError
+from tests.support.chat import until
 
 ROOT = Path(__file__).parents[2]
 ODD_TEXT = "'; DROP TABLE events; -- ? %s %% \\ \0 日本語 🙂"
@@ -124,7 +126,7 @@ def test_a_lock_dies_with_its_process(copy, home, monkeypatch):
     monkeypatch.setattr("glassloop.store.postgres.locks.GRACE", 0.1)
     program = """if True:
         import os, pathlib
-        from agent.store import open_database
+        from glassloop.store import open_database
         database = open_database(pathlib.Path(os.environ["GLASSLOOP_HOME"]), os.getenv("GLASSLOOP_DATABASE_URL"))
         release = database.lock("key", 0)
         input("held\\n")"""
@@ -149,3 +151,18 @@ def test_copies_that_start_together_all_find_the_tables(copy):
     with ThreadPoolExecutor(6) as threads:
         assert list(threads.map(start, range(6))) == [None] * 6
     assert len(Store(copy()).newest(10)) == 6
+
+
+def test_a_listener_hears_of_writes_by_this_copy_and_by_another(copy):
+    store, heard = Store(copy(), "ada"), SimpleQueue()
+    leave = store.on_change(heard.put)
+    assert heard.get(timeout=30) == ""  # it listens from here on
+
+    Store(store.database, "bob").begin("his", "Title", 0, turn())
+    store.begin("hers", "Title", 0, turn())
+    assert heard.get(timeout=30) == "hers"
+    Store(copy(), "ada").rename("hers", "Renamed")
+    assert heard.get(timeout=30) in ("hers", "")
+
+    leave()
+    until(lambda: not store.database.changes.listening)

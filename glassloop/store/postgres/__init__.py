@@ -1,14 +1,18 @@
 """PostgreSQL, for copies of the app that share their conversations."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import psycopg
 from psycopg import Connection
 
-from glassloop.store.database import SCHEMA, VERSION, Release, Statement, StoreError
+from glassloop.store.changes import UNKNOWN, Changes
+from glassloop.store.database import Release, Row, Statement, StoreError
+from glassloop.store.migration import migrate
+from glassloop.store.schema import POSTGRES, TABLES_SINCE_1, TABLES_SINCE_2, VERSION
 
 from .locks import LOCKS_TABLE, NAMESPACE, Locks
 from .pool import Pool
@@ -17,36 +21,70 @@ if TYPE_CHECKING:
     from langgraph.checkpoint.base import BaseCheckpointSaver
 
 MIGRATING = (NAMESPACE, 0)
+CHANNEL = "glassloop_changes"
 
 
 class Postgres:
+    dialect = POSTGRES
+
     def __init__(self, url: str) -> None:
         self._pool = Pool(url)
         with self._pool.explained(), self._alone() as connection:
             self._check_or_create(connection)
         self._pool.connections.open()
         self._locks = Locks(self._pool)
+        self.changes = Changes(self._notifications)
 
     def _check_or_create(self, connection: Connection[Any]) -> None:
         if connection.info.parameter_status("server_encoding") != "UTF8":
             raise StoreError(f"{self._pool.name} cannot hold all text. Use a database made with ENCODING 'UTF8'.")
+
+        def run(sql: str, *parameters: Any) -> list[Row]:
+            cursor = connection.execute(sql.replace("?", "%s"), parameters)
+            return cursor.fetchall() if cursor.description else []
+
         with connection.transaction():
-            [(ours,)] = connection.execute("SELECT to_regclass('glassloop')")
+            [(ours,)] = run("SELECT to_regclass('glassloop')")
             if not ours:
-                for sql in (*SCHEMA, LOCKS_TABLE, f"CREATE TABLE glassloop AS SELECT {VERSION} AS version"):
-                    connection.execute(sql)
-            [(version,)] = connection.execute("SELECT version FROM glassloop")
+                for sql in (*TABLES_SINCE_1, *TABLES_SINCE_2, *POSTGRES.search_tables, LOCKS_TABLE):
+                    run(sql)
+                run(f"CREATE TABLE glassloop AS SELECT {VERSION} AS version")
+            [(version,)] = run("SELECT version FROM glassloop")
+            if version < VERSION:
+                migrate(run, POSTGRES)
+                run("UPDATE glassloop SET version = ?", VERSION)
         if version > VERSION:
             raise StoreError(
                 f"{self._pool.name} is from a newer Glassloop (format {version}; this one reads {VERSION}). "
                 "Upgrade Glassloop, or set GLASSLOOP_DATABASE_URL to another database."
             )
 
-    def read(self, sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
+    def read(self, sql: str, *parameters: Any) -> list[Row]:
         return self._pool.run((sql, parameters))
 
     def write(self, *statements: Statement) -> None:
         self._pool.run(*statements)
+
+    def announce(self, change: str) -> None:
+        # Apart from the write: a transaction that notifies makes all others that do wait for its commit.
+        with suppress(StoreError):
+            self._pool.run(("SELECT pg_notify(?, ?)", (CHANNEL, change)), patience=0.1)
+
+    def _notifications(self) -> Generator[str | None, None, None]:
+        while not self._pool.connections.closed:
+            with suppress(psycopg.Error), self._pool.connect() as connection:
+                connection.execute(f"LISTEN {CHANNEL}")
+                yield UNKNOWN  # whatever was written while nobody listened
+                while not self._pool.connections.closed:
+                    for notification in connection.notifies(timeout=1):
+                        yield notification.payload
+                    yield None
+            time.sleep(0.25)
+            yield None
+
+    def reclaim_space(self) -> None:
+        for sql in POSTGRES.reclaim_space:
+            self._pool.run((sql, ()))
 
     def lock(self, key: str, wait: float) -> Release | None:
         return self._locks.take(key, wait)
@@ -58,11 +96,11 @@ class Postgres:
     def _saver(self) -> "BaseCheckpointSaver[Any]":
         from .saver import PatientSaver, PostgresSaver
 
-        def migrate() -> None:
+        def set_up() -> None:
             with self._alone() as connection:
                 PostgresSaver(connection).setup()
 
-        self._pool.patiently(migrate)
+        self._pool.patiently(set_up)
         return PatientSaver(self._pool)
 
     def close(self) -> None:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from itertools import groupby
 from typing import Any, TypeVar
 
 import psycopg
@@ -55,8 +56,11 @@ class Pool:
     def _run_once(self, *statements: Statement) -> list[tuple[Any, ...]]:
         with self.connections.connection() as connection, connection.cursor() as cursor:
             with connection.transaction() if len(statements) > 1 else nullcontext():
-                for sql, parameters in statements:
-                    cursor.execute(sql.replace("?", "%s"), parameters)
+                for sql, alike in groupby(statements, lambda statement: statement[0].replace("?", "%s")):
+                    if len(rows := [parameters for _, parameters in alike]) > 1:
+                        cursor.executemany(sql, rows)  # in one round trip
+                    else:
+                        cursor.execute(sql, rows[0])
             return cursor.fetchall() if cursor.rownumber is not None else []
 
     def patiently(self, attempt: Callable[[], T], patience: float | None = None) -> T:

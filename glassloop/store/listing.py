@@ -1,0 +1,72 @@
+"""Lists and searches one person's conversations, in a time that does not grow with how many there are."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from . import search
+from .conversations import COLUMNS, Conversation, Origin, Store
+
+OUTCOMES = ("answered", "failed", "stopped", "interrupted", "limit", "declined", "diverged", "waiting", "running")
+
+# The versions of one chat are one entry in a list: the one that was used last.
+LATEST_VERSION = """(version_of = '' OR NOT EXISTS (SELECT 1 FROM conversations AS other
+    WHERE other.owner = conversations.owner AND other.updated > conversations.updated
+    AND other.version_of = conversations.version_of))"""
+
+
+@dataclass(frozen=True)
+class Filter:
+    text: str = ""  # words that must all be there; `tool:`, `node:` or `error:` before one says where
+    origins: tuple[Origin, ...] = ("chat", "watched")
+    project: str = ""
+    outcome: str = ""  # of the last turn
+    since: float = 0
+    before: float = 0
+
+
+def listed(store: Store, wanted: Filter, limit: int) -> list[Conversation]:
+    """The newest first."""
+    found = _searched(store, wanted, limit) if wanted.text.strip() else _newest(store, wanted, limit, LATEST_VERSION)
+    return sorted(found, key=lambda conversation: conversation.updated, reverse=True)[:limit]
+
+
+def every(store: Store, wanted: Filter) -> list[Conversation]:
+    """With all the versions of a chat."""
+    return _newest(store, wanted, 2**31, "true")
+
+
+def projects(store: Store) -> list[str]:
+    """Of the watched runs. Each is one look-up in the index, where DISTINCT would read every run."""
+    sql = "SELECT min(project) FROM conversations WHERE owner = ? AND origin = 'watched' AND project > ?"
+    names = [""]
+    while name := store.database.read(sql, store.owner, names[-1])[0][0]:
+        names.append(name)
+    return names[1:]
+
+
+def _newest(store: Store, wanted: Filter, limit: int, also: str) -> list[Conversation]:
+    where, values = _conditions(store, wanted)
+    sql = f"SELECT {COLUMNS} FROM conversations WHERE origin = ? AND {where} AND {also} ORDER BY updated DESC LIMIT ?"
+    # One query for each origin, as each can then read its index in order and stop at the limit.
+    return [Conversation(*row) for origin in wanted.origins for row in store.database.read(sql, origin, *values, limit)]
+
+
+def _searched(store: Store, wanted: Filter, limit: int) -> list[Conversation]:
+    dialect, (where, values) = store.database.dialect, _conditions(store, wanted)
+    sql = f"""SELECT {COLUMNS} {dialect.matches} AND origin IN ({", ".join("?" * len(wanted.origins))}) AND {where}
+              ORDER BY {dialect.newest_match_first} LIMIT ?"""
+    for query in search.queries(wanted.text, dialect):
+        if rows := store.database.read(sql, query, *wanted.origins, *values, limit):
+            return [Conversation(*row) for row in rows]
+    return []
+
+
+def _conditions(store: Store, wanted: Filter) -> tuple[str, list[Any]]:
+    possible = {
+        "project = ?": wanted.project,
+        "outcome = ?": wanted.outcome,
+        "updated >= ?": wanted.since,
+        "updated < ?": wanted.before,
+    }
+    conditions = {"owner = ?": store.owner} | {condition: value for condition, value in possible.items() if value}
+    return " AND ".join(conditions), list(conditions.values())

@@ -1,0 +1,113 @@
+"""The tables, and the little SQL in which SQLite and PostgreSQL differ."""
+
+from dataclasses import dataclass
+
+VERSION = 2
+
+# `origin` is chat, watched, case (of an evaluation) or side (of a comparison).
+# Editing a message or regenerating makes another version of a chat. In all of them, `version_of` is the first one's id.
+CONVERSATION_COLUMNS_SINCE_2 = (
+    "origin TEXT NOT NULL DEFAULT 'chat'",
+    "project TEXT NOT NULL DEFAULT ''",
+    "command TEXT NOT NULL DEFAULT ''",
+    "version_of TEXT NOT NULL DEFAULT ''",
+    "outcome TEXT NOT NULL DEFAULT ''",
+    "created DOUBLE PRECISION NOT NULL DEFAULT 0",
+)
+
+TABLES_SINCE_1 = (
+    f"""CREATE TABLE conversations (
+        key TEXT PRIMARY KEY, owner TEXT NOT NULL, id TEXT NOT NULL, title TEXT NOT NULL,
+        updated DOUBLE PRECISION NOT NULL, parent TEXT NOT NULL, parent_turn INTEGER NOT NULL,
+        {", ".join(CONVERSATION_COLUMNS_SINCE_2)})""",
+    """CREATE TABLE events (
+        conversation TEXT NOT NULL REFERENCES conversations, turn INTEGER NOT NULL, seq INTEGER NOT NULL,
+        kind TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (conversation, turn, seq))""",
+    # Commands for a turn that another process runs.
+    """CREATE TABLE commands (
+        conversation TEXT NOT NULL, id TEXT NOT NULL, turn INTEGER NOT NULL, body TEXT NOT NULL,
+        PRIMARY KEY (conversation, id))""",
+    # When each person started a turn, for the hourly limit.
+    """CREATE TABLE starts (
+        owner TEXT NOT NULL, id TEXT NOT NULL, at DOUBLE PRECISION NOT NULL, PRIMARY KEY (owner, id))""",
+)
+
+TABLES_SINCE_2 = (
+    "CREATE INDEX conversations_by_origin ON conversations (owner, origin, updated)",
+    "CREATE INDEX conversations_by_project ON conversations (owner, origin, project, updated)",
+    "CREATE INDEX conversations_by_outcome ON conversations (owner, origin, outcome, updated)",
+    "CREATE INDEX conversations_by_version ON conversations (owner, version_of, updated)",
+    # To SQLite, BYTEA is only a name: it stores bytes as they are in any column.
+    "CREATE TABLE attachments (hash TEXT PRIMARY KEY, body BYTEA NOT NULL)",
+    """CREATE TABLE attachment_uses (
+        conversation TEXT NOT NULL REFERENCES conversations, hash TEXT NOT NULL REFERENCES attachments,
+        PRIMARY KEY (conversation, hash))""",
+    "CREATE INDEX attachment_uses_by_hash ON attachment_uses (hash)",
+    # When each step of a user's graph started, as an id that sorts among LangGraph's checkpoint ids. Forks cut there.
+    """CREATE TABLE step_starts (
+        conversation TEXT NOT NULL, turn INTEGER NOT NULL, step TEXT NOT NULL, moment TEXT NOT NULL,
+        PRIMARY KEY (conversation, turn, step))""",
+    """CREATE TABLE preferences (
+        owner TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (owner, name))""",
+    """CREATE TABLE evaluations (
+        key TEXT PRIMARY KEY, owner TEXT NOT NULL, name TEXT NOT NULL,
+        started DOUBLE PRECISION NOT NULL, body TEXT NOT NULL)""",
+    "CREATE INDEX evaluations_by_owner ON evaluations (owner, started)",
+    """CREATE TABLE evaluation_results (
+        evaluation TEXT NOT NULL REFERENCES evaluations, number INTEGER NOT NULL, body TEXT NOT NULL,
+        PRIMARY KEY (evaluation, number))""",
+)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    search_tables: tuple[str, ...]  # `search` has a row for each conversation, with its words
+    matches: str  # FROM and WHERE, for the conversations that match one parameter: the query
+    newest_match_first: str
+    word: str  # how a query writes a whole word,
+    prefix: str  # the start of a word,
+    both: str  # and "and"
+    before_deleting: tuple[str, ...]
+    reclaim_space: tuple[str, ...]
+
+
+SQLITE = Dialect(
+    search_tables=(
+        "CREATE TABLE search (number INTEGER PRIMARY KEY, conversation TEXT NOT NULL UNIQUE, words TEXT NOT NULL)",
+        """CREATE VIRTUAL TABLE search_index USING fts5(
+            words, content=search, content_rowid=number, tokenize="ascii tokenchars ':'", detail=none, columnsize=0)""",
+        """CREATE TRIGGER search_added AFTER INSERT ON search BEGIN
+            INSERT INTO search_index (rowid, words) VALUES (new.number, new.words); END""",
+        """CREATE TRIGGER search_removed AFTER DELETE ON search BEGIN
+            INSERT INTO search_index (search_index, rowid, words) VALUES ('delete', old.number, old.words); END""",
+    ),
+    matches="""FROM search_index CROSS JOIN search ON number = search_index.rowid
+               CROSS JOIN conversations ON key = conversation WHERE search_index MATCH ?""",
+    # A row is written anew whenever it changes. In this order FTS5 stops at the limit, and need not sort every match.
+    newest_match_first="search_index.rowid DESC",
+    word='"{}"',
+    prefix='"{}"*',
+    both=" AND ",
+    before_deleting=(),
+    reclaim_space=(
+        "INSERT INTO search_index (search_index) VALUES ('optimize')",
+        "VACUUM",
+        "PRAGMA wal_checkpoint(TRUNCATE)",
+    ),
+)
+
+POSTGRES = Dialect(
+    search_tables=(
+        """CREATE TABLE search (conversation TEXT PRIMARY KEY, words TEXT NOT NULL,
+            vector TSVECTOR GENERATED ALWAYS AS (array_to_tsvector(string_to_array(words, ' '))) STORED)""",
+        "CREATE INDEX search_index ON search USING gin (vector) WITH (fastupdate = off)",
+    ),
+    matches="FROM search JOIN conversations ON key = conversation WHERE vector @@ CAST(? AS tsquery)",
+    newest_match_first="updated DESC",
+    word="'{}'",
+    prefix="'{}':*",
+    both=" & ",
+    # Otherwise an attachment could be deleted as unused just as another copy starts to use it.
+    before_deleting=("LOCK TABLE attachments IN SHARE ROW EXCLUSIVE MODE",),
+    reclaim_space=("VACUUM",),
+)
