@@ -5,15 +5,17 @@ import pytest
 from hypothesis import settings
 from playwright.sync_api import expect, sync_playwright
 
+from glassloop.models.connect import connect
 from tests.support.browser import App, launch_chromium
 from tests.support.chat import IMPLEMENTATIONS, Chat, environment
+from tests.support.providers import SERVERS
 from tests.support.server import ModelServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 expect.set_options(timeout=30_000)
 
-OURS = ("GLASSLOOP_", "OPENAI_", "ANTHROPIC_", "LANGSMITH_", "LANGCHAIN_")
+OURS = ("GLASSLOOP_", "OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_", "OLLAMA_", "LANGSMITH_", "LANGCHAIN_")
 for name in [name for name in os.environ if name.startswith(OURS)]:  # no test may reach a real account
     del os.environ[name]
 
@@ -52,6 +54,28 @@ def home(tmp_path, server, monkeypatch):
     monkeypatch.setattr("glassloop.record.run_context.FIRST_WAIT", 0.001)
     os.environ.update(environment(server, tmp_path))
     return tmp_path
+
+
+@pytest.fixture
+def serve_model(home):
+    """Starts a scripted server in one of the formats in `SERVERS`, and points the settings at it."""
+    servers = []
+
+    def start(name):
+        servers.append(server := SERVERS[name]())
+        os.environ.update(server.environment, GLASSLOOP_MODEL=server.model)
+        connect.cache_clear()  # a client reads its address from the environment once
+        return server
+
+    yield start
+    for server in servers:
+        server.close()
+        assert not server.refusals, "a provider would have refused a request"
+
+
+@pytest.fixture(params=SERVERS)
+def provider(request, serve_model):
+    return serve_model(request.param)
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
-"""Which model to call, where and with what key. A `ModelAddress` is never stored."""
+"""Which model to call, where and with what key. A key is never stored."""
 
+import os
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
@@ -10,12 +11,35 @@ DEFAULT_OPENAI = "openai:gpt-5.4-mini"
 
 
 @dataclass(frozen=True)
+class Provider:
+    url: str  # of its own service
+    url_variables: tuple[str, ...]
+    key_variables: tuple[str, ...]
+    extra: str = ""  # of ours, which installs its client
+
+
+PROVIDERS = {
+    "openai": Provider("https://api.openai.com/v1", ("OPENAI_BASE_URL",), ("OPENAI_API_KEY",)),
+    "anthropic": Provider(
+        "https://api.anthropic.com", ("ANTHROPIC_API_URL", "ANTHROPIC_BASE_URL"), ("ANTHROPIC_API_KEY",), "anthropic"
+    ),
+    "google_genai": Provider(
+        "https://generativelanguage.googleapis.com",
+        ("GOOGLE_GEMINI_BASE_URL",),
+        ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
+        "google",
+    ),
+    "ollama": Provider("http://127.0.0.1:11434", ("OLLAMA_HOST",), ("OLLAMA_API_KEY",), "ollama"),
+}
+
+
+@dataclass(frozen=True)
 class ModelAddress:
-    """An OpenAI-compatible server. No URL means OpenAI's own."""
+    """A server and its key, which are only ever used together. No URL means the provider's own service."""
 
     url: str = ""
     key: str = field(default="", repr=False)
-    provider: str = "openai"  # whom the key is for
+    provider: str = "openai"  # a model of another provider ignores this address, and takes the environment's
 
     def __post_init__(self) -> None:
         guard(self.key)
@@ -30,6 +54,16 @@ class ModelAddress:
             raise UsageError("The base URL is not valid. Write it like http://localhost:11434/v1.")
         if self.url and parts.password:
             guard(parts.password)
+
+
+def address_in_environment(provider: str) -> ModelAddress:
+    def first_set(names: tuple[str, ...]) -> str:
+        return next(filter(None, (os.environ.get(name, "").strip() for name in names)), "")
+
+    url, key = first_set(PROVIDERS[provider].url_variables), first_set(PROVIDERS[provider].key_variables)
+    if provider == "ollama" and url and "://" not in url:  # OLLAMA_HOST may be only a host, with or without a port
+        url = f"http://{url}" if ":" in url.rpartition("]")[2] else f"http://{url}:11434"
+    return ModelAddress(url, key, provider)
 
 
 def is_local(spec: str) -> bool:

@@ -42,7 +42,7 @@ def is_overloaded(error: BaseException) -> bool:
 def status_of(error: BaseException) -> int:
     """The HTTP status that the error carries, or 0."""
     for holder in (error, getattr(error, "response", None)):
-        for name in ("status_code", "status"):
+        for name in ("status_code", "status", "code"):
             if isinstance(status := getattr(holder, name, None), int) and 400 <= status < 600:
                 return status
     return 0

@@ -12,6 +12,7 @@ UNKNOWN = "This call was interrupted, so its outcome is unknown. It was not run 
 CRASHED = "The tool failed with an internal error. Tell the user; trying again will not help."
 DECLINED = "The user did not approve this call, so it was not run."
 NOT_RUN = "The turn ended before this call was run."
+WITHDRAWN = "(The user stopped me and withdrew that request. I will not go on with it unless asked again.)"
 
 
 def message(kind: str, content: str, **fields: str) -> Message:
@@ -42,9 +43,12 @@ def settle(messages: list[Message], turn: Turn) -> list[Message]:
         if reply.message:
             calls = [{"name": c.name, "args": c.args, "id": c.id, "type": "tool_call"} for c in reply.calls]
             messages.append(reply.message | {"tool_calls": calls} if calls else reply.message)
-        elif reply.text and turn.end and turn.end.outcome == "stopped":
+        elif reply.text.strip() and turn.end and turn.end.outcome == "stopped":
             messages.append(message("ai", reply.text))
-    return close_calls(messages, turn)
+    messages = close_calls(messages, turn)
+    if turn.end and turn.end.outcome == "stopped" and messages and messages[-1]["type"] != "ai":
+        messages.append(message("ai", WITHDRAWN))  # or the model would carry it out along with the next message
+    return messages
 
 
 def close_calls(messages: list[Message], turn: Turn) -> list[Message]:

@@ -104,4 +104,6 @@ def reasoning_of(content: Any, extras: Mapping[str, Any]) -> str:
     blocks = [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
     texts = [extras.get("reasoning_content") or extras.get("reasoning") or extras.get("thinking")]
     texts += [block.get("thinking") or block.get("reasoning") for block in blocks]
+    summaries = (block["summary"] for block in blocks if isinstance(block.get("summary"), list))  # the Responses API
+    texts += [part.get("text") for summary in summaries for part in summary if isinstance(part, dict)]
     return "".join(text for text in texts if isinstance(text, str))

@@ -1,4 +1,4 @@
-"""From a provider's chunks to one sound AIMessage.
+"""Joins a provider's chunks into one valid AIMessage.
 
 LangChain's own assembly completes cut-off arguments and joins repeated names, so tool calls are put together here.
 """
@@ -17,12 +17,15 @@ from glassloop.agent.tools import UNPARSED
 from glassloop.log.to_json import Message, deeper_than, jsonable, text_of
 
 VALID_ID = re.compile(r"[\w.:-]{1,64}", re.ASCII)
-CUT_SHORT = {"length", "max_tokens", "MAX_TOKENS", "model_context_window_exceeded", "content_filter", "error"}
+CUT_SHORT = {"length", "max_tokens", "MAX_TOKENS", "model_context_window_exceeded", "incomplete", "error"}
 DEEPEST_ARGUMENTS = 64
+RAW_CALLS = ("tool_use", "tool_call", "tool_calls", "function_call")  # where providers keep calls as they came
 
 
 @dataclass
 class Draft:
+    """A tool call while its parts arrive."""
+
     index: int | None
     id: str = ""
     name: str = ""
@@ -87,7 +90,7 @@ def assemble(chunks: Sequence[AIMessageChunk], used_ids: set[str]) -> tuple[AIMe
     content = jsonable(whole.content)
     if isinstance(content, list):
         content = list(filter(_is_worth_keeping, content))
-    extras = jsonable({name: value for name, value in whole.additional_kwargs.items() if name != "tool_calls"})
+    extras = jsonable({name: value for name, value in whole.additional_kwargs.items() if name not in RAW_CALLS})
     message = AIMessage(
         content or "", tool_calls=calls, additional_kwargs=extras, response_metadata=metadata, usage_metadata=usage
     )
@@ -95,10 +98,10 @@ def assemble(chunks: Sequence[AIMessageChunk], used_ids: set[str]) -> tuple[AIMe
 
 
 def _is_worth_keeping(block: str | dict[str, Any]) -> bool:
-    """Anthropic refuses blank text when it comes back, and the calls are in `tool_calls`, repaired."""
+    """Drops blank text, which Anthropic refuses, and calls as they came: only the repaired ones may go back."""
     if isinstance(block, str) or block.get("type") == "text":
         return bool(text_of([block]).strip())
-    return block.get("type") not in ("tool_use", "tool_call")
+    return block.get("type") not in RAW_CALLS
 
 
 def _merged(chunks: Sequence[AIMessageChunk]) -> AIMessageChunk:
@@ -138,7 +141,7 @@ def _call(draft: Draft, ended: bool, taken: set[str]) -> ToolCall:
     call_id = draft.id
     if call_id in taken or not VALID_ID.fullmatch(call_id):
         draft.repairs.add("the id was repeated or not valid" if call_id else "the id was missing")
-        # Counted, not random, so that every implementation sends the same request. Mistral wants nine characters.
+        # Counted and not random, so that every implementation sends the same request. Mistral wants nine characters.
         call_id = next(made for n in count(len(taken) + 1) if (made := f"call{n:05d}") not in taken)
     taken.add(call_id)
     return ToolCall(name=name, args=jsonable(args), id=call_id, type="tool_call")
@@ -146,7 +149,7 @@ def _call(draft: Draft, ended: bool, taken: set[str]) -> ToolCall:
 
 def _parse(text: str) -> dict[str, Any] | None:
     def integer(digits: str) -> int | str:
-        """A checkpoint holds only 64 bits. The tool's schema turns longer digits back into their number."""
+        """A checkpoint cannot store an integer over 64 bits. It stays text, which the tool's schema converts."""
         return int(digits) if int(digits).bit_length() < 64 else digits
 
     try:

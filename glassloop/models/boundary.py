@@ -1,31 +1,34 @@
-"""A mixin for a provider's chat model: it trims the request, retries, and repairs the reply.
+"""Every call to a built-in graph's model passes through here: it trims the request, retries, and repairs the reply.
 
-It is a mixin because a model that wraps another would report every token twice.
+`Boundary` is mixed into each provider's chat model (see `providers/`), so a graph gets an ordinary LangChain model.
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from contextvars import ContextVar
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from langchain_core.callbacks import CallbackManagerForLLMRun
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage, convert_to_openai_messages
-from langchain_core.outputs import ChatGeneration, ChatResult
+from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 from pydantic import PrivateAttr
 
+from glassloop.config.errors import ExplainedError
 from glassloop.log.delta import pieces_of
-from glassloop.log.events import Repaired, RequestSent, Trimmed
+from glassloop.log.events import Repaired, RequestSent, Retrying, Trimmed
 from glassloop.log.parts import Reply
 from glassloop.log.to_json import to_json
 from glassloop.record.run_context import RunContext, call_id, current_run
 
 from .assemble import assemble
 from .outgoing import acceptable, size_of, trim
-from .provider_errors import TooLong, explain
+from .provider_errors import TooLong, check_finish, explain, refusal_in
 from .warm_up import queued
+from .workarounds import DROP_REASONING, NOTE, SHORT_IDS, Workaround, lasting, used_for, workarounds_for
 
 if TYPE_CHECKING:
     from httpx2 import Request
@@ -48,12 +51,30 @@ class _Recorded(BaseException):
         self.reply = reply
 
 
+@dataclass
+class Adjustments:
+    """What a server's refusals have taught us. A reply notes them, so that later requests start from them."""
+
+    context: int  # in tokens; 0 if not known
+    workarounds: frozenset[Workaround]
+
+
 class Boundary(BaseChatModel):
     _title: str = PrivateAttr("")
-    _origin: str = PrivateAttr("")  # who replies; reasoning goes back only to where it came from
+    _origin: str = PrivateAttr("")  # names the server and model; reasoning goes back only to where it came from
     _key_name: str = PrivateAttr("")
-    _context: int = PrivateAttr(0)  # 0 until known
+    _context: int = PrivateAttr(0)  # in tokens; 0 if not known
+    _workarounds: frozenset[Workaround] = PrivateAttr(frozenset())  # those that this server is known to need
     _captured: bool = PrivateAttr(False)  # whether `capture_request` is hooked in
+
+    def can_use(self, workaround: Workaround) -> bool:
+        return workaround in (DROP_REASONING, SHORT_IDS)
+
+    def send(
+        self, messages: list[BaseMessage], workarounds: frozenset[Workaround], **options: Any
+    ) -> Iterator[ChatGenerationChunk]:
+        """One request to the provider."""
+        return self._stream(messages, **options)
 
     @property
     def _context_note(self) -> str:
@@ -73,40 +94,74 @@ class Boundary(BaseChatModel):
         run_context, call = current_run(), call_id(run_manager.run_id)
         if not options.get("tools"):
             options.pop("tools", None)  # providers refuse an empty list
+        adjustments = self._adjustments_in(messages)
         try:
-            chunks, context = self._ask_within_context(messages, run_context, run_manager, stop=stop, **options)
+            chunks = self._ask_until_accepted(messages, adjustments, run_manager, stop=stop, **options)
         except _Recorded as recorded:
             return _replay(recorded.reply, run_context, call)
         used_ids = {made["id"] or "" for m in messages if isinstance(m, AIMessage) for made in m.tool_calls}
         message, raw, repairs = assemble(chunks, used_ids)
         message.response_metadata["origin"] = self._origin
-        if context != self._context:
-            message.response_metadata[self._context_note] = context
+        if adjustments.context != self._context:
+            message.response_metadata[self._context_note] = adjustments.context
+        if adjustments.workarounds:
+            message.response_metadata[NOTE] = sorted(workaround.name for workaround in adjustments.workarounds)
         if repairs:
             run_context.emit(Repaired(call=call, repairs=tuple(repairs), raw=raw))
         return ChatResult(generations=[ChatGeneration(message=message)])
 
-    def _ask_within_context(
-        self, messages: list[BaseMessage], run_context: RunContext, manager: CallbackManagerForLLMRun, **options: Any
-    ) -> tuple[list[AIMessageChunk], int]:
-        """Also gives the context's size. Where a refusal showed it, the reply notes it for the requests that follow."""
-        call, tools_size = call_id(manager.run_id), len(to_json(options.get("tools", ""))) // 4
-        notes = (message.response_metadata.get(self._context_note) for message in reversed(messages))
-        context = next(filter(None, notes), self._context)
+    def _adjustments_in(self, messages: list[BaseMessage]) -> Adjustments:
+        note, origin = self._context_note, self._origin
+        contexts = (message.response_metadata.get(note) for message in reversed(messages))
+        noted = (used_for(message, origin) for message in reversed(messages))
+        workarounds = self._workarounds | lasting(next(filter(None, noted), ()))
+        return Adjustments(next(filter(None, contexts), self._context), workarounds)
+
+    def _ask_until_accepted(
+        self, messages: list[BaseMessage], adjustments: Adjustments, manager: CallbackManagerForLLMRun, **options: Any
+    ) -> list[AIMessageChunk]:
+        """After a refusal it changes `adjustments` and asks again, for as long as there is something to change."""
+        run_context, call = current_run(), call_id(manager.run_id)
+        tools_size, at_first = len(to_json(options.get("tools", ""))) // 4, adjustments.workarounds
         while True:
-            kept, dropped = trim(messages, int(context * ROOM_FOR_HISTORY) - tools_size) if context else (messages, 0)
+            room = int(adjustments.context * ROOM_FOR_HISTORY) - tools_size
+            kept, dropped = trim(messages, room) if adjustments.context else (messages, 0)
             if dropped:
                 run_context.emit(Trimmed(call=call, turns=dropped))
+            attempt = partial(self._ask, kept, adjustments.workarounds, run_context, manager, **options)
             try:
-                attempt = partial(self._ask, acceptable(kept, self._origin), run_context, manager, **options)
-                return run_context.retry(call, attempt), context
+                chunks = run_context.retry(call, attempt)
             except TooLong:
                 if not trim(kept, 0)[1]:
                     raise
-                context = (size_of(kept) + tools_size) * 3 // 4 + 1
+                adjustments.context = (size_of(kept) + tools_size) * 3 // 4 + 1
+            except ExplainedError as error:
+                if not (workaround := self._workaround_for(error, kept, adjustments.workarounds)):
+                    raise
+                run_context.emit(Retrying(call=call, reason=workaround.shown))
+                adjustments.workarounds |= {workaround}
+            else:
+                self._workarounds |= lasting(adjustments.workarounds - at_first)
+                return chunks
+
+    def _workaround_for(
+        self, error: ExplainedError, messages: list[BaseMessage], tried: frozenset[Workaround]
+    ) -> Workaround | None:
+        def would_help(workaround: Workaround) -> bool:
+            if workaround in tried or not self.can_use(workaround):
+                return False
+            sent, changed = (acceptable(messages, self._origin, each) for each in (tried, tried | {workaround}))
+            return workaround.lasts or changed != sent
+
+        return next(filter(would_help, workarounds_for(refusal_in(error))), None)
 
     def _ask(
-        self, messages: list[BaseMessage], run_context: RunContext, manager: CallbackManagerForLLMRun, **options: Any
+        self,
+        history: list[BaseMessage],
+        workarounds: frozenset[Workaround],
+        run_context: RunContext,
+        manager: CallbackManagerForLLMRun,
+        **options: Any,
     ) -> list[AIMessageChunk]:
         def report(body: str, url: str) -> None:
             reply = None
@@ -120,14 +175,14 @@ class Boundary(BaseChatModel):
             if self._origin == "local":  # only now, or a call that waits for a tape would hold up the one that fills it
                 place.enter_context(queued(self._title, run_context))
 
-        place = ExitStack()
+        place, messages = ExitStack(), acceptable(history, self._origin, workarounds)
         if not self._captured:
             rebuilt = {"model": self._title, "messages": convert_to_openai_messages(messages), **options}
             report(to_json({name: value for name, value in rebuilt.items() if value is not None}), "")
         listening = _on_request.set(report)
         chunks = []
         try:
-            for chunk in self._stream(messages, **options):
+            for chunk in self.send(messages, workarounds, **options):
                 assert isinstance(chunk.message, AIMessageChunk)
                 chunk.message.response_metadata |= chunk.generation_info or {}
                 chunks.append(chunk.message)
@@ -141,6 +196,7 @@ class Boundary(BaseChatModel):
         finally:
             _on_request.reset(listening)
             place.close()
+        check_finish(chunks, self._title)
         return chunks
 
 

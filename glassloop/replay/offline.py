@@ -9,12 +9,12 @@ from typing import Any
 from glassloop.config.agents import TAKES_MIDDLEWARE
 from glassloop.config.errors import UsageError
 from glassloop.config.limits import Limits
-from glassloop.config.model_spec import ModelAddress, is_local
 from glassloop.log.delta import patch
 from glassloop.log.events import RequestSent, StateChanged
 from glassloop.log.turn import Turn
 from glassloop.models.boundary import Boundary
-from glassloop.models.connect import NO_KEY, check_model, connect
+from glassloop.models.stand_in import stand_in
+from glassloop.models.workarounds import NOTE
 from glassloop.runtime.builtin import BuiltInEngine
 from glassloop.runtime.engine import RunControls
 from glassloop.runtime.runner import Runner
@@ -87,28 +87,28 @@ def _recordings(turns: list[Turn]) -> Iterator[Recording]:
 
 
 def _stand_in(recording: Recording, origins: dict[str, str]) -> Boundary:
-    """Writes requests as the recorded model's client did. It has no key, and the tape lets none of them leave."""
+    """Writes requests in the format of the turn's first one, as it was last sent."""
     spec, first = recording.turn.setup.model, next(iter(recording.exchanges), None)
-    name = str(_parsed(first.body if first else "").get("model") or "unknown")
-    if spec.startswith("anthropic:"):
-        check_model(f"anthropic:{name}")
-        model = connect(f"anthropic:{name}", ModelAddress(key=NO_KEY, provider="anthropic"), UNLIMITED).model_copy()
-    else:
-        model = connect(f"openai:{name}", ModelAddress(), UNLIMITED)
-        model = model.model_copy(update={"temperature": 0.0} if is_local(spec) else {})
-    for exchange in recording.exchanges:
-        if exchange.reply and exchange.reply.original:
-            origins[spec] = exchange.reply.original.get("response_metadata", {}).get("origin", "")
-    model._origin, model._title, model._context = origins.get(spec, ""), name, 0
+    sent = [event for event in recording.turn.events if isinstance(event, RequestSent)]
+    url = next((event.url for event in reversed(sent) if event.call == sent[0].call), "")
+    replies = (exchange.reply.original for exchange in recording.exchanges if exchange.reply)
+    notes = [reply.get("response_metadata", {}) for reply in replies if reply]
+    model = stand_in(spec, url, _parsed(first.body if first else ""), notes[0].get(NOTE) if notes else None)
+    model._origin = origins[spec] = notes[-1].get("origin", "") if notes else origins.get(spec, "")
     model._captured = not (first and first.rebuilt)
     return model
 
 
 def _matches(exchange: Exchange, body: str) -> bool:
-    if exchange.body == body or not (exchange.trimmed or exchange.rebuilt):
-        return exchange.body == body
-    recorded, today = _parsed(exchange.body), _parsed(body)
-    kept, messages = recorded.pop("messages", None), today.pop("messages", [])
+    return any(_is_the_same(exchange, "".join(attempt), body) for attempt in exchange.attempts)
+
+
+def _is_the_same(exchange: Exchange, attempt: str, body: str) -> bool:
+    if attempt == body or not (exchange.trimmed or exchange.rebuilt):
+        return attempt == body
+    recorded, today = _parsed(attempt), _parsed(body)
+    field = next((name for name in ("input", "contents") if name in today), "messages")
+    kept, messages = recorded.pop(field, None), today.pop(field, [])
     if not isinstance(kept, list) or not (exchange.rebuilt or recorded == today):
         return False
     return kept == messages or (exchange.trimmed and _is_trimmed(kept, messages))
@@ -122,9 +122,12 @@ def _is_trimmed(kept: list[Any], messages: list[Any]) -> bool:
         return False
     oldest, *rest = messages[-len(tail) :]
     # Questions that got no answer are sent as one message, and a cut can fall between them.
-    return (
-        rest == tail[1:] and isinstance(tail[0], dict) and str(oldest["content"]).endswith(str(tail[0].get("content")))
-    )
+    return rest == tail[1:] and isinstance(tail[0], dict) and _text_of(oldest).endswith(_text_of(tail[0]))
+
+
+def _text_of(message: dict[str, Any]) -> str:
+    parts = message.get("parts")  # Gemini's
+    return "".join(str(part.get("text")) for part in parts) if isinstance(parts, list) else str(message.get("content"))
 
 
 def _parsed(body: str) -> dict[str, Any]:

@@ -21,6 +21,8 @@ def error_in_stream(message):
     return say("Half", f"data: {json.dumps({'error': {'message': message}})}\n\n".encode())
 
 
+NEVER_FITS = "Request too large for scripted on tokens per min (TPM): Limit 6000, Requested 6294."
+
 FOR_GOOD = {
     "a wrong key": (refuse(401, "Incorrect API key provided"), "Set OPENAI_API_KEY"),
     "a wrong key, as a 400": (refuse(400, "API key not valid."), "Set OPENAI_API_KEY"),
@@ -34,6 +36,19 @@ FOR_GOOD = {
     "too big": (refuse(400, "This model's maximum context length is 8192 tokens."), "Shorten it"),
     "too big for a proxy": (refuse(413), "Shorten it"),
     "too big, inside a stream": (error_in_stream("the request exceeds the available context size"), "Shorten it"),
+    "too big for Gemini's OpenAI route": (
+        refuse(400, [{"error": {"message": "The input token count exceeds the maximum number of tokens allowed"}}]),
+        "Shorten it",
+    ),
+    "more than OpenAI allows in a minute": (refuse(429, NEVER_FITS), "waiting will not help"),
+    "more than Groq allows in a minute": (refuse(413, NEVER_FITS), "waiting will not help"),
+    "no quota at all": (refuse(429, "Quota exceeded for metric: requests, limit: 0"), "plan does not include"),
+    "too many tools": (
+        refuse(400, "Invalid 'tools': array too long. Expected an array with maximum length 128, but got 130."),
+        "at most 128 tools",
+    ),
+    "a filtered prompt": (refuse(400, "Invalid prompt: your prompt was flagged"), "blocked this message"),
+    "a wait of hours, in words": (refuse(429, "Please try again in 2h0m0.5s."), "Try again in 7200 s"),
     "any other refusal": (refuse(422, "Unknown field"), "(HTTP 422)"),
     "a wait of an hour": (refuse(429, Retry_After=3600), "Try again in 3600 s"),
     "a web page": (page(b"<!doctype html><title>Sign in</title>", "text/html"), "Check the base URL"),
@@ -43,6 +58,9 @@ FOR_GOOD = {
 
 PASSING = {
     "429": refuse(429),
+    "a rate limit, as a 413": refuse(413, "Rate limit reached (TPM): Limit 6000, Used 5034, Requested 1443."),
+    "a call that Groq could not parse": refuse(400, "tool_use_failed"),
+    "a call that Gemini could not parse": say(finish="function_call_filter: MALFORMED_FUNCTION_CALL"),
     "500": refuse(500),
     "503": refuse(503),
     "an error inside the stream": error_in_stream("Overloaded"),
@@ -105,6 +123,19 @@ def test_retry_after_is_honoured(chat, server, waits):
     server.will(refuse(429, Retry_After=7), refuse(503, Retry_After=formatdate(time.time() + 55, usegmt=True)))
     assert chat.ask().answered
     assert waits[0] == 7 and 7 < waits[1] <= 55
+
+
+def test_a_wait_in_the_body_is_honoured(chat, server, waits):
+    details = [{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "37s"}]
+    server.will(refuse(429, [{"error": {"code": 429, "details": details}}]), refuse(429, "Please try again in 4.5s."))
+    assert chat.ask().answered and waits == [37, 4.5]
+
+
+def test_a_history_over_the_rate_limit_is_trimmed(chat, server):
+    chat.ask("word " * 100)
+    server.will(refuse(429, NEVER_FITS))
+    turn = chat.ask()
+    assert turn.answered and turn.replies[0].trimmed == 1
 
 
 def test_retry_after_is_honoured_under_the_retry_middleware(chat, server, waits):

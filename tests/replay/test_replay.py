@@ -8,17 +8,13 @@ from glassloop.agent.middleware import MIDDLEWARE
 from glassloop.config.agents import AGENTS
 from glassloop.config.model_spec import ModelAddress
 from glassloop.log.to_json import messages_of, state_of
-from glassloop.models.connect import connect
 from glassloop.record.commands import Go, Pace
 from glassloop.replay.export import as_json, export_of
-from tests.models.providers import Anthropic, Ollama, line, speaking, thinking, tool_use
 from tests.support.chat import IMPLEMENTATIONS, PROBES, Chat, reach, until
-from tests.support.server import Script, call, calls, refuse, say
+from tests.support.server import call, calls, refuse, say
 
 APPROVAL = {"agent": "create_agent", "middleware": ("approval",)}
 ADD = call("add", {"a": 1, "b": 2})
-TOOL_USE = tool_use("t1", "add", '{"a": 1, "b": 2}')
-SUM = {"name": "add", "arguments": {"a": 1, "b": 2}}
 
 
 @pytest.fixture
@@ -134,25 +130,13 @@ def test_a_local_models_conversation_replays_without_the_model(chat, server, rep
     assert replay(chat) == (0, "Turn 1: The same 2 requests, byte for byte.\n")
 
 
-@pytest.mark.parametrize(
-    ("handler", "variable", "model", "script"),
-    [
-        (
-            Anthropic,
-            "ANTHROPIC_BASE_URL",
-            "anthropic:claude-sonnet-4-5",
-            Script([thinking("Hm."), TOOL_USE], "tool_use"),
-        ),
-        (Ollama, "OLLAMA_HOST", "ollama:scripted", Script([line(tool_calls=[{"function": SUM}])])),
-    ],
-)
-def test_other_providers_replay_without_their_key_or_server(chat, replay, handler, variable, model, script):
-    provider = speaking(handler)
-    os.environ.update({variable: provider.url, "ANTHROPIC_API_KEY": "sk-ant-another-private-key"})
-    connect.cache_clear()
-    provider.will(script)
-    assert chat.ask(model=model).tool_calls and chat.ask(model=model).answered and chat.ask().answered
-    del os.environ["ANTHROPIC_API_KEY"]
+def test_every_provider_replays_without_its_key_or_server(provider, replay):
+    chat, thought = Chat("--context-tokens", "1200"), call("add", {"a": 1, "b": 2})
+    thought.parts.insert(0, {"reasoning_content": "Hm."})
+    provider.will(thought)
+    assert chat.ask().tool_calls and chat.ask(system_prompt="Another.").answered
+    assert [chat.ask("word " * 300).replies[0].trimmed for _ in range(2)][-1]
+    os.environ.pop(provider.variables[1])
+    visits = len(provider.visits)
     status, out = replay(chat)
-    provider.close()
-    assert (status, out.count("The same"), len(provider.bodies)) == (0, 3, 3), out
+    assert (status, out.count("The same"), len(provider.visits)) == (0, 4, visits), out

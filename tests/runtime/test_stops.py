@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from glassloop.config.errors import Busy
-from glassloop.log.history import UNKNOWN
+from glassloop.log.history import UNKNOWN, WITHDRAWN
 from glassloop.log.inspection import Inspection
 from glassloop.log.to_json import messages_of, state_of
 from glassloop.record.commands import Go, Pace
@@ -31,7 +31,7 @@ def test_stop_while_the_model_is_silent(chat, server, silence, agent):
     chat.stop()
     assert feed.finish().end.outcome == "stopped"
     assert chat.ask("Second", agent=agent).answered
-    assert contents(server.requests[-1]) == ["First\n\nSecond"]
+    assert contents(server.requests[-1]) == ["First", WITHDRAWN, "Second"]
     silence.set()
     until(lambda: threads_have_ended(before))
     assert chat.runs == []

@@ -1,0 +1,73 @@
+"""What to change in a request that a server refused, before it is sent once more.
+
+Only a refusal tells us of these rules, since any of these servers may stand behind any address.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from langchain_core.messages import BaseMessage
+
+NOTE = "workarounds"  # in a reply's metadata: the names of those that its request was sent with
+
+
+@dataclass(frozen=True)
+class Workaround:
+    name: str
+    refusal: str  # a pattern for the server's words
+    shown: str  # in the step
+    lasts: bool = True  # it is a rule of the server's, and so holds for every later request
+
+
+RESPONSES_API = Workaround(
+    "responses_api",
+    r"v1/responses",
+    "the server wants this model called through the Responses API, which is used from now on",
+)
+NO_SUMMARY = Workaround(
+    "no_summary",
+    r"reasoning[. ]summar",
+    "the server gives no summary of the model's reasoning, so none is asked for",
+)
+NO_ENCRYPTED_REASONING = Workaround(
+    "no_encrypted_reasoning",
+    r"encrypted content is not supported",
+    "the model has no reasoning to carry between calls, so none is asked for",
+)
+ALL_REASONING = Workaround(  # DeepSeek
+    "all_reasoning",
+    r"reasoning_content.{0,40}must be passed back|(missing .?reasoning_content|reasoning_content is missing)",
+    "the server wants reasoning back with every reply, so it is sent from now on",
+)
+SHORT_IDS = Workaround(  # Mistral
+    "short_ids",
+    r"tool call id.{0,120}length of 9",
+    "the server wants call ids of nine characters, so they are rewritten",
+)
+DROP_REASONING = Workaround(  # signed for another system prompt, list of tools or account
+    "drop_reasoning",
+    r"thinking|reasoning|signature|encrypted.content",
+    "the server refused the model's earlier reasoning, so it was left out",
+    lasts=False,
+)
+
+ALL = (RESPONSES_API, NO_SUMMARY, NO_ENCRYPTED_REASONING, ALL_REASONING, SHORT_IDS, DROP_REASONING)
+
+
+def workarounds_for(refusal: str) -> list[Workaround]:
+    return [workaround for workaround in ALL if re.search(workaround.refusal, refusal, re.I)]
+
+
+def named(names: object) -> set[Workaround]:
+    return {workaround for workaround in ALL if isinstance(names, list) and workaround.name in names}
+
+
+def used_for(reply: BaseMessage, origin: str) -> set[Workaround]:
+    """Those that this reply's request needed, if it went to this server."""
+    metadata = reply.response_metadata
+    return named(metadata[NOTE]) if NOTE in metadata and metadata.get("origin") == origin else set()
+
+
+def lasting(workarounds: Iterable[Workaround]) -> frozenset[Workaround]:
+    return frozenset(workaround for workaround in workarounds if workaround.lasts)
