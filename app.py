@@ -1,26 +1,34 @@
-"""Navigation and page set-up."""
+"""The app and its navigation. `glassloop serve` runs it, and so does `streamlit run app.py`."""
 
 import streamlit as st
 
 from glassloop.config.errors import ExplainedError
-from glassloop.web import bridge, session, signin, text
+from glassloop.web import bridge, launch, live, session, signin, text
+from glassloop.web.live.route import ROUTE
 
-st.set_page_config("Glassloop", "🔄", layout="wide")
-bridge.style()
-chat = st.Page("pages/chat.py", title="Chat", icon=":material/chat_bubble:", default=True)
-page = st.navigation(
-    [
-        chat,
-        st.Page("pages/compare.py", title="Compare", icon=":material/compare_arrows:"),
-        st.Page("pages/learn.py", title="Learn", icon=":material/school:"),
-        st.Page("pages/tools.py", title="Tools", icon=":material/handyman:"),
-    ]
-)
-try:
-    session.begin(signin.admit(session.workspace()))
-    if page is not chat:  # the chat opens before LangChain has loaded; the others need it
-        session.wait_until_loaded()
-        session.leave_chat()
-    page.run()
-except ExplainedError as problem:
-    text.show(text.alert(str(problem)))
+
+def main() -> None:
+    """Every page is reached through this function, and so through the sign-in."""
+    st.set_page_config("Glassloop", "🔄", layout="wide")
+    bridge.style()
+    chat = st.Page("pages/chat.py", title="Chat", icon=":material/chat_bubble:", default=True)
+    page = st.navigation(
+        [
+            chat,
+            st.Page("pages/compare.py", title="Compare", icon=":material/compare_arrows:"),
+            st.Page("pages/learn.py", title="Learn", icon=":material/school:"),
+            st.Page("pages/tools.py", title="Tools", icon=":material/handyman:"),
+        ]
+    )
+    try:
+        session.begin(signin.admit(session.workspace()))
+        live.begin(session.runner().store.owner)
+        if page is not chat:  # the chat opens before LangChain has loaded; the others need it
+            session.wait_until_loaded()
+            session.leave_chat()
+        page.run()
+    except ExplainedError as problem:
+        text.show(text.alert(str(problem)))
+
+
+app = st.App(main, routes=[ROUTE], lifespan=launch.lifespan)

@@ -1,9 +1,5 @@
 """The ladder, and its lessons."""
 
-from glassloop.web import entrance
-
-entrance.through_the_app()
-
-from glassloop.web.learn import page  # noqa: E402 (app.py first waits for LangChain, which two threads must not import at once)
+from glassloop.web.learn import page
 
 page.show()

@@ -1,10 +1,8 @@
 """Open the app in a browser. This is the default."""
 
 import argparse
-import os
+import gc
 import socket
-import subprocess
-import sys
 
 from glassloop import hosting
 from glassloop.config.errors import UsageError
@@ -23,11 +21,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(flags: argparse.Namespace) -> int:
     hosting.streamlit_options(load_settings(flags))  # refuses an address that it would be unsafe to listen on
     port = _free_port(flags.host, [flags.port] if flags.port else range(FIRST_PORT, FIRST_PORT + 100))
-    launch = "from glassloop.web.launch import main; main()"
-    command = [sys.executable, "-P", "-c", launch, *flags.arguments, "--port", str(port)]
-    if sys.platform == "win32":
-        return subprocess.call(command)
-    return os.execv(sys.executable, command)
+    gc.disable()  # until all is loaded: imports make many objects and little garbage
+    from glassloop.web.launch import serve  # here, so that the other commands do not load Streamlit
+
+    serve([*flags.arguments, "--port", str(port)])
+    return 0
 
 
 def _free_port(host: str, ports: list[int] | range) -> int:

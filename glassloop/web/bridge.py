@@ -1,4 +1,4 @@
-"""Connects our HTML to Python. One invisible component reports clicks, and marks the nodes of each diagram."""
+"""Our one Streamlit component. It is invisible: it reports clicks on our HTML, and applies what `live` pushes."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -8,36 +8,37 @@ from typing import Any
 
 import streamlit as st
 
-from . import text
-from .widgets import once
+from . import live
+from .live.route import PATH
 
 STATIC = Path(__file__).with_name("static")
+SCRIPTS = ("viewport.js", "diagram.js", "regions.js", "socket.js", "bridge.js")
 
 
 def style() -> None:
-    st.html(f"<style>{_read('colors.css', 'page.css', 'parts.css')}</style>")
+    st.html(f"<style>{_read('colors.css', 'page.css', 'parts.css', 'live.css')}</style>")
 
 
-def mount(handlers: Mapping[str, Callable[[Any], None]]) -> None:
-    """Call once on a page that has a diagram or a `text.button`. A handler runs before the page does."""
+def mount(handlers: Mapping[str, Callable[[Any], None]], conversation: str = "") -> None:
+    """Call once on a page that has a live region, a diagram or a `text.button`. A handler runs before the page does.
+
+    From here on another thread updates the turns that the page follows, so the script must not loop over them.
+    """
 
     def dispatch() -> None:
         click = st.session_state["bridge"].get("click") or {}
         if handler := handlers.get(click.get("action", "")):
             handler(click.get("value"))
 
-    _component()(key="bridge", on_click_change=once(dispatch))
-
-
-def settle() -> None:
-    """Call before waiting for a live run. Streamlit clears the last run's leftovers only when a script ends."""
-    text.show('<i class="gl-settled"></i>')
+    base = st.get_option("server.baseUrlPath").strip("/")
+    connection = {"address": f"/{base}/{PATH}" if base else PATH, "ticket": live.publish(conversation)}
+    _component()(key="bridge", data=connection, on_click_change=dispatch, on_redraw_change=lambda: None)
 
 
 @cache
 def _component() -> Any:
     frame_style = json.dumps(_read("colors.css", "diagram.css"))
-    script = f"const FRAME_STYLE = {frame_style};\n{_read('viewport.js', 'diagram.js', 'bridge.js')}"
+    script = f"const FRAME_STYLE = {frame_style};\n{_read(*SCRIPTS)}"
     return st.components.v2.component("glassloop_bridge", js=script, isolate_styles=False)
 
 

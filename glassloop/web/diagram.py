@@ -1,7 +1,7 @@
 """The diagram. Mermaid draws it once; after that only its marks are sent, and `static/diagram.js` applies them."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 import streamlit as st
@@ -12,67 +12,67 @@ from glassloop.log.parts import Step
 from glassloop.log.shape import Shape
 from glassloop.log.turn import Turn
 
-from . import text
-from .live import Slot
+from . import live, text
 
 STATES = {"active": "active", "held": "paused", "paused": "paused", "failed": "failed", "done": "done"}
 PRECEDENCE = ["failed", "active", "paused", "done"]
 TOOLS = [("zoom-in", "Zoom in", "+"), ("zoom-out", "Zoom out", "&minus;"), ("fit", "Fit the whole graph", "Fit")]
 
 
-class DiagramPane:
-    """Draws where it is made. The page must call `bridge.mount`, with a "node" handler if nodes are clickable."""
+def show(
+    shape: Shape,
+    key: str,
+    height: int | None = None,
+    turn: Callable[[], Turn | None] = lambda: None,
+    folded: Collection[str] = (),
+    chosen: Callable[[], Step | str] | None = None,
+    breakpoints: Collection[str] = (),
+) -> None:
+    """Draws the graph, and keeps it marked with `turn()`. The page must call `bridge.mount`.
 
-    def __init__(
-        self,
-        shape: Shape,
-        key: str,
-        height: int | None = None,
-        folded: Collection[str] = (),
-        clickable: bool = False,
-        turn: Turn | None = None,
-        **marks: Any,
-    ) -> None:
-        self.diagram, self.clickable = Diagram(shape, folded), clickable
-        with st.container(key=f"diagram-{key}", gap=None, height=height or "content", border=False):
-            self._mailbox = Slot(self._marks(turn, **marks))
-            st_mermaid(self.diagram.mermaid(), height="100%", key=f"mermaid-{key}")
-            buttons = "".join(
-                f'<button type="button" data-diagram="{name}" aria-label="{title}" title="{title}">{sign}</button>'
-                for name, title, sign in TOOLS
-            )
-            text.show(f'<div class="gl-zoom">{buttons}</div>')
+    With `chosen`, its nodes can be clicked, and the page needs the handlers "node", "breakpoint" and "fold".
+    """
+    diagram = Diagram(shape, frozenset(folded))
+    with st.container(key=f"diagram-{key}", gap=None, height=height or "content", border=False):
+        st_mermaid(diagram.mermaid(), height="100%", key=f"mermaid-{key}")
+        buttons = "".join(
+            f'<button type="button" data-diagram="{name}" aria-label="{title}" title="{title}">{sign}</button>'
+            for name, title, sign in TOOLS
+        )
+        text.show(f'<div class="gl-zoom" data-size="{min(len(diagram.nodes) // 3, 3)}">{buttons}</div>')
 
-    def mark(self, turn: Turn | None, **marks: Any) -> None:
-        self._mailbox.fill(self._marks(turn, **marks))
+    def marks() -> dict[str, Any]:
+        return _marks(diagram, turn(), chosen() if chosen else "", breakpoints) | {"clickable": bool(chosen)}
 
-    def _marks(self, turn: Turn | None, chosen: Step | str = "", breakpoints: Collection[str] = ()) -> str:
-        diagram, steps = self.diagram, list(turn.steps.values()) if turn else []
-        taken, newest = (turn.trail.taken, turn.trail.newest if turn.running else []) if turn else ([], [])
-        if isinstance(chosen, Step):
-            newest, chosen = chosen.came_by, chosen.node
-        reached = {node for edge in taken for node in edge}
-        runs, running = Counter(step.node for step in steps), Counter(step.node for step in steps if step.open)
-        states = {(step.node, STATES.get(step.status)) for step in steps}
-        subgraphs = diagram.subgraphs
-        nodes = {}
-        for node in diagram.nodes:
-            state = next((state for state in PRECEDENCE if (node, state) in states), "idle")
-            nodes[id_of(node)] = {
-                "name": node,
-                "state": "done" if is_terminal(node) and node in reached else state,
-                "count": running[node] or runs[node],
-                "runs": runs[node],
-                "terminal": is_terminal(node),
-                "subgraph": node in subgraphs,
-                "breakpoint": node in breakpoints,
-                "chosen": node == diagram.visible(chosen),
-            }
-        edges = {
-            "-".join(map(id_of, link)): state
-            for state, listed in (("taken", taken), ("newest", newest))
-            for edge in dict.fromkeys(listed)
-            if (link := diagram.link(*edge))
+    live.marks(key, marks, changes_with=lambda: live.progress_of(turn()))
+
+
+def _marks(diagram: Diagram, turn: Turn | None, chosen: Step | str, breakpoints: Collection[str]) -> dict[str, Any]:
+    steps = list(turn.steps.values()) if turn else []
+    taken, newest = (turn.trail.taken, turn.trail.newest if turn.running else []) if turn else ([], [])
+    if isinstance(chosen, Step):
+        newest, chosen = chosen.came_by, chosen.node
+    reached = {node for edge in taken for node in edge}
+    runs, running = Counter(step.node for step in steps), Counter(step.node for step in steps if step.open)
+    states = {(step.node, STATES.get(step.status)) for step in steps}
+    subgraphs = diagram.subgraphs
+    nodes = {}
+    for node in diagram.nodes:
+        state = next((state for state in PRECEDENCE if (node, state) in states), "idle")
+        nodes[id_of(node)] = {
+            "name": node,
+            "state": "done" if is_terminal(node) and node in reached else state,
+            "count": running[node] or runs[node],
+            "runs": runs[node],
+            "terminal": is_terminal(node),
+            "subgraph": node in subgraphs,
+            "breakpoint": node in breakpoints,
+            "chosen": node == diagram.visible(chosen),
         }
-        marks = {"nodes": nodes, "edges": edges, "turn": turn and turn.start.at, "clickable": self.clickable}
-        return f'<i class="gl-marks" data-size="{min(len(nodes) // 3, 3)}" data-marks="{text.attribute(marks)}"></i>'
+    edges = {
+        "-".join(map(id_of, link)): state
+        for state, listed in (("taken", taken), ("newest", newest))
+        for edge in dict.fromkeys(listed)
+        if (link := diagram.link(*edge))
+    }
+    return {"nodes": nodes, "edges": edges, "turn": turn and turn.start.at}

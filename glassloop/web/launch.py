@@ -1,14 +1,15 @@
-"""The server process that `glassloop serve` starts."""
+"""Starts the server, and loads the slow libraries while the browser opens the page."""
 
 import gc
 import inspect
+import runpy
 import sys
 import threading
-import time
-from typing import Any, NoReturn
-
-from streamlit import runtime
-from streamlit.web.cli import main as streamlit
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any
 
 from glassloop import hosting
 from glassloop.cli import complain, leave
@@ -19,42 +20,52 @@ from .shared_workspace import workspace
 
 APP = SITE / "app.py"
 
+_serving = threading.Event()
 
-def main() -> NoReturn:
-    gc.disable()  # until all is loaded: imports make many objects and little garbage
-    sys.setswitchinterval(0.0005)  # or each read or write of one thread waits 5 ms for a busy one
-    try:
-        settings = workspace().settings
-        options: dict[str, Any] = {
-            "server.port": settings.flags.port,
-            "server.headless": settings.flags.no_browser,
-            "server.maxUploadSize": settings.limits.max_import_mb + 1,  # so that the refusal is ours, with its cure
-            "logger.hideWelcomeMessage": True,  # and with it Streamlit's offers, in the console and on the page
-            "logger.level": "warning",
-            **hosting.streamlit_options(settings),
-        }
-    except ExplainedError as problem:
-        leave(complain(problem))
 
+def serve(arguments: list[str]) -> None:
+    """Runs app.py with these options of `glassloop serve`, until Ctrl-C."""
+    sys.argv = [str(APP), *arguments]  # as under `streamlit run`. Streamlit reads the config.toml beside argv[0].
+    settings = workspace().settings
+    options: dict[str, Any] = {
+        "server.port": settings.flags.port,
+        "server.headless": True,  # we open the browser ourselves
+        "server.maxUploadSize": settings.limits.max_import_mb + 1,  # so that the refusal is ours, with its cure
+        "logger.hideWelcomeMessage": True,  # and with it Streamlit's offers, in the console and on the page
+        "logger.level": "warning",
+        **hosting.streamlit_options(settings),
+    }
     host = options.get("browser.serverAddress", settings.flags.host)
     url = f"http://{f'[{host}]' if ':' in host else host}:{settings.flags.port}"
-    threading.Thread(target=_once_serving, args=(url,), name="load", daemon=True).start()
-    listed = {name: value if isinstance(value, list) else [value] for name, value in options.items()}
-    flags = [f"--{name}={value}" for name, values in listed.items() for value in values]
-    streamlit(["run", str(APP), *flags], prog_name="streamlit", standalone_mode=False)
-    leave(0)
+    threading.Thread(target=_welcome, args=(url, not settings.flags.no_browser), name="load", daemon=True).start()
+    with suppress(KeyboardInterrupt):
+        runpy.run_path(str(APP))["app"].run(config=options)
 
 
-def _once_serving(url: str) -> None:
-    """LangChain takes seconds to import, so that happens while the browser opens the page."""
-    while not runtime.exists() or runtime.get_instance().state is runtime.RuntimeState.INITIAL:
-        time.sleep(0.02)
+@asynccontextmanager
+async def lifespan(app: object) -> AsyncIterator[None]:
+    _leave_names_to_the_user()
+    sys.setswitchinterval(0.0005)  # by default, a thread that wakes up waits 5 ms for a busy one
+    _serving.set()
+    yield
+
+
+def _leave_names_to_the_user() -> None:
+    """Streamlit puts app.py's folder first on the path, where it would hide a user's own `app`, `pages` or `tests`."""
+    sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != SITE.resolve()]
+    sys.modules.pop("app", None)
+
+
+def _welcome(url: str, open_browser: bool) -> None:
+    _serving.wait()
     print(f"Glassloop is at {url}. Press Ctrl-C to stop it.", flush=True)
-    inspect.stack()  # Streamlit's first draw calls this, and the first call looks up every module that is loaded
+    if open_browser:
+        threading.Thread(target=webbrowser.open, args=[url], name="browser", daemon=True).start()
+    inspect.stack()  # Streamlit's first draw calls this, and the first call is slower for each module that is loaded
     try:
         _load()
     finally:
-        gc.freeze()  # or a full collection, in the middle of a turn, would walk all that was imported
+        gc.freeze()  # Keep imported objects out of garbage collection: scanning them would pause a turn.
         gc.enable()
 
 
@@ -63,5 +74,5 @@ def _load() -> None:
     try:
         workspace().check(setup := workspace().default_setup())
     except ExplainedError as problem:
-        if not (setup and setup.graph):  # the page shows a graph's fault, and the next save may mend it
+        if not (setup and setup.graph):  # the page shows a graph's error, and the next save may mend it
             leave(complain(problem))

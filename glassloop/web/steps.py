@@ -19,11 +19,9 @@ STATUSES = {
 }
 
 
-def step_list(turn: Turn, chosen: str = "") -> str:
+def step_list(turn: Turn, chosen: str = "") -> dict[str, str]:
     steps = list(enumerate(words.listed_steps(turn), 1))
-    rows = "".join(step_row(number, step, step.id == chosen) for number, step in steps[-MOST_LISTED:])
-    earlier = f"<small>{words.count(len(steps) - MOST_LISTED, 'earlier step')}</small>" * (len(steps) > MOST_LISTED)
-    return earlier + rows
+    return {step.id: step_row(number, step, step.id == chosen) for number, step in steps[-MOST_LISTED:]}
 
 
 def step_row(number: int, step: Step, chosen: bool = False) -> str:

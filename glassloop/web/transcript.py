@@ -13,20 +13,40 @@ from .steps import call_card
 UNCHECKED = "Moderation is on, so this is shown only once the turn has an answer that was checked."
 
 
-def whole(turn: Turn, chosen: bool = False) -> str:
-    return f'<div class="gl-turn gl-stack">{settled_part(turn)}{changing_part(turn, chosen, last=False)}</div>'
+class Transcript:
+    """A turn as a list of blocks, so that a token sends only the reply that it belongs to."""
+
+    def __init__(self, turn: Turn) -> None:
+        self.turn = turn
+        self._rendered: dict[int, tuple[object, str]] = {}  # by the reply's place: what it held, and its HTML
+
+    def blocks(self, chosen: bool = False, last: bool = False) -> dict[str, str]:
+        turn = self.turn
+        parts = {str(place): self._reply(place, reply) for place, reply in enumerate(turn.transcript)}
+        parts["end"] = _status(turn, chosen, last)
+        blocks = {
+            f"{turn.number}.{name}": f'<div class="gl-stack">{html}</div>' for name, html in parts.items() if html
+        }
+        return {str(turn.number): f'<div class="gl-stack gl-turn-start">{_question(turn)}</div>'} | blocks
+
+    def _reply(self, place: int, reply: Reply) -> str:
+        """Markdown is slow to render, so a reply is rendered again only when it has changed."""
+        calls = [tuple(vars(call).values()) for call in reply.calls]
+        held = reply.text, reply.reasoning, reply.ended, reply.cut_off, reply.message, calls, self.turn.withholds_text
+        if place not in self._rendered or self._rendered[place][0] != held:
+            self._rendered[place] = held, _reply(reply, self.turn)
+        return self._rendered[place][1]
 
 
-def settled_part(turn: Turn) -> str:
-    """The question and all replies but the last. It is kept apart so that a token does not send it again."""
+def _question(turn: Turn) -> str:
+    if turn.start.retry:
+        return text.hint("Trying again")
     edited = f" {text.tag('edited')}" if turn.edited_question else ""
-    question = f'<div class="gl-question">{text.escape(turn.edited_question or turn.question)}{edited}</div>'
-    replies = "".join(_reply(reply, turn) for reply in turn.transcript[:-1])
-    return f'<div class="gl-stack">{text.hint("Trying again") if turn.start.retry else question}{replies}</div>'
+    return f'<div class="gl-question">{text.escape(turn.edited_question or turn.question)}{edited}</div>'
 
 
-def changing_part(turn: Turn, chosen: bool = False, last: bool = True) -> str:
-    parts = [_reply(reply, turn) for reply in turn.transcript[-1:]]
+def _status(turn: Turn, chosen: bool, last: bool) -> str:
+    parts = []
     if trimmed := max((reply.trimmed for reply in turn.replies), default=0):
         parts.append(text.hint(words.trimmed(trimmed)))
     if turn.waiting:
@@ -37,7 +57,7 @@ def changing_part(turn: Turn, chosen: bool = False, last: bool = True) -> str:
         parts.append(f'<p class="gl-hint gl-busy">{text.escape(_activity(turn))}</p>')
     if turn.end:
         parts += [_ending(turn, last), _footer(turn, chosen)]
-    return f'<div class="gl-stack">{"".join(parts)}</div>'
+    return "".join(parts)
 
 
 def progress(waiting: Waiting) -> str:
@@ -84,4 +104,6 @@ def _footer(turn: Turn, chosen: bool) -> str:
     facts = [" + ".join([title_of(turn.setup), *turn.setup.middleware])]
     facts += [words.count(len(words.listed_steps(turn)), "step"), words.duration(RunningTime(turn).total)]
     facts += [words.count(sum(turn.tokens), "token")] if any(turn.tokens) else []
-    return text.button(text.escape(" · ".join(facts)), "turn", turn.number, "gl-link", current=chosen)
+    summary = text.button(text.escape(" · ".join(facts)), "turn", turn.number, "gl-link", current=chosen)
+    copy = f'<button type="button" class="gl-link" data-copy="{text.escape(turn.answer)}">Copy</button>'
+    return f'<div class="gl-row gl-footer">{summary}{copy * bool(turn.answer.strip())}</div>'

@@ -3,39 +3,45 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import accumulate
 from typing import Any
 
 import streamlit as st
 
-from glassloop.config.errors import ExplainedError
-from glassloop.log.events import RequestSent
-from glassloop.record.commands import Command
-from glassloop.runtime.feed import Feed
-from glassloop.store.conversations import checked_id, new_id
-from glassloop.web import session
+from glassloop.config.errors import Busy, ExplainedError
+from glassloop.log.events import StepFinished, StepStarted
+from glassloop.log.inspection import moments
+from glassloop.log.turn import Turn
+from glassloop.record.commands import Command, Stop
+from glassloop.store.conversations import checked_id
+from glassloop.web import live, session
 
 from . import view as views
+from .scene import Scene
 
 COMPOSER = "composer"
-HEAD_START = 0.03  # seconds, at most
 
 
 @contextmanager
 def explained() -> Iterator[None]:
     """Shows why an action was refused, above the input."""
-    views.current().problem = ""
+    view = views.current()
+    view.problem, view.busy = "", False
     try:
         yield
     except ExplainedError as problem:
-        views.current().problem = str(problem)
+        feed = session.runner().follow(view.id) if isinstance(problem, Busy) else None
+        view.problem, view.busy = str(problem), bool(feed and feed.turn.running)
+    finally:
+        live.wake()
 
 
 def send(question: str, retry: bool = False) -> None:
     view = views.current()
     with explained():
-        conversation, setup = checked_id(view.conversation or new_id()), session.setup()
+        conversation, setup = checked_id(view.id), session.setup()
         session.workspace().check(setup)
-        _give_head_start(session.runner().ask(conversation, question, setup, session.controls(), retry))
+        session.runner().ask(conversation, question, setup, session.controls(), retry)
         if not view.conversation:
             session.open_conversation(conversation)
             view.conversation = conversation
@@ -43,14 +49,6 @@ def send(question: str, retry: bool = False) -> None:
         view.moment, view.before, view.recording_since = None, None, 0
     if view.problem and not retry:
         st.session_state["draft"] = question
-
-
-def _give_head_start(feed: Feed) -> None:
-    """Drawing the page would compete with the turn for the interpreter, so let the request go out first."""
-    deadline = time.monotonic() + HEAD_START
-    while feed.turn.running and (left := deadline - time.monotonic()) > 0:
-        if any(isinstance(event, RequestSent) for event in feed.wait(left)):
-            return
 
 
 def retry(_: object) -> None:
@@ -96,6 +94,35 @@ def play_recording(playing: bool) -> None:
     view.recording_since, view.before, view.moment = time.time() * playing, None, None
 
 
+def scrub(turn: Turn, moment: int | None) -> None:
+    """An open inspector follows, to the step that starts or ends at that moment."""
+    view = views.current()
+    if moment is not None:
+        steps = list(turn.steps.values())
+        if steps and (view.step or view.node):
+            now = _steps_by_moment(turn)[: moment + 1][-1]
+            view.look_at(turn.number, step=now, node="" if now else steps[0].node)
+        else:
+            view.look_at(turn.number)
+    view.moment = moment
+
+
+def _toggle_scrubbing(_: object) -> None:
+    view = views.current()
+    if view.moment is not None:
+        view.moment = None
+    elif turn := Scene(view).chosen:
+        steps = _steps_by_moment(turn) if view.step else []
+        scrub(turn, max((moment for moment, step in enumerate(steps) if step == view.step), default=0))
+
+
+def _steps_by_moment(turn: Turn) -> list[str]:
+    """For each moment, the step that last started or finished. It is empty before the first."""
+    steps = (event.step if isinstance(event, StepStarted | StepFinished) else "" for event in turn.events)
+    latest: list[str] = list(accumulate(steps, lambda before, step: step or before))
+    return [latest[place - 1] for place in moments(turn)] or [""]
+
+
 def _choose_step(step: str) -> None:
     view = views.current()
     view.look_at(view.turn, step="" if step == view.step else step)
@@ -117,6 +144,8 @@ def _show_earlier(_: object) -> None:
 CLICKS: dict[str, Callable[[Any], None]] = {
     "ask": lambda question: send(str(question)),
     "retry": retry,
+    "stop": lambda _: command(Stop()),
+    "scrub": _toggle_scrubbing,
     "open": lambda conversation: session.open_conversation(str(conversation)),
     "turn": lambda number: views.current().look_at(None if number == views.current().turn else int(number)),
     "step": _choose_step,

@@ -1,6 +1,7 @@
 """Downloads and warms the built-in model behind the page, and says how far that is."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import streamlit as st
@@ -9,7 +10,7 @@ from glassloop.config.errors import ExplainedError
 from glassloop.config.model_spec import is_local
 from glassloop.log.events import Waiting
 from glassloop.models import local
-from glassloop.web import session, signin, text, transcript
+from glassloop.web import live, session, signin, text, transcript
 
 from . import actions
 
@@ -53,12 +54,17 @@ def warm() -> None:
         _prepare()
 
 
-def download_card(turn_is_running: bool) -> None:
+def download_card(is_turn_running: Callable[[], bool]) -> None:
     if not (model := chosen()) or model.ready:
         return
     preparation = _preparations.get(session.current().connection.model, Preparation())
-    if preparation.running and not turn_is_running:
-        _progress(model, preparation)
+    turn_is_running, downloading = is_turn_running(), preparation.running
+    live.redraw_when(lambda: (is_turn_running(), preparation.running), (turn_is_running, downloading))
+    if downloading and not turn_is_running:
+        live.look_every(0.5)
+        live.region(
+            "download", lambda: transcript.progress(preparation.waiting or Waiting(text="Starting the download"))
+        )
     elif not turn_is_running:
         try:
             size = _sizes[model] = _sizes.get(model) or local.download_size(model)
@@ -67,16 +73,9 @@ def download_card(turn_is_running: bool) -> None:
         except local.LocalModelError as error:
             text.show(text.alert(str(error)))
     with st.container(horizontal=True):
-        if not (preparation.running or turn_is_running):
+        if not (downloading or turn_is_running):
             st.button("Download the model", icon=":material/download:", type="primary", on_click=_prepare)
         st.button("Play a recorded run", icon=":material/play_arrow:", on_click=actions.play_recording, args=(True,))
-
-
-@st.fragment(run_every=1)
-def _progress(model: local.LocalModel, preparation: Preparation) -> None:
-    if model.ready or not preparation.running:
-        st.rerun()
-    text.show(transcript.progress(preparation.waiting or Waiting(text="Starting the download")))
 
 
 def _prepare() -> None:

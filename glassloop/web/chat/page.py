@@ -1,13 +1,13 @@
-"""Lays out the chat page, and keeps it painted while a turn runs."""
-
-from functools import partial
+"""Lays out the chat page."""
 
 import streamlit as st
 
 from glassloop.web import bridge, live, session, text, user_graph
 
 from . import actions, header, left, local_model, right, sidebar, view
-from .scene import Scene, scene_of
+from .scene import Scene
+
+LOOK_FOR_SAVES = 0.5  # seconds
 
 
 def show() -> None:
@@ -16,46 +16,33 @@ def show() -> None:
     if question := session.current().to_send:
         session.current().to_send = ""
         actions.send(question)
-    scene, is_own = scene_of(view.current()), bool(session.current().chosen.graph)
+    scene = Scene(view.current())
+    live.follow(scene.source.catch_up)
 
     with st.container(key="stage"):
         top = st.container(key="header", gap="xxsmall")
         with st.container(key="left", gap="xxsmall"):  # first, since it is what the user waits for
-            paint_chat = left.left_pane(scene)
+            left.left_pane(scene)
         with st.container(key="right", gap="xsmall"):
             graph = st.container(key="graph")
-            paint_details = right.details(scene)
+            right.details(scene)
     with top:
         header.header(scene)
-    bridge.mount(actions.CLICKS | {"older": sidebar.list_older})
     with st.sidebar, st.container(gap="xsmall"):
         sidebar.sidebar(scene.view.conversation)
+    bridge.mount(actions.CLICKS | {"older": sidebar.list_older}, scene.view.id)
 
     with graph:  # last, since on a cold start it waits for LangGraph to load
-        paint_diagram = right.diagram(scene)
-    for problem in [] if is_own else session.toolbox().problems:
-        text.show(text.alert(problem, "wait"), st.sidebar)
+        right.graph(scene)
+    if scene.chosen_setup.graph:
+        _reload_on_save(scene)
+    else:
+        for problem in session.toolbox().problems:
+            text.show(text.alert(problem, "wait"), st.sidebar)
     local_model.warm()
 
-    def paint() -> None:
-        paint_diagram()
-        paint_chat()
-        paint_details()
 
-    if scene.feed and scene.running:
-        live.follow(scene.feed, paint, partial(_phase, scene), _phase(scene))
-    elif is_own:
-        _reload_on_save(user_graph.revision())
-
-
-def _phase(scene: Scene) -> object:
-    """What decides the page's widgets, and the inspector. The rest is painted without running the page again."""
-    turn, step = scene.newest, scene.step
-    inspected = step and (step.status, len(step.replies), [call.status for call in step.tool_calls])
-    return turn and (turn.running, [held.id for held in turn.held], turn.refusal, scene.shape, inspected)
-
-
-@st.fragment(run_every=0.5)
-def _reload_on_save(shown: object) -> None:
-    if user_graph.revision() != shown:
-        st.rerun()
+def _reload_on_save(scene: Scene) -> None:
+    shown = user_graph.revision()
+    live.look_every(LOOK_FOR_SAVES)
+    live.redraw_when(lambda: shown if scene.running else user_graph.revision(), shown)

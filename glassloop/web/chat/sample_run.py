@@ -6,25 +6,26 @@ from pathlib import Path
 
 from glassloop.log.events import Event, parse_event
 from glassloop.log.turn import Turn
-from glassloop.runtime.feed import Feed
 
 FILE = Path(__file__).with_name("sample_run.jsonl")
 
 
-def play(since: float) -> Feed:
-    events = _events()
-    played = 1
+class SampleRun:
+    """It stands in for a `live.Conversation`."""
 
-    def fetch(timeout: float) -> list[Event]:
-        nonlocal played
-        time.sleep(min(timeout, 0.03))
-        due = [event for event in events[played:] if event.at - events[0].at <= time.time() - since]
-        played += len(due)
-        return due
+    def __init__(self, since: float) -> None:
+        first, *self._coming = _events()
+        self._delay = since - first.at
+        self.turn = Turn(0, [first])
+        self.catch_up()
 
-    feed = Feed(Turn(0, events[:1]), fetch)
-    feed.wait(0)
-    return feed
+    def catch_up(self, wake: object = None) -> float | None:
+        """Applies the events that are due, and gives the seconds until the next one."""
+        while self._coming:
+            if (wait := self._coming[0].at + self._delay - time.time()) > 0:
+                return wait
+            self.turn.apply(self._coming.pop(0))
+        return None
 
 
 @cache

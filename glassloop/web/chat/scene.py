@@ -1,7 +1,4 @@
-"""Gathers what one run of the chat page shows: the turns, the one in focus, and its graph."""
-
-from dataclasses import dataclass
-from functools import cached_property
+"""What the chat page shows: the turns, the one in focus, and its graph."""
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import ExplainedError
@@ -9,49 +6,67 @@ from glassloop.log.inspection import Inspection, moments
 from glassloop.log.parts import Step
 from glassloop.log.shape import Blueprint, Shape
 from glassloop.log.turn import Turn
-from glassloop.runtime.feed import Feed
-from glassloop.web import session, transcript
+from glassloop.web import live, session
+from glassloop.web.transcript import Transcript
 
-from . import sample_run
+from .sample_run import SampleRun
 from .view import View
 
 
-@dataclass
 class Scene:
-    view: View
-    feed: Feed | None  # of the newest turn
+    """The script reads it first, and the painting thread from then on. So it keeps what it needs of the session."""
+
+    def __init__(self, view: View) -> None:
+        self.view, self.runner, self.chosen_setup = view, session.runner(), session.current().chosen
+        since = view.recording_since
+        self.source = SampleRun(since) if since else live.Conversation(self.runner, view.id)
+        self.blueprint: Blueprint | ExplainedError | None = None  # of the graph that the next turn would run
+        self._next_graph: object = None
+        self._scrubbed: tuple[object, Turn] | None = None
+        if view.node:  # which step a node stands for depends on the graph
+            self.load_graph()
+
+    def load_graph(self) -> None:
+        """On a cold start this waits for LangGraph, so the page calls it last."""
+        if not self.blueprint:
+            self._next_graph = _graph_of(setup := session.setup())
+            self.blueprint = describe(setup)
 
     @property
     def newest(self) -> Turn | None:
-        return self.feed.turn if self.feed else None
+        return self.source.turn
 
     @property
     def running(self) -> bool:
-        return bool(self.feed and self.feed.turn.running)
+        return bool(self.newest and self.newest.running)
 
-    @cached_property
-    def earlier(self) -> list[tuple[Turn, str]]:
-        """The turns on show before the newest, each with its HTML."""
+    @property
+    def earlier(self) -> dict[int, Transcript]:
+        """The turns on show before the newest, by number."""
         view, count = self.view, self.newest.number if self.newest else 0
-        numbers = range(max(0, count + 1 - view.shown), count)
-        if missing := [number for number in numbers if number not in view.ended]:
-            for turn in session.runner().store.turns(view.conversation, missing[0], missing[-1]):
-                view.ended[turn.number] = turn, transcript.whole(turn)
-        view.ended = {number: view.ended[number] for number in numbers if number in view.ended}
-        return list(view.ended.values())
+        numbers, known = range(max(0, count + 1 - view.shown), count), view.ended
+        if list(known) != list(numbers):
+            if missing := [number for number in numbers if number not in known]:
+                turns = self.runner.store.turns(view.id, missing[0], missing[-1])
+                known = {turn.number: Transcript(turn) for turn in turns} | known
+            view.ended = known = {number: known[number] for number in numbers if number in known}
+        return known
 
-    @cached_property
+    @property
     def chosen(self) -> Turn | None:
         """The turn that the diagram and the steps show, whole."""
-        return next((turn for turn, _ in self.earlier if turn.number == self.view.turn), self.newest)
+        earlier = None if self.view.turn is None else self.earlier.get(self.view.turn)
+        return earlier.turn if earlier else self.newest
 
-    @cached_property
+    @property
     def focus(self) -> Turn | None:
         """That turn, as far as the scrubber has got."""
-        if not self.chosen or self.view.moment is None:
-            return self.chosen
-        places = moments(self.chosen) or [1]
-        return Turn(self.chosen.number, self.chosen.events[: places[min(self.view.moment, len(places) - 1)]])
+        turn, moment = self.chosen, self.view.moment
+        if not turn or moment is None:
+            return turn
+        if not self._scrubbed or self._scrubbed[0] != (turn, moment):
+            self._scrubbed = (turn, moment), up_to(turn, moment)
+        return self._scrubbed[1]
 
     @property
     def step(self) -> Step | None:
@@ -67,13 +82,8 @@ class Scene:
         if not (turn := self.focus):
             return None
         if not self.view.before or self.view.before[0] != turn.number:
-            self.view.before = turn.number, *session.runner().store.before(self.view.conversation, turn.number)
+            self.view.before = turn.number, *self.runner.store.before(self.view.id, turn.number)
         return Inspection(turn, self.view.before[1], self.view.before[2])
-
-    @cached_property
-    def blueprint(self) -> Blueprint | ExplainedError:
-        """Of the graph that the next turn would run."""
-        return describe(session.setup())
 
     @property
     def marked(self) -> Turn | None:
@@ -83,7 +93,7 @@ class Scene:
             return None
         if self.view.turn is not None or not turn.end or self.view.recording_since:
             return turn
-        same = isinstance(self.blueprint, Blueprint) and _graph_of(turn.setup) == _graph_of(session.setup())
+        same = isinstance(self.blueprint, Blueprint) and _graph_of(turn.setup) == self._next_graph
         return turn if same and set(self._declared().edges) <= set(turn.trail.shape.edges) else None
 
     @property
@@ -91,7 +101,8 @@ class Scene:
         return self.chosen.trail.shape if self.marked and self.chosen else self._declared()
 
     def source_of(self, node: str) -> str:
-        ours = not self.focus or _graph_of(self.focus.setup) == _graph_of(session.setup()) or not self.step
+        self.load_graph()
+        ours = not self.focus or _graph_of(self.focus.setup) == self._next_graph or not self.step
         blueprint = self.blueprint if ours or not self.focus else describe(self.focus.setup)
         return blueprint.sources.get(node, "") if isinstance(blueprint, Blueprint) else ""
 
@@ -99,10 +110,9 @@ class Scene:
         return self.blueprint.shape if isinstance(self.blueprint, Blueprint) else Shape()
 
 
-def scene_of(view: View) -> Scene:
-    if view.recording_since:
-        return Scene(view, sample_run.play(view.recording_since))
-    return Scene(view, session.runner().follow(view.conversation) if view.conversation else None)
+def up_to(turn: Turn, moment: int) -> Turn:
+    places = moments(turn) or [1]
+    return Turn(turn.number, turn.events[: places[min(moment, len(places) - 1)]])
 
 
 def describe(setup: AgentSetup) -> Blueprint | ExplainedError:

@@ -5,15 +5,17 @@ from typing import Any
 
 import streamlit as st
 
-from glassloop.log.turn import Turn
+from glassloop.store.conversations import new_id
 from glassloop.web import session
+from glassloop.web.transcript import Transcript
 
 PAGE = 10  # turns
 
 
 @dataclass
 class View:
-    conversation: str
+    conversation: str  # empty in a new chat
+    new_id: str = field(default_factory=new_id)  # for a new chat, once its first message is sent
     shown: int = PAGE
     turn: int | None = None  # None follows the newest
     step: str = ""
@@ -22,11 +24,16 @@ class View:
     moment: int | None = None  # while scrubbing
     folded: set[str] = field(default_factory=set)
     problem: str = ""  # why the last action was refused
+    busy: bool = False  # it was refused because a turn is running, so the notice goes when that ends
     decisions: dict[tuple[str, int], Any] = field(default_factory=dict)  # on waiting calls, until all are made
     recording_since: float = 0
     # A turn that has ended never changes, and nor does what came before a turn.
-    ended: dict[int, tuple[Turn, str]] = field(default_factory=dict)
+    ended: dict[int, Transcript] = field(default_factory=dict)
     before: tuple[int, list[str], list[str]] | None = None
+
+    @property
+    def id(self) -> str:
+        return self.conversation or self.new_id
 
     def look_at(self, turn: int | None, step: str = "", node: str = "", source: bool = False) -> None:
         self.moment = self.moment if turn == self.turn else None

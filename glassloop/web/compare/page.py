@@ -17,24 +17,22 @@ from glassloop.log.turn import Turn
 from glassloop.replay.compare import Comparison, fork_and_original, titles_of
 from glassloop.replay.verdict import Side, verdict_on
 from glassloop.runtime import approval
-from glassloop.web import bridge, live, session, text
+from glassloop.web import bridge, diagram, live, session, text
 from glassloop.web.chat import local_model
-from glassloop.web.diagram import DiagramPane
-from glassloop.web.live import Slot
 
 from . import choice, views
 
-Paint = Callable[[Sequence[Turn]], None]
+Turns = Callable[[], list[Turn]]  # the sides' turns as they stand now
 
 
 def show() -> None:
     st.html(f"<style>{_style()}</style>")
-    bridge.mount({})
     with st.container(key="compare", gap="xsmall"):
         if fork := st.query_params.get("fork"):
             _fork(fork)
         else:
             _implementations(Comparison(session.runner(), "page"))
+    bridge.mount({})
 
 
 def _fork(fork: str) -> None:
@@ -43,13 +41,19 @@ def _fork(fork: str) -> None:
         st.page_link("pages/compare.py", label="Compare implementations", icon=":material/compare_arrows:")
     sides = fork_and_original(session.runner().store, fork)
     text.show(views.verdict(verdict_on(sides), sides))
-    paint = _board([side.title for side in sides], [side.turn.setup for side in sides], sides, roles=False)
+    running = live.Conversation(session.runner(), fork) if sides[1].turn.running else None
+
+    def now() -> list[Turn]:
+        return [sides[0].turn, (running and running.turn) or sides[1].turn]
+
+    _board([side.title for side in sides], [side.turn.setup for side in sides], now, roles=False)
     for column, side in zip(st.columns(2, gap="xsmall"), sides, strict=True):
         if column.button("Open this chat", f"open-{side.title}", icon=":material/chat_bubble:", type="tertiary"):
             session.go_to_chat(side.conversation)
     _footnotes([side.turn.setup for side in sides], sides)
-    if sides[1].turn.running and (feed := session.runner().follow(fork)):
-        live.follow(feed, lambda: paint([sides[0].turn, feed.turn]), lambda: feed.turn.running, True)
+    if running:
+        live.follow(running.catch_up)
+        live.redraw_when(lambda: now()[1].running, drawn=True)
 
 
 def _implementations(comparison: Comparison) -> None:
@@ -64,6 +68,7 @@ def _implementations(comparison: Comparison) -> None:
     sides = stored if len(stored) > 1 and (busy or choice.current() == st.session_state[choice.RAN]) else []
     setups = [side.turn.setup for side in sides] or choice.current().setups()
     titles = titles_of(setups)
+    now = _follow(comparison, sides) if busy and sides else lambda: [side.turn for side in sides]
 
     _controls(comparison, busy)
     with st.container(key="verdict", gap="xsmall"):
@@ -72,25 +77,30 @@ def _implementations(comparison: Comparison) -> None:
         if not sides:
             text.show(views.invitation(titles, _download()))
         elif busy:
-            banner = Slot(views.running(titles, turns))
+            live.region("verdict", lambda: views.running(titles, now()))
         elif waiting is not None:
             _approval(comparison, waiting, sides[waiting])
         else:
             text.show(views.verdict(verdict_on(sides), sides))
-    paint = _board(titles, setups, sides, roles=True)
+    _board(titles, setups, now, roles=True)
     with st.container(key="go-live"):
         if not busy and any(side.turn.end and side.turn.end.outcome == "diverged" for side in sides):
             _offer_to_go_live(comparison, sides)
     _footnotes(setups, [] if busy else sides)
-    if busy and sides:
-        bridge.settle()
-        painted = None
-        for turns in comparison.follow():
-            if painted != (painted := [(len(turn.events), turn.waiting, turn.answer) for turn in turns]):
-                banner.fill(views.running(titles, turns))
-                paint(turns)
-            st.session_state.get("session")  # Streamlit can end this script only while we call it
-        st.rerun()
+
+
+def _follow(comparison: Comparison, sides: Sequence[Side]) -> Turns:
+    """Keeps the sides up to date, and has the page drawn again once all have ended or one waits for a person."""
+    conversations = [live.Conversation(session.runner(), side.conversation) for side in sides]
+
+    def now() -> list[Turn]:
+        return [conversation.turn or side.turn for conversation, side in zip(conversations, sides, strict=True)]
+
+    for conversation in conversations:
+        live.follow(conversation.catch_up)
+    live.look_every(0.2)  # nothing announces that a recording has no answer to a side's pause
+    live.redraw_when(lambda: comparison.waiting(now()) is not None or all(turn.end for turn in now()), drawn=False)
+    return now
 
 
 def _controls(comparison: Comparison, busy: bool) -> None:
@@ -110,25 +120,22 @@ def _controls(comparison: Comparison, busy: bool) -> None:
         choice.second_side(disabled=busy)
 
 
-def _board(titles: Sequence[str], setups: Sequence[AgentSetup], sides: Sequence[Side], roles: bool) -> Paint:
-    turns: list[Turn | None] = [side.turn for side in sides] or [None] * len(setups)
+def _board(titles: Sequence[str], setups: Sequence[AgentSetup], now: Turns, roles: bool) -> None:
+    turns: list[Turn | None] = [*now()] or [None] * len(setups)
     shapes = [_shape(setup, turn) for setup, turn in zip(setups, turns, strict=True)]
     height = min(360, 180 + 50 * max(0, *(len(shape.nodes) - 4 for shape in shapes)))
-    panes, crowded = [], len(setups) > 2
+    crowded = len(setups) > 2
     with st.container(key="board", gap="xsmall"):
         for number, column in enumerate(st.columns(len(setups), gap="xsmall")):
             turn, setup = turns[number], setups[number]
             with column, st.container(gap="xxsmall"):
                 text.show(views.heading(titles[number], setup, views.role_of(number, turn) if roles else "", crowded))
-                panes.append(DiagramPane(shapes[number], f"side-{number}", height=height, turn=turn))
-        steps = Slot(views.steps([side.turn for side in sides]) if sides else "")
+                diagram.show(shapes[number], f"side-{number}", height, turn=partial(_turn_of, now, number))
+        live.region("sides", lambda: views.steps(now()) if now() else "")
 
-    def paint(now: Sequence[Turn]) -> None:
-        for pane, turn in zip(panes, now, strict=False):
-            pane.mark(turn)
-        steps.fill(views.steps(now))
 
-    return paint
+def _turn_of(now: Turns, number: int) -> Turn | None:
+    return now()[number] if now() else None
 
 
 def _shape(setup: AgentSetup, turn: Turn | None) -> Shape:

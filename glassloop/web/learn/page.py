@@ -5,8 +5,7 @@ from typing import Literal
 
 import streamlit as st
 
-from glassloop.web import bridge, session, text
-from glassloop.web.diagram import DiagramPane
+from glassloop.web import bridge, diagram, session, text
 
 from .ladder import LADDER, Lesson, Rung
 
@@ -56,7 +55,7 @@ def _lesson(lesson: Lesson) -> None:
         st.markdown(lesson.text)
     with picture:
         shape = session.workspace().engine_for(setup).describe(setup).shape
-        DiagramPane(shape, f"lesson-{lesson.name}", height=300)
+        diagram.show(shape, f"lesson-{lesson.name}", height=300)
         if st.button("Try it in the chat", type="primary", icon=":material/play_arrow:", width="stretch"):
             session.open_chat(setup, lesson.prompts[0])
         more = " The chat then offers the next message." if len(lesson.prompts) > 1 else ""

@@ -1,26 +1,23 @@
-// Reports clicks on our own HTML to Python, and keeps each diagram marked.
+// The component's entry: it reports clicks on our own HTML to Python, and applies what Python pushes.
 
-export default function ({ setTriggerValue }) {
-  const started = window.glassloopReport;
+export default function ({ data, setTriggerValue }) {
   window.glassloopReport = (action, value) => setTriggerValue("click", { action, value });
-  if (!started) start();
+  window.glassloopRedraw = () => setTriggerValue("redraw", true);
+  window.glassloopSocket ??= start();
+  window.glassloopSocket.use(data);
 }
 
 function start() {
   let pressed = null;
   document.addEventListener("click", (event) => {
-    const button = event.target.closest("button[data-action], button[data-diagram]");
+    const button = event.target.closest("button[data-action], button[data-diagram], button[data-copy]");
     if (button?.dataset.diagram) return useDiagramTool(button);
+    if (button?.dataset.copy !== undefined) return copy(button);
     pressed = button;
     if (button) window.glassloopReport(button.dataset.action, JSON.parse(button.dataset.value));
   });
 
-  // Another tab may have moved the conversation on.
-  document.addEventListener("visibilitychange", () => {
-    if (!document.hidden && document.querySelector(".st-key-stage")) window.glassloopReport("look again", "");
-  });
-
-  // Streamlit replaces our HTML whole, which would drop the keyboard's place in it.
+  // Streamlit replaces the HTML of `st.html` whole, which would drop the keyboard's place in it.
   const refocus = () => {
     if (!pressed || pressed.isConnected) return;
     const twins = [...document.querySelectorAll(`[data-action="${pressed.dataset.action}"]`)];
@@ -48,13 +45,36 @@ function start() {
   };
 
   const refresh = () => {
-    document.querySelectorAll(".gl-marks").forEach(markDiagram);
-    document.body.classList.toggle("gl-has-settled", !!document.querySelector('[data-stale="false"] .gl-settled'));
+    fillNewRegions();
+    diagrams.forEach((_, name) => markDiagram(name));
     refocus();
     scrollToNewView();
+    observer.takeRecords(); // those changes were our own
   };
-  new MutationObserver(refresh).observe(document.body, { childList: true, subtree: true, attributeFilter: ["data-stale"] });
+  const observer = new MutationObserver(refresh);
+  observer.observe(document.body, { childList: true, subtree: true });
   new MutationObserver(followTheme).observe(app, { attributeFilter: ["class"] });
   document.addEventListener("load", refresh, true); // a diagram's frame
   followTheme();
+
+  const apply = (patch) => {
+    for (const [name, marks] of Object.entries(patch.marks ?? {})) diagrams.set(name, marks);
+    for (const [name, changes] of Object.entries(patch.regions ?? {})) patchRegion(name, changes);
+    refresh();
+    if (patch.redraw) window.glassloopRedraw();
+  };
+  return new LiveSocket(apply, () => window.glassloopRedraw());
+}
+
+// A button copies its own `data-copy`, or else the code block that it stands on.
+async function copy(button) {
+  const text = button.dataset.copy || button.parentElement.querySelector("pre").textContent;
+  if (navigator.clipboard) await navigator.clipboard.writeText(text);
+  else {
+    // Over plain http from another machine, browsers offer only the older way.
+    document.addEventListener("copy", (event) => (event.clipboardData.setData("text/plain", text), event.preventDefault()), { once: true });
+    document.execCommand("copy");
+  }
+  button.textContent = "Copied";
+  setTimeout(() => (button.textContent = "Copy"), 1500);
 }

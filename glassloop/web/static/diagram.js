@@ -2,10 +2,10 @@
 
 const SIGNS = { idle: "", active: "\u25B6\uFE0E", done: "\u2713", paused: "\u275A\u275A", failed: "\u2715" };
 const PANE = '[class*="st-key-diagram-"]';
+const diagrams = new Map(); // the newest marks, by the diagram's name
 
-function markDiagram(mailbox) {
-  const pane = mailbox.closest(PANE);
-  const frame = pane?.querySelector("iframe");
+function markDiagram(name) {
+  const frame = document.querySelector(`.st-key-diagram-${name} iframe`);
   const page = frame?.contentDocument;
   const root = page?.getElementById("root");
   if (!root) return;
@@ -13,16 +13,16 @@ function markDiagram(mailbox) {
     page.prepared = true;
     frame.title = "The agent's graph";
     page.head.append(Object.assign(page.createElement("style"), { textContent: FRAME_STYLE }));
-    const remark = () => pane.querySelectorAll(".gl-marks").forEach(markDiagram);
+    const remark = () => diagrams.forEach((_, name) => markDiagram(name));
     new MutationObserver((changes) => changes.some((change) => change.target.tagName === "DIV") && remark())
       .observe(root, { childList: true, subtree: true });
   }
   page.documentElement.style.colorScheme = document.documentElement.style.colorScheme;
   const svg = root.querySelector("svg");
-  if (!svg || svg.marked === mailbox.dataset.marks) return;
-  svg.marked = mailbox.dataset.marks;
+  if (!svg || svg.marked === diagrams.get(name)) return;
+  svg.marked = diagrams.get(name);
   svg.viewport ??= new Viewport(svg);
-  applyMarks(svg, JSON.parse(svg.marked));
+  applyMarks(svg, svg.marked);
 }
 
 function applyMarks(svg, marks) {

@@ -1,0 +1,49 @@
+"""The turns on show in the chat, as the blocks of one live region."""
+
+from glassloop.config.agents import AGENTS
+from glassloop.log.turn import Turn
+from glassloop.web import text
+from glassloop.web.transcript import Transcript
+
+from .scene import Scene
+
+
+class ChatLog:
+    def __init__(self, scene: Scene, welcome: str) -> None:
+        self._scene, self._welcome = scene, welcome
+        self._last: Transcript | None = None
+        self._earlier: tuple[object, dict[str, str]] | None = None
+        scene.earlier  # noqa: B018 (a damaged turn must fail in the script, which offers a way out)
+
+    def blocks(self) -> dict[str, str]:
+        scene, view = self._scene, self._scene.view
+        scrubbing = view.moment is not None
+        if not (turn := scene.focus if scrubbing else scene.newest):
+            return {"welcome": self._welcome}
+        if not self._last or self._last.turn is not turn:
+            self._last = Transcript(turn)
+        blocks = self._before(turn.number) | self._last.blocks(view.turn == turn.number, last=not scrubbing)
+        if not (scrubbing or view.recording_since) and (prompt := self._next_prompt(turn)):
+            blocks["next"] = text.button(f"Next: {text.escape(prompt)}", "ask", prompt)
+        return blocks
+
+    def _before(self, number: int) -> dict[str, str]:
+        view = self._scene.view
+        if not self._earlier or self._earlier[0] != (number, view.turn):
+            earlier = {place: turn for place, turn in self._scene.earlier.items() if place < number}
+            # The page scrolls to the end whenever `data-view` changes.
+            blocks = {"view": f'<i data-view="{text.attribute([view.id, number])}"></i>'}
+            if min(earlier, default=0):
+                blocks["earlier"] = text.button("Show earlier turns", "earlier")
+            for place, turn in earlier.items():
+                blocks |= turn.blocks(chosen=place == view.turn)
+            self._earlier = (number, view.turn), blocks
+        return self._earlier[1]
+
+    def _next_prompt(self, turn: Turn) -> str:
+        """A recipe's effect may take several turns to show."""
+        agent = self._scene.chosen_setup.agent
+        prompts = AGENTS[agent].prompts if turn.end and not turn.setup.graph and turn.setup.agent == agent else ()
+        return (
+            prompts[turn.number + 1] if turn.number + 1 < len(prompts) and turn.question == prompts[turn.number] else ""
+        )
