@@ -22,7 +22,7 @@ def main() -> None:
     )
     try:
         session.begin(signin.admit(session.workspace()))
-        live.begin(session.runner().store.owner)
+        live.begin(session.runner().store)
         if page is not chat:  # the chat opens before LangChain has loaded; the others need it
             session.wait_until_loaded()
             session.leave_chat()

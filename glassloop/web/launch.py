@@ -3,6 +3,7 @@
 import gc
 import inspect
 import runpy
+import signal
 import sys
 import threading
 import webbrowser
@@ -14,6 +15,7 @@ from typing import Any
 from glassloop import hosting
 from glassloop.cli import complain, leave
 from glassloop.config.errors import ExplainedError
+from glassloop.store.sqlite import close_all
 
 from .paths import SITE
 from .shared_workspace import workspace
@@ -38,6 +40,7 @@ def serve(arguments: list[str]) -> None:
     host = options.get("browser.serverAddress", settings.flags.host)
     url = f"http://{f'[{host}]' if ':' in host else host}:{settings.flags.port}"
     threading.Thread(target=_welcome, args=(url, not settings.flags.no_browser), name="load", daemon=True).start()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # uvicorn stops, and then raises the signal again
     with suppress(KeyboardInterrupt):
         runpy.run_path(str(APP))["app"].run(config=options)
 
@@ -48,6 +51,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     sys.setswitchinterval(0.0005)  # by default, a thread that wakes up waits 5 ms for a busy one
     _serving.set()
     yield
+    close_all()
 
 
 def _leave_names_to_the_user() -> None:

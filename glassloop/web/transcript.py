@@ -2,9 +2,11 @@
 
 from glassloop.config.agents import title_of
 from glassloop.log import words
+from glassloop.log.decisions import Answer
 from glassloop.log.events import Waiting
 from glassloop.log.inspection import RunningTime
 from glassloop.log.parts import Reply
+from glassloop.log.to_json import to_json
 from glassloop.log.turn import Turn
 
 from . import text
@@ -22,7 +24,12 @@ class Transcript:
 
     def blocks(self, chosen: bool = False, last: bool = False) -> dict[str, str]:
         turn = self.turn
-        parts = {str(place): self._reply(place, reply) for place, reply in enumerate(turn.transcript)}
+        parts, shown = {}, set(map(id, turn.transcript))
+        for place, reply in enumerate([*turn.replies, None]):
+            if turn.answers:
+                parts[f"{place}.asked"] = "".join(_asked(answer) for answer in turn.answers if answer.after == place)
+            if reply and id(reply) in shown:
+                parts[str(place)] = self._reply(place, reply)
         parts["end"] = _status(turn, chosen, last)
         blocks = {
             f"{turn.number}.{name}": f'<div class="gl-stack">{html}</div>' for name, html in parts.items() if html
@@ -43,6 +50,14 @@ def _question(turn: Turn) -> str:
         return text.hint("Trying again")
     edited = f" {text.tag('edited')}" if turn.edited_question else ""
     return f'<div class="gl-question">{text.escape(turn.edited_question or turn.question)}{edited}</div>'
+
+
+def _asked(answer: Answer) -> str:
+    """An interrupt's question, and what the user answered."""
+    asker = text.hint(f"{answer.node or 'The graph'} asked")
+    question = text.markdown(answer.question) if isinstance(answer.question, str) else text.data(answer.question)
+    given = answer.answer if isinstance(answer.answer, str) else to_json(answer.answer)
+    return f'{asker}{question}<div class="gl-question">{text.escape(given)}</div>'
 
 
 def _status(turn: Turn, chosen: bool, last: bool) -> str:
@@ -96,7 +111,7 @@ def _ending(turn: Turn, last: bool) -> str:
     if turn.end.outcome in ("stopped", "declined"):
         return text.hint(words.ending(turn.end))
     more = text.fold("Traceback", text.code(turn.end.traceback, "pytb")) if turn.end.traceback else ""
-    more += text.button("Go on" if turn.end.outcome == "limit" else "Retry", "retry") if last else ""
+    more += text.button("Go on" if turn.end.outcome == "limit" else "Retry", "retry", turn.number) if last else ""
     return text.alert(words.ending(turn.end), "error" if turn.end.outcome == "failed" else "wait", more)
 
 

@@ -36,12 +36,13 @@ def explained() -> Iterator[None]:
         live.wake()
 
 
-def send(question: str, retry: bool = False) -> None:
+def send(question: str, retry: bool = False, number: int | None = None) -> None:
+    """A button gives the `number` of the turn that it starts, so that a double click starts only one."""
     view = views.current()
     with explained():
         conversation, setup = checked_id(view.id), session.setup()
         session.workspace().check(setup)
-        session.runner().ask(conversation, question, setup, session.controls(), retry)
+        session.runner().ask(conversation, question, setup, session.controls(), retry, number=number)
         if not view.conversation:
             session.open_conversation(conversation)
             view.conversation = conversation
@@ -51,9 +52,9 @@ def send(question: str, retry: bool = False) -> None:
         st.session_state["draft"] = question
 
 
-def retry(_: object) -> None:
-    if last := session.runner().store.last_turn(views.current().conversation):
-        send(last.question, retry=True)
+def retry(number: int) -> None:
+    for failed in session.runner().store.turns(views.current().conversation, number, number):
+        send(failed.question, retry=True, number=number + 1)
 
 
 def answer(answers: dict[str, Any]) -> None:
@@ -142,9 +143,9 @@ def _show_earlier(_: object) -> None:
 
 
 CLICKS: dict[str, Callable[[Any], None]] = {
-    "ask": lambda question: send(str(question)),
+    "ask": lambda asked: send(str(asked["question"]), number=int(asked["turn"])),
     "retry": retry,
-    "stop": lambda _: command(Stop()),
+    "stop": lambda number: command(Stop(turn=number)),
     "scrub": _toggle_scrubbing,
     "open": lambda conversation: session.open_conversation(str(conversation)),
     "turn": lambda number: views.current().look_at(None if number == views.current().turn else int(number)),

@@ -1,6 +1,6 @@
 """The turns on show in the chat, as the blocks of one live region."""
 
-from glassloop.config.agents import AGENTS
+from glassloop.config.agents import AGENTS, title_of
 from glassloop.log.turn import Turn
 from glassloop.web import text
 from glassloop.web.transcript import Transcript
@@ -24,7 +24,9 @@ class ChatLog:
             self._last = Transcript(turn)
         blocks = self._before(turn.number) | self._last.blocks(view.turn == turn.number, last=not scrubbing)
         if not (scrubbing or view.recording_since) and (prompt := self._next_prompt(turn)):
-            blocks["next"] = text.button(f"Next: {text.escape(prompt)}", "ask", prompt)
+            blocks["next"] = text.button(
+                f"Next: {text.escape(prompt)}", "ask", {"question": prompt, "turn": turn.number + 1}
+            )
         return blocks
 
     def _before(self, number: int) -> dict[str, str]:
@@ -43,7 +45,7 @@ class ChatLog:
     def _next_prompt(self, turn: Turn) -> str:
         """A recipe's effect may take several turns to show."""
         agent = self._scene.chosen_setup.agent
-        prompts = AGENTS[agent].prompts if turn.end and not turn.setup.graph and turn.setup.agent == agent else ()
+        prompts = AGENTS[agent].prompts if turn.end and title_of(turn.setup) == AGENTS[agent].title else ()
         return (
             prompts[turn.number + 1] if turn.number + 1 < len(prompts) and turn.question == prompts[turn.number] else ""
         )

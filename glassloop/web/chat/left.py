@@ -39,14 +39,14 @@ def left_pane(scene: Scene) -> None:
 def _widgets_needed(scene: Scene) -> object:
     """What decides the page's Streamlit widgets. An ordinary turn changes none of it."""
     view, turn, step = scene.view, scene.newest, scene.step
-    cards = turn and (turn.pause or turn.held) and (turn.pause, [held.id for held in turn.held], turn.refusal)
+    waits = turn and turn.pause_id and (turn.pause_id, len(turn.held), len(turn.decisions.so_far))
     inspected = step and (step.status, len(step.replies), [call.status for call in step.tool_calls], scene.running)
     looking_at = view.source, view.node, view.step, view.moment, view.recording_since
-    return cards or None, inspected, looking_at, _may_leave_calls_open(turn)
+    return waits or None, inspected, looking_at, _may_leave_calls_open(turn)
 
 
 def _may_leave_calls_open(turn: Turn | None) -> bool:
-    if not (turn and turn.end and turn.setup.graph):
+    if not (turn and turn.end) or session.workspace().can(turn.setup).repair_history:
         return False
     return not turn.answered or any(not call.message for call in turn.tool_calls.values())
 
@@ -59,8 +59,9 @@ def _notice(scene: Scene) -> str:
 
 
 def _stop_button(scene: Scene) -> str:
-    stoppable = scene.running and not scene.view.recording_since
-    return text.button("Stop", "stop", kind="gl-button gl-stop") if stoppable else ""
+    if (turn := scene.newest) and turn.running and not scene.view.recording_since:
+        return text.button("Stop", "stop", turn.number, "gl-button gl-stop")
+    return ""
 
 
 def _back(scene: Scene) -> None:
@@ -94,12 +95,12 @@ def _conversation(scene: Scene) -> None:
 
 def _welcome() -> str:
     chosen = session.current().chosen
-    if chosen.graph:
+    if not session.workspace().can(chosen).configure:
         about = "Send it something, and watch each node run. Click a node to read it, or to set a breakpoint."
         return f'<div class="gl-stack gl-welcome"><h2>{text.escape(chosen.graph)}</h2><p>{about}</p></div>'
     prompts = AGENTS[chosen.agent].prompts[:1] or examples_for(session.workspace().settings.tool_sources)
     about = "Ask something, and the graph lights up as it runs. Then flip the switch above: it is the same loop."
-    buttons = "".join(text.button(text.escape(prompt), "ask", prompt) for prompt in prompts)
+    buttons = "".join(text.button(text.escape(prompt), "ask", {"question": prompt, "turn": 0}) for prompt in prompts)
     buttons += local_model.caveat()
     return f'<div class="gl-stack gl-welcome"><h2>Watch an agent think</h2><p>{about}</p>{buttons}</div>'
 
@@ -113,7 +114,7 @@ def _after(scene: Scene) -> None:
         return
     if turn and turn.pause:
         _pause_card(turn.pause)
-    elif turn and turn.end and turn.setup.graph:
+    elif turn and turn.end and not session.workspace().can(turn.setup).repair_history:
         user_graph.notices(turn)
     local_model.download_card(lambda: scene.running)
 
@@ -127,7 +128,8 @@ def _pause_card(pause: TurnPaused) -> None:
 def _composer() -> None:
     """A fragment, so that Enter starts the turn and redraws nothing else."""
     views.current()  # notes the conversation that a first message has just begun
-    if not (session.current().chosen.graph and user_graph.input_form(session.setup(), actions.send)):
+    has_schema = session.workspace().can(session.current().chosen).take_inputs
+    if not (has_schema and user_graph.input_form(session.setup(), actions.send)):
         if draft := st.session_state.pop("draft", ""):  # a message that was refused is not lost
             st.session_state[actions.COMPOSER] = draft
         st.chat_input(

@@ -31,9 +31,9 @@ _sizes: dict[local.LocalModel, int] = {}
 
 
 def chosen() -> local.LocalModel | None:
-    spec = session.current().connection.model
+    spec, is_ours = session.current().connection.model, session.workspace().can(session.current().chosen).configure
     try:
-        return local.find(spec) if is_local(spec) and not session.current().chosen.graph else None
+        return local.find(spec) if is_local(spec) and is_ours else None
     except local.LocalModelError:  # sending a message says why
         return None
 

@@ -30,11 +30,12 @@ def show() -> None:
         header.header(scene)
     with st.sidebar, st.container(gap="xsmall"):
         sidebar.sidebar(scene.view.conversation)
+    live.redraw_when(lambda: scene.view.conversation)  # for the list of chats
     bridge.mount(actions.CLICKS | {"older": sidebar.list_older}, scene.view.id)
 
     with graph:  # last, since on a cold start it waits for LangGraph to load
         right.graph(scene)
-    if scene.chosen_setup.graph:
+    if session.workspace().can(scene.chosen_setup).take_inputs:
         _reload_on_save(scene)
     else:
         for problem in session.toolbox().problems:

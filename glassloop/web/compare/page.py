@@ -11,12 +11,11 @@ import streamlit as st
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import ExplainedError
-from glassloop.log import words
+from glassloop.log import approval, words
 from glassloop.log.shape import Shape
 from glassloop.log.turn import Turn
 from glassloop.replay.compare import Comparison, fork_and_original, titles_of
 from glassloop.replay.verdict import Side, verdict_on
-from glassloop.runtime import approval
 from glassloop.web import bridge, diagram, live, session, text
 from glassloop.web.chat import local_model
 
@@ -157,12 +156,13 @@ def _download() -> str:
 
 def _approval(comparison: Comparison, number: int, side: Side) -> None:
     assert side.turn.pause
-    asked = {interrupt.id: approval.requests_in(interrupt.value) for interrupt in side.turn.pause.interrupts}
+    interrupts = side.turn.pause.interrupts
+    asked = {interrupt.id: approval.requests_in(interrupt) for interrupt in interrupts}
     calls = [f"{each.name}({words.arguments(each.args)})" for requests in asked.values() for each in requests]
     text.show(views.banner("undecided", "?", f"{side.title} asks before it runs this", text.code("\n".join(calls))))
 
     def decide(decision: dict[str, Any]) -> None:
-        answers = {interrupt: {"decisions": [decision] * len(requests)} for interrupt, requests in asked.items()}
+        answers = {each.id: approval.answer_to(each, [decision] * len(asked[each.id])) for each in interrupts}
         with _explained():
             comparison.answer(number, answers, _model_of(number), session.controls())
 

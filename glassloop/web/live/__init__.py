@@ -13,6 +13,7 @@ from typing import Literal
 import streamlit as st
 
 from glassloop.log.turn import Turn
+from glassloop.store.conversations import Store
 
 from . import tickets
 from .conversation import Conversation as Conversation
@@ -65,15 +66,21 @@ def progress_of(turn: Turn | None) -> object:
     return turn and (turn, len(turn.events))
 
 
+def writes() -> Callable[[], int]:
+    """For `changes_with`. It changes when any process writes one of this person's conversations."""
+    tab = _tab()
+    return lambda: tab.writes
+
+
 def wake() -> None:
     """Paints now. Call it after changing what a region shows, when no rerun follows."""
     _tab().wake.set()
 
 
-def begin(owner: str) -> None:
+def begin(store: Store) -> None:
     """Starts a run of the script. The last run's screen is still painted until `publish`."""
-    if "tab" not in st.session_state or _tab().owner != owner:
-        st.session_state["tab"] = Tab(owner)
+    if "tab" not in st.session_state or _tab().store.owner != store.owner:
+        st.session_state["tab"] = Tab(store)
     _tab().drawing = Screen()
 
 

@@ -5,7 +5,7 @@ import threading
 from glassloop.log.turn import Turn
 from glassloop.runtime.runner import Runner
 
-POLL = 0.2
+CHECK_ALIVE = 1  # seconds between checks that the other process which runs the turn has not died
 
 
 class Conversation:
@@ -23,7 +23,7 @@ class Conversation:
         if self._has_moved_on():
             self._feed = self._runner.follow(self._name)
             self._take_events(wake)
-        return None if self._feed and self._feed.run and self._feed.turn.running else POLL
+        return CHECK_ALIVE if self._feed and self._feed.turn.running and not self._feed.run else None
 
     def _take_events(self, wake: threading.Event) -> None:
         if (feed := self._feed) and feed.turn.running:

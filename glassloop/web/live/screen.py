@@ -44,9 +44,8 @@ class Screen:
     marks: dict[str, Part[object]] = field(default_factory=dict)
     widgets: list[tuple[Callable[[], object], object]] = field(default_factory=list)  # each with its value when drawn
 
-    def catch_up(self, wake: threading.Event) -> float | None:
-        waits = [source(wake) for source in self.sources.copy()]
-        return min((wait for wait in waits if wait is not None), default=None)
+    def catch_up(self, wake: threading.Event) -> list[float | None]:
+        return [source(wake) for source in self.sources.copy()]
 
     def frame(self) -> Frame:
         regions = {name: _blocks(part) for name, part in self.regions.copy().items()}

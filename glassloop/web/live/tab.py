@@ -6,18 +6,22 @@ import time
 from collections.abc import Callable
 
 from glassloop.config.errors import ExplainedError
+from glassloop.store.conversations import Store
 
 from .patches import patch
 from .screen import Frame, Screen
 
 RETRY = 1  # seconds, after the store could not be read
+COUNT_EVERY = 0.5  # seconds, so that many runs at once do not have every tab list its chats again and again
 
 
 class Tab:
-    def __init__(self, owner: str) -> None:
-        self.owner, self.conversation = owner, ""
+    def __init__(self, store: Store) -> None:
+        self.store, self.conversation = store, ""
         self.drawing = self.shown = Screen()  # they differ while the script runs
         self.wake = threading.Event()
+        self.writes = 0  # grows when any of the owner's conversations has been written
+        self._written, self._counted = False, 0.0
         self._painting = threading.Lock()
         self._connection: threading.Event | None = None
 
@@ -28,16 +32,27 @@ class Tab:
         """
         if earlier := self._connection:
             self.close(earlier)
-        self._connection = closed
+        self._connection, self._written = closed, True
+        stop_listening = self.store.on_change(self._hear)
+        try:
+            self._keep_painted(send, closed)
+        finally:
+            stop_listening()
+
+    def close(self, connection: threading.Event) -> None:
+        connection.set()
+        self.wake.set()
+
+    def _keep_painted(self, send: Callable[[str], None], closed: threading.Event) -> None:
         has, asked_for = Frame(), None
-        while not closed.is_set():
+        while True:
             started = time.thread_time()
             with self._painting:  # the earlier connection's thread may be in its last round
-                if closed.is_set():
-                    return
                 self.wake.clear()
-                screen = self.shown
-                frame, outdated, wait = _look(screen, self.wake)
+                if closed.is_set():
+                    self.wake.set()  # in case that was meant for the newer connection
+                    return
+                frame, outdated, wait = self._look(screen := self.shown)
             message = patch(has, frame)
             if outdated and screen is self.drawing and screen is not asked_for:
                 message["redraw"], asked_for = True, screen
@@ -47,16 +62,25 @@ class Tab:
             if not closed.is_set():
                 self.wake.wait(wait)
 
-    def close(self, connection: threading.Event) -> None:
-        connection.set()
-        self.wake.set()
+    def _look(self, screen: Screen) -> tuple[Frame, bool, float | None]:
+        """Gives the frame, whether the script must run again, and how long to wait for news."""
+        try:
+            waits = [wait for wait in (self._count_writes(), *screen.catch_up(self.wake)) if wait is not None]
+            return screen.frame(), screen.needs_redraw, min(waits, default=None)
+        except ExplainedError:  # the script meets the same error, and shows it
+            time.sleep(RETRY)
+            return Frame(), True, RETRY
 
+    def _hear(self, conversation: str) -> None:
+        already, self._written = self._written, True
+        if not already or conversation in ("", self.conversation):
+            self.wake.set()
 
-def _look(screen: Screen, wake: threading.Event) -> tuple[Frame, bool, float | None]:
-    """Gives the frame, whether the script must run again, and how long to wait for news."""
-    try:
-        wait = screen.catch_up(wake)
-        return screen.frame(), screen.needs_redraw, wait
-    except ExplainedError:  # the script meets the same error, and shows it
-        time.sleep(RETRY)
-        return Frame(), True, RETRY
+    def _count_writes(self) -> float | None:
+        if not self._written:
+            return None
+        if (wait := self._counted + COUNT_EVERY - time.monotonic()) > 0:
+            return wait
+        self._written, self._counted = False, time.monotonic()
+        self.writes += 1
+        return None

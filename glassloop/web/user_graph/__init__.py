@@ -17,7 +17,7 @@ from glassloop.user_graphs.fork import fork_before
 from glassloop.user_graphs.inputs import check, object_in
 from glassloop.user_graphs.protocol import Description, Schema
 from glassloop.web import session, signin, text
-from glassloop.web.widgets import bound, literal, once
+from glassloop.web.widgets import bound, literal
 
 from . import fields
 
@@ -88,7 +88,7 @@ def notices(turn: Turn) -> None:
     why = f"A provider would refuse this history, because {fault.reason}. Glassloop does not repair your graph's state."
     text.show(text.alert(why, "wait"))
     _show_fault("own-fork-fault")
-    st.button(f"Fork from before turn {began.number + 1}", icon=":material/call_split:", on_click=once(go_back))
+    st.button(f"Fork from before turn {began.number + 1}", icon=":material/call_split:", on_click=go_back)
 
 
 def fork_fields(turn: Turn, step: Step | None) -> tuple[AgentSetup, str]:
