@@ -46,8 +46,9 @@ def call_card(call: ToolCall, length: int) -> str:
     tags = tag("edited") * call.edited + tag("result edited") * call.result_edited + tag("replayed") * call.replayed
     tags += tag("rejected", "wait") if call.rejected else tag(*STATUSES[call.status])
     result = f'<code class="result">→ {escape(words.shorten(call.result, length))}</code>' if call.result else ""
+    status = "rejected" if call.rejected else call.status
     return (
-        f'<span class="gl-call {"rejected" if call.rejected else call.status}"><span class="gl-row"><b>{escape(words.shorten(call.name, 64))}</b>'
+        f'<span class="gl-call {status}"><span class="gl-row"><b>{escape(words.shorten(call.name, 64))}</b>'
         f"<code>{escape(words.shorten(words.arguments(call.args), length))}</code>"
         f'<span class="end">{tags}</span></span>{result}</span>'
     )

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import accumulate
 from typing import Any
 
 import streamlit as st
@@ -119,9 +118,10 @@ def _toggle_scrubbing(_: object) -> None:
 
 def _steps_by_moment(turn: Turn) -> list[str]:
     """For each moment, the step that last started or finished. It is empty before the first."""
-    steps = (event.step if isinstance(event, StepStarted | StepFinished) else "" for event in turn.events)
-    latest: list[str] = list(accumulate(steps, lambda before, step: step or before))
-    return [latest[place - 1] for place in moments(turn)] or [""]
+    latest = [""]
+    for event in turn.events:
+        latest.append(event.step if isinstance(event, StepStarted | StepFinished) else latest[-1])
+    return [latest[place] for place in moments(turn)] or [""]
 
 
 def _choose_step(step: str) -> None:
