@@ -44,7 +44,6 @@ def details(scene: Scene) -> None:
 
 
 def graph(scene: Scene) -> None:
-    scene.load_graph()
     view, shape = scene.view, scene.shape
     if not scene.marked and isinstance(scene.blueprint, ExplainedError):
         text.show(text.alert(str(scene.blueprint)))

@@ -98,6 +98,7 @@ class Scene:
 
     @property
     def shape(self) -> Shape:
+        self.load_graph()
         return self.chosen.trail.shape if self.marked and self.chosen else self._declared()
 
     def source_of(self, node: str) -> str:
