@@ -10,7 +10,7 @@ def test_the_page_states_the_download_and_plays_a_labelled_recording(tmp_path, p
     app = App(env=os.environ | empty, cwd=tmp_path, probes=False)
     try:
         page.goto(app.url)
-        shown(page, "one download of 3.4 GB")
+        shown(page, "one download of 1.9 GB")
         shown(page, "It is small, and can be wrong.")
         press(page, "Play a recorded run")
         shown(page, "This is a recording")

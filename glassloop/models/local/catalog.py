@@ -13,12 +13,13 @@ class LocalModelError(Exception):
 
 @dataclass(frozen=True)
 class Conversion:
-    """How to make a GGUF file from Llama-architecture safetensors."""
+    """How to make a GGUF file from a publisher's safetensors."""
 
     quantisation: str
     pre_tokenizer: str
     size: int
     """Bytes that the result takes on disk."""
+    weights: tuple[str, ...] = ("model.safetensors",)
 
 
 @dataclass(frozen=True)
@@ -34,14 +35,17 @@ class LocalModel:
     template: str | None = None
     """A chat template in this folder, to use in place of the model's own."""
     context: int = 8192
+    thinks: bool = True
+    """False turns thinking off, in a template that has that switch."""
+    fallback: "LocalModel | None" = None
+    """The same model from another source, for when the hub refuses this one."""
 
     @property
     def path(self) -> Path:
         if self.repo is None:
             return Path(self.file)
-        if self.conversion:
-            return cache_folder() / self.file
-        return hub_path(self, self.file)
+        own = cache_folder() / self.file if self.conversion else hub_path(self, self.file)
+        return self.fallback.path if self.fallback and self.fallback.ready and not own.is_file() else own
 
     @property
     def ready(self) -> bool:
@@ -49,15 +53,53 @@ class LocalModel:
 
 
 @dataclass(frozen=True)
+class Choice:
+    """A model that we offer by name. docs/local-model.md says how the figures were measured."""
+
+    spec: str
+    model: LocalModel
+    about: str
+    memory: int
+    """Bytes that it needs while it runs, roughly."""
+    score: tuple[int, int] | None = None
+    """The benchmark's cases that it got right, and all the cases. None if it was not measured."""
+
+    @property
+    def facts(self) -> str:
+        download = "Downloaded" if self.model.ready else f"{(self.model.size or 0) / 1e9:.1f} GB download"
+        score = "{} of {} tool cases right".format(*self.score) if self.score else "score not measured"
+        return f"{download}, about {self.memory / 1e9:.0f} GB of memory, {score}"
+
+
+@dataclass(frozen=True)
 class Progress:
-    """How far `prepare` has come, in bytes. The stage is "Waiting", "Downloading" or "Converting"."""
+    """How far `prepare` has come, in bytes. The stage is a few words for the user, such as "Downloading"."""
 
     stage: str
     done: int
     total: int
 
 
-DEFAULT = LocalModel(
+SMOLLM3 = LocalModel(
+    title="SmolLM3 3B",
+    file="SmolLM3-Q4_K_M.gguf",
+    repo="ggml-org/SmolLM3-3B-GGUF",
+    size=1_920_000_000,
+    template="smollm3.jinja",
+    fallback=LocalModel(
+        title="SmolLM3 3B",
+        file="SmolLM3-3B-Q4_0.gguf",
+        repo="HuggingFaceTB/SmolLM3-3B",
+        size=6_170_000_000,
+        conversion=Conversion(
+            quantisation="Q4_0",
+            pre_tokenizer="smaug-bpe",
+            size=1_870_000_000,
+            weights=("model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors"),
+        ),
+    ),
+)
+SMOLLM2 = LocalModel(
     title="SmolLM2 1.7B",
     file="SmolLM2-1.7B-Instruct-Q4_0.gguf",
     repo="HuggingFaceTB/SmolLM2-1.7B-Instruct",
@@ -65,15 +107,26 @@ DEFAULT = LocalModel(
     conversion=Conversion(quantisation="Q4_0", pre_tokenizer="smollm", size=1_020_000_000),
     template="smollm2.jinja",
 )
+QWEN3 = LocalModel("Qwen3 4B", "Qwen3-4B-Q4_K_M.gguf", "Qwen/Qwen3-4B-GGUF", size=2_500_000_000, thinks=False)
+
+CHOICES = (
+    Choice("local:smollm3", SMOLLM3, "The default, and the best that we measured.", memory=4_000_000_000),
+    Choice("local:smollm2", SMOLLM2, "The fastest. Weak with tools of your own.", memory=3_500_000_000),
+    Choice("local:qwen3", QWEN3, "Larger and slower. We have not run it.", memory=5_000_000_000),
+)
+DEFAULT = CHOICES[0]
 
 
 def find(spec: str) -> LocalModel:
-    """The model that `local`, `local:PATH.gguf` or `local:REPO/FILE.gguf` names."""
-    if spec == "local":
-        return DEFAULT
+    """The model that `local`, a choice's spec, `local:PATH.gguf` or `local:REPO/FILE.gguf` names."""
+    if spec == "local":  # Someone who has only the earlier default keeps it, and need not download another.
+        return SMOLLM2 if SMOLLM2.ready and not DEFAULT.model.ready else DEFAULT.model
+    if choice := next((choice for choice in CHOICES if choice.spec == spec.lower()), None):
+        return choice.model
     name = spec.removeprefix("local:")
     if name == spec or not name.lower().endswith(".gguf"):
-        raise LocalModelError(f"{spec!r} is not a local model. Use local, local:PATH.gguf or local:REPO/FILE.gguf.")
+        named = ", ".join(choice.spec for choice in CHOICES)
+        raise LocalModelError(f"{spec!r} is not a local model. Use {named}, local:PATH.gguf or local:REPO/FILE.gguf.")
     try:
         path = Path(name).expanduser().absolute()
         if path.is_file():
@@ -87,6 +140,11 @@ def find(spec: str) -> LocalModel:
     if on_hub is None or path.parent.is_dir():
         raise LocalModelError(f"There is no file {path}. Check the path, or use local:OWNER/REPO/FILE.gguf.")
     return LocalModel(title=path.stem, repo=on_hub[1], file=on_hub[2].removeprefix("/"))
+
+
+def upgrade_for(spec: str) -> Choice | None:
+    """The default, if `local` still stands for the earlier one on this machine."""
+    return DEFAULT if spec == "local" and find(spec) is not DEFAULT.model else None
 
 
 def cache_folder() -> Path:

@@ -37,7 +37,13 @@ def main() -> None:
     params.sampling.temp = 0  # Unless a request says otherwise. Chance makes a small model worse at tools.
     params.n_parallel = 1
     params.cache_ram_mib = 1024
-    params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED  # Slower on a CPU.
+    if not settings["thinks"]:
+        params.default_template_kwargs = {"enable_thinking": "false"}
+    # Reading uses every logical core. Writing waits on memory, so it keeps llama.cpp's one thread per physical core.
+    params.cpuparams_batch.n_threads = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    params.n_gpu_layers = -1  # As many as fit, if this build of llama.cpp has found a GPU.
+    if not any("GPU" in device["type"].name for device in xllamacpp.get_device_info()):
+        params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED  # Slower on a CPU.
     # A call mostly repeats the prompt, so guess three tokens from it and check all four in one pass.
     params.speculative.types = [xllamacpp.common_speculative_type.COMMON_SPECULATIVE_TYPE_NGRAM_SIMPLE]
     params.speculative.ngram_simple.size_n = 2

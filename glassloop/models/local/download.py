@@ -12,7 +12,7 @@ from pathlib import Path
 from .catalog import LocalModel, LocalModelError, Progress, cache_folder, hub_folder, hub_path
 
 Report = Callable[[Progress], None]
-SAFETENSORS_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+REFUSALS = (401, 403, 404)
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,19 @@ def download_size(model: LocalModel) -> int:
         return model.size or size_of(model.path) or sum(download.size for download in missing(model))
 
 
+def source_of(model: LocalModel) -> LocalModel:
+    """What `prepare` would download: the model itself or, if the hub refuses that, its fallback. Asks the hub."""
+    with explained(model):
+        try:
+            if model.fallback and not model.ready:
+                missing(model)
+        except Exception as error:
+            if model.fallback and status_of(error) in REFUSALS:
+                return model.fallback
+            raise
+    return model
+
+
 def prepare(model: LocalModel, report: Report) -> None:
     """Make the model ready, carrying on from where an earlier try stopped."""
     from filelock import FileLock, Timeout
@@ -46,6 +59,11 @@ def prepare(model: LocalModel, report: Report) -> None:
         return
     if model.repo is None:
         raise LocalModelError(f"There is no file {model.path}. Put it back, or choose another model.")
+    if (source := source_of(model)) is not model:
+        size = f"{download_size(source) / 1e9:.1f} GB"
+        report(Progress(f"The ready file was refused, so the publisher's weights ({size}) will be converted", 0, 0))
+        prepare(source, report)
+        return
     with explained(model):
         cache_folder().mkdir(parents=True, exist_ok=True)
         lock = FileLock(cache_folder() / f"{hub_folder(model).name}.lock")
@@ -87,7 +105,7 @@ def missing(model: LocalModel) -> list[Download]:
     from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url
 
     constants.HF_HUB_DISABLE_TELEMETRY = True  # Or its requests describe this machine.
-    names = SAFETENSORS_FILES if model.conversion else (model.file,)
+    names = ("config.json", "tokenizer.json", *model.conversion.weights) if model.conversion else (model.file,)
     if model.repo is None or all(hub_path(model, name).is_file() for name in names):
         return []
     downloads = []
@@ -159,7 +177,7 @@ def size_of(path: Path) -> int:
 
 @contextmanager
 def explained(model: LocalModel) -> Iterator[None]:
-    """Give faults of the network and the disk a cause and a cure."""
+    """Turns network and disk errors into messages that say what went wrong and what to do."""
     try:
         yield
     except LocalModelError:
@@ -168,11 +186,14 @@ def explained(model: LocalModel) -> Iterator[None]:
         raise LocalModelError(explain(model, error)) from error
 
 
+def status_of(error: Exception) -> int | None:
+    return getattr(getattr(error, "response", None), "status_code", None)
+
+
 def explain(model: LocalModel, error: Exception) -> str:
     import httpx2
 
-    status = getattr(getattr(error, "response", None), "status_code", None)
-    if status in (401, 403, 404):
+    if (status := status_of(error)) in REFUSALS:
         return (
             f"Hugging Face will not serve {model.title} from {model.repo} (HTTP {status}). "
             "Check the name, set HF_TOKEN if the model is gated, or choose another model."

@@ -1,11 +1,11 @@
-"""Read the system prompt and the tools ahead of the first question, and keep that work on disk for next time."""
+"""The prompt as the model reads it. Its fixed start is read before the first question, and saved for next time."""
 
 import hashlib
 import threading
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 from .catalog import LocalModel, LocalModelError, cache_folder
@@ -24,7 +24,6 @@ lock = threading.Lock()
 
 def warm(model: LocalModel, system_prompt: str, tools: Sequence["BaseTool"]) -> None:
     """Leave the server with this prefix in its cache. Asking again costs next to nothing."""
-    import httpx2
     from langchain_core.utils.function_calling import convert_to_openai_tool
 
     endpoint = serve(model)
@@ -34,16 +33,31 @@ def warm(model: LocalModel, system_prompt: str, tools: Sequence["BaseTool"]) -> 
         "tools": [convert_to_openai_tool(tool) for tool in tools],
         "max_tokens": 1,
     }
+    with lock, client_of(model) as server:
+        prompt = prompt_for(model, request)
+        identity = (model.path, model.path.stat().st_mtime_ns, version("xllamacpp"), prompt)
+        name = hashlib.sha256(repr(identity).encode()).hexdigest()[:16] + ".prefix"
+        if (endpoint, name) not in warmed and not restore(server, name):
+            server.post("/v1/chat/completions", json=request).raise_for_status()
+            save(server, name)
+        warmed.add((endpoint, name))
+
+
+def prompt_for(model: LocalModel, request: dict[str, Any]) -> str:
+    """The one text that the model reads for this request, as llama.cpp makes it with the chat template."""
+    with client_of(model) as server:
+        return str(server.post("/apply-template", json=request).raise_for_status().json()["prompt"])
+
+
+@contextmanager
+def client_of(model: LocalModel) -> Iterator["Client"]:
+    import httpx2
+
+    endpoint = serve(model)
     root, headers = endpoint.url.removesuffix("/v1"), {"Authorization": f"Bearer {endpoint.key}"}
     try:
-        with lock, httpx2.Client(base_url=root, headers=headers, timeout=TIMEOUT, trust_env=False) as server:
-            prompt = server.post("/apply-template", json=request).raise_for_status().json()["prompt"]
-            identity = (model.path, model.path.stat().st_mtime_ns, version("xllamacpp"), prompt)
-            name = hashlib.sha256(repr(identity).encode()).hexdigest()[:16] + ".prefix"
-            if (endpoint, name) not in warmed and not restore(server, name):
-                server.post("/v1/chat/completions", json=request).raise_for_status()
-                save(server, name)
-            warmed.add((endpoint, name))
+        with httpx2.Client(base_url=root, headers=headers, timeout=TIMEOUT, trust_env=False) as server:
+            yield server
     except httpx2.HTTPStatusError as error:
         raise LocalModelError(
             f"{model.title} refused the system prompt and tools: {error.response.text}. "

@@ -47,6 +47,7 @@ def start(model: LocalModel) -> tuple[subprocess.Popen[str], Endpoint]:
         "path": str(model.path),
         "template": (HERE / model.template).read_text(encoding="utf-8") if model.template else "",
         "context": model.context,
+        "thinks": model.thinks,
         "reply_limit": REPLY_LIMIT,
         "prefixes": str(cache_folder()),
         "key": key,

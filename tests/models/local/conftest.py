@@ -20,7 +20,7 @@ class Hub(BaseHTTPRequestHandler):
         start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if hub.ranges else 0
         hub.requests.append((self.command, name, start))
         if name not in hub.files:
-            self.send_error(404)
+            self.send_error(hub.refusal)
             return b""
         content = hub.files[name]
         git_hash = hashlib.sha1(b"blob %d\0" % len(content) + content)
@@ -37,6 +37,7 @@ def hub(monkeypatch, tmp_path):
     """A stand-in for Hugging Face on loopback, and empty caches."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.files, server.requests, server.ranges, server.tamper = {}, [], True, bytes
+        server.refusal = 404
         url = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setattr(constants, "ENDPOINT", url)
         monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", url + "/{repo_id}/resolve/{revision}/{filename}")

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -36,6 +37,27 @@ def test_a_gguf_on_disk_is_ready_as_it_is(hub, file, monkeypatch):
 def test_a_bad_spec_names_its_cause(spec, cause):
     with pytest.raises(local.LocalModelError, match=cause):
         local.find(spec)
+
+
+def put_on_disk(model):
+    model.path.parent.mkdir(parents=True, exist_ok=True)
+    model.path.write_bytes(b"GGUF")
+
+
+def test_someone_who_has_the_earlier_default_keeps_it_and_is_offered_the_new_one():
+    assert (local.find("local").title, local.upgrade_for("local")) == ("SmolLM3 3B", None)
+    put_on_disk(local.find("local:smollm2"))
+    assert (local.find("local").title, local.upgrade_for("local")) == ("SmolLM2 1.7B", local.DEFAULT)
+    assert local.upgrade_for("local:smollm2") is None
+    put_on_disk(local.DEFAULT.model.fallback)
+    assert (local.find("local").title, local.upgrade_for("local")) == ("SmolLM3 3B", None)
+
+
+def test_each_choice_states_its_download_memory_and_score_with_no_request(hub):
+    for choice in local.CHOICES:
+        assert local.find(choice.spec) is choice.model
+        assert re.fullmatch(r"\d\.\d GB download, about \d GB of memory, (\d+ of \d+ .*|.*not measured)", choice.facts)
+    assert not hub.requests
 
 
 def test_a_web_page_saved_as_a_gguf_is_refused(file):

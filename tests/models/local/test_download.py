@@ -53,7 +53,7 @@ def test_the_size_is_known_before_anything_is_downloaded(hub, model):
 
 
 def test_the_default_model_states_its_size_with_no_request(hub):
-    assert round(local.download_size(local.find("local")) / 1e9, 1) == 3.4
+    assert round(local.download_size(local.find("local")) / 1e9, 1) == 1.9
     assert not hub.requests
 
 
@@ -143,17 +143,55 @@ UP = np.random.default_rng(0).uniform(-1, 1, (64, 32)).astype(ml_dtypes.bfloat16
 def convertible(hub):
     config = dict.fromkeys(["num_hidden_layers", "num_attention_heads", "num_key_value_heads", "eos_token_id"], 1)
     config |= {"hidden_size": 32, "intermediate_size": 64, "max_position_embeddings": 128, "bos_token_id": 0}
-    config |= {"rms_norm_eps": 1e-5, "rope_theta": 1e4}
-    tokenizer = {"model": {"vocab": {"a": 0, "b": 1, "ab": 2}, "merges": ["a b"]}, "added_tokens": []}
+    config |= {"rms_norm_eps": 1e-5, "rope_theta": 1e4, "model_type": "smollm3"}
+    added = [{"id": 3, "content": "<end>", "special": True}, {"id": 4, "content": "<tool_call>", "special": False}]
+    tokenizer = {"model": {"vocab": {"a": 0, "b": 1, "ab": 2}, "merges": [["a", "b"]]}, "added_tokens": added}
     hub.files["config.json"] = json.dumps(config).encode()
     hub.files["tokenizer.json"] = json.dumps(tokenizer).encode()
-    hub.files["model.safetensors"] = safetensors.numpy.save({"model.layers.0.mlp.up_proj.weight": UP})
-    return local.LocalModel("Tiny", "tiny.gguf", "acme/tiny", conversion=Conversion("Q4_0", "smollm", size=MB))
+    hub.files["1.safetensors"] = safetensors.numpy.save({"model.layers.0.mlp.up_proj.weight": UP})
+    hub.files["2.safetensors"] = safetensors.numpy.save({"model.norm.weight": UP[0]})
+    conversion = Conversion("Q4_0", "smollm", size=MB, weights=("1.safetensors", "2.safetensors"))
+    return local.LocalModel("Tiny", "tiny.gguf", "acme/tiny", size=6_170_000_000, conversion=conversion)
+
+
+@pytest.fixture
+def with_fallback(convertible):
+    return local.LocalModel("Tiny", "ready.gguf", "acme/ready", fallback=convertible)
+
+
+def test_the_ready_file_is_preferred_to_a_conversion(hub, with_fallback):
+    hub.files["ready.gguf"] = WEIGHTS
+    prepare(with_fallback)
+    assert with_fallback.path.read_bytes() == WEIGHTS
+    assert {name for _, name, _ in hub.requests} == {"ready.gguf"}
+
+
+def test_a_refused_file_is_replaced_by_the_publishers_weights_whose_size_is_stated_first(hub, with_fallback):
+    hub.refusal = 403
+    assert local.source_of(with_fallback) is with_fallback.fallback
+    assert not starts(hub)
+    assert "the publisher's weights (6.2 GB)" in prepare(with_fallback)[0].stage
+    assert with_fallback.ready
+    assert with_fallback.path == with_fallback.fallback.path
+
+
+def test_a_hub_that_is_down_is_no_reason_for_the_larger_download(hub, with_fallback):
+    hub.shutdown()
+    hub.server_close()
+    with pytest.raises(local.LocalModelError, match="Check the connection"):
+        local.source_of(with_fallback)
 
 
 def test_safetensors_become_a_quantised_gguf(convertible):
     assert list(dict.fromkeys(report.stage for report in prepare(convertible))) == ["Downloading", "Converting"]
-    (tensor,) = gguf.GGUFReader(convertible.path).tensors
+    reader = gguf.GGUFReader(convertible.path)
+    tensor, from_second_file = reader.tensors
+    assert from_second_file.name == "output_norm.weight"
+    assert reader.fields["general.architecture"].contents() == "smollm3"
+    assert reader.fields["tokenizer.ggml.merges"].contents() == ["a b"]
+    assert reader.fields["tokenizer.ggml.tokens"].contents() == ["a", "b", "ab", "<end>", "<tool_call>"]
+    added = [gguf.TokenType.CONTROL, gguf.TokenType.USER_DEFINED]
+    assert reader.fields["tokenizer.ggml.token_type"].contents()[3:] == added
     assert (tensor.name, tensor.tensor_type.name) == ("blk.0.ffn_up.weight", "Q4_0")
     assert np.allclose(gguf.dequantize(tensor.data, tensor.tensor_type), UP.astype(np.float32), atol=1 / 8)
 

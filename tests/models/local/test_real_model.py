@@ -1,4 +1,4 @@
-"""The built-in model itself. The first run downloads it into the usual caches."""
+"""The smallest built-in model itself. The first run downloads it into the usual caches."""
 
 import httpx2
 import pytest
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.real_model
 
 @pytest.fixture(scope="module")
 def endpoint():
-    model = local.find("local")
+    model = local.find("local:smollm2")
     local.prepare(model, lambda progress: None)
     local.warm(model, SYSTEM_PROMPT, TOOLS)
     return local.serve(model)
