@@ -1,10 +1,16 @@
 """Chat with a LangGraph agent and watch its graph run. What this module exports is public, and the rest is internal."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["Answer", "GlassloopError", "ask"]
+# The functions below import the rest late, since a graph's own process imports this package without our dependencies.
+if TYPE_CHECKING:
+    from .evaluation.results import Evaluation
+
+__all__ = ["Answer", "GlassloopError", "ask", "evaluate"]
 
 # In a clone, `agent` here is a link to the folder beside this one. Git on Windows makes it a plain file.
 if not Path(__file__).with_name("agent").is_dir():
@@ -22,23 +28,67 @@ class Answer:
     detail: str  # why, if it was not answered
     thread: str
     steps: tuple[str, ...]  # the nodes that ran
+    output: Any = field(default=None, compare=False, repr=False)  # what the graph returned, as JSON data
 
 
 def ask(
-    message: str,
+    message: str | Mapping[str, Any],
     *,
     thread: str | None = None,
     agent: str | None = None,
     model: str | None = None,
     tools: Sequence[str] = (),
     middleware: Sequence[str] = (),
+    graph: str | Path | None = None,
+    context: Mapping[str, Any] | None = None,
 ) -> Answer:
-    """Runs one turn, as `glassloop ask` does. What is not given comes from the environment and `.env`."""
-    from . import api  # late, since a graph's own process imports this package and may lack our dependencies
+    """Runs one turn, as `glassloop ask` does. What is not given comes from the environment and `.env`.
+
+    `graph` is what `--graph` takes. The message may then be a dict, which is the graph's input.
+    """
+    from . import api
+
+    with _as_public_error():
+        workspace = api.workspace_for(agent, model, tools, middleware, graph, context)
+        return Answer(**api.ask(workspace, message, thread))
+
+
+def evaluate(
+    cases: str | Path,
+    *,
+    evaluators: Sequence[str | Callable[..., Any]] = (),
+    agent: str | None = None,
+    model: str | None = None,
+    tools: Sequence[str] = (),
+    middleware: Sequence[str] = (),
+    graph: str | Path | None = None,
+    context: Mapping[str, Any] | None = None,
+    concurrency: int = 4,
+    repeat: int = 1,
+    threshold: float = 0.5,
+    junit: str | Path | None = None,
+    csv: str | Path | None = None,
+) -> "Evaluation":
+    """Runs a file of cases, as `glassloop eval` does. The result is true if every case passed.
+
+    An evaluator is a function with LangSmith's signature, or "FILE.py:NAME".
+    """
+    from . import api
+    from .evaluation.run import Evaluating, Options
+
+    with _as_public_error():
+        workspace = api.workspace_for(agent, model, tools, middleware, graph, context)
+        reports = Path(junit) if junit else None, Path(csv) if csv else None
+        return Evaluating(
+            Path(cases), workspace, Options(evaluators, concurrency, repeat, threshold, *reports)
+        ).finish()
+
+
+@contextmanager
+def _as_public_error() -> Iterator[None]:
     from .config.errors import ExplainedError
 
-    options = {"agent": agent, "model": model, "tools": list(tools) or None, "middleware": list(middleware) or None}
     try:
-        return Answer(**api.ask(message, thread, options))
+        yield
     except ExplainedError as problem:
         raise GlassloopError(str(problem)) from problem

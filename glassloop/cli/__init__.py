@@ -14,7 +14,7 @@ from glassloop.config.keys import hide_keys
 from glassloop.config.settings import add_options
 from glassloop.store.sqlite import close_all
 
-from . import ask, compare, export, import_, move, replay, serve
+from . import ask, compare, eval, export, import_, move, replay, serve
 
 # Each has a docstring, `add_arguments(parser)` and `run(flags) -> exit status`.
 COMMANDS = {
@@ -24,6 +24,7 @@ COMMANDS = {
     "export": export,
     "import": import_,
     "replay": replay,
+    "eval": eval,
     "move": move,
 }
 

@@ -1,9 +1,6 @@
 """The tools on offer: built-in ones by name, and the `@tool`s of a user's own files."""
 
-import importlib.util
 import re
-import sys
-import traceback
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +10,8 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 
 from glassloop.agent.tools import BUILT_IN
 from glassloop.config.errors import UsageError, summary
+
+from .python_file import run_file
 
 VALID_NAME = re.compile(r"[\w-]{1,64}", re.ASCII)  # what providers accept
 
@@ -41,28 +40,13 @@ def load_tools(sources: Iterable[str]) -> Toolbox:
 def _tools_in(file: Path) -> list[BaseTool]:
     if file.suffix != ".py" or not file.is_file():
         raise UsageError(f"{file} is neither a Python file nor a built-in tool ({', '.join(BUILT_IN)}).")
-    tools = list({id(v): v for v in _run_file(file.resolve()).values() if isinstance(v, BaseTool)}.values())
+    tools = list({id(v): v for v in run_file(file.resolve()).values() if isinstance(v, BaseTool)}.values())
     if not tools:
         raise UsageError(f"{file} has no tools. Put @tool, from langchain_core.tools, on a top-level function.")
     for tool in tools:
         _check(tool, file)
         tool.return_direct = False  # only create_agent honours it, and the implementations must agree
     return tools
-
-
-def _run_file(file: Path) -> dict[str, object]:
-    spec = importlib.util.spec_from_file_location(f"tools_{len(sys.modules)}_{file.stem}", file)
-    assert spec and spec.loader
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    if str(file.parent) not in sys.path:
-        sys.path.insert(0, str(file.parent))  # as for a script, so that it can import its neighbours
-    try:
-        spec.loader.exec_module(module)
-    except (Exception, SystemExit) as error:
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]
-        line = lines[-1] if lines else getattr(error, "lineno", None) or 1
-        raise UsageError(f"{file} failed to import at line {line}. {summary(error)}") from error
-    return vars(module)
 
 
 def _check(tool: BaseTool, file: Path) -> None:

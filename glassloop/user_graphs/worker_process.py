@@ -20,6 +20,7 @@ from .protocol import Project, Report, WorkerRequest
 
 BOOT = Path(__file__).parent / "worker" / "boot.py"
 GRACE = 1.0  # seconds for a stopped turn to unwind, before its worker is given up
+PROCESS_ENDED = "The graph's process ended"
 
 Stamp = tuple[int, int] | None
 
@@ -158,4 +159,4 @@ def stamp_of(file: Path) -> Stamp:
 
 def _death(status: int) -> str:
     how = signal.strsignal(status - 128) if status - 128 in signal.valid_signals() else f"exit status {status}"
-    return f"The graph's process ended ({how}). What it printed is in the terminal. It starts again when next needed."
+    return f"{PROCESS_ENDED} ({how}). What it printed is in the terminal. It starts again when next needed."

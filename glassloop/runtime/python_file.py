@@ -1,0 +1,23 @@
+"""Runs a user's Python file, for the tools or evaluators that it defines."""
+
+import importlib.util
+import sys
+import traceback
+from pathlib import Path
+
+from glassloop.config.errors import UsageError, summary
+
+
+def run_file(file: Path) -> dict[str, object]:
+    spec = importlib.util.spec_from_file_location(f"user_file_{len(sys.modules)}_{file.stem}", file)
+    assert spec and spec.loader
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    if str(file.parent) not in sys.path:
+        sys.path.insert(0, str(file.parent))  # as for a script, so that it can import its neighbours
+    try:
+        spec.loader.exec_module(module)
+    except (Exception, SystemExit) as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]
+        line = lines[-1] if lines else getattr(error, "lineno", None) or 1
+        raise UsageError(f"{file} failed to import at line {line}. {summary(error)}") from error
+    return vars(module)

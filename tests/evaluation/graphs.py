@@ -1,0 +1,62 @@
+"""Users' graphs to evaluate."""
+
+import os
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypedDict
+
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.runtime import Runtime
+from langgraph.types import interrupt
+
+
+class Text(TypedDict):
+    text: str
+
+
+class Loud(TypedDict):
+    loud: str
+    length: int
+
+
+class State(Text, Loud):
+    pass
+
+
+@dataclass
+class Context:
+    ending: str = "!"
+
+
+def shout(state: State, runtime: Runtime[Context]):
+    waiting, died = (Path(os.environ["GLASSLOOP_HOME"], name) for name in ("waiting", "died"))
+    match state["text"]:
+        case "raise":
+            raise ValueError("a bug")
+        case "ask":
+            interrupt("Sure?")
+        case "beside":
+            waiting.touch()
+            while not died.exists():
+                time.sleep(0.01)
+            if waiting.read_text() == str(os.getpid()):
+                time.sleep(60)  # until this process has gone
+        case "die":
+            while not waiting.exists():
+                time.sleep(0.01)
+            waiting.write_text(str(os.getpid()))
+            died.touch()
+            os._exit(7)
+    return {"loud": state["text"].upper() + runtime.context.ending, "length": len(state["text"])}
+
+
+data = StateGraph(State, Context, input_schema=Text, output_schema=Loud).add_node(shout).add_edge(START, "shout")
+data = data.compile()
+
+
+def count(state: MessagesState):
+    return {"messages": [("ai", f"{len(state['messages'])} so far, and the last is {state['messages'][-1].text}")]}
+
+
+chat = StateGraph(MessagesState).add_node(count).add_edge(START, "count").compile()

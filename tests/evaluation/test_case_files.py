@@ -1,0 +1,76 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from glassloop.config.errors import UsageError
+from glassloop.evaluation.case_files import append_row, read_rows
+
+ROWS = [{"input": "Café, or tea?", "expected": "007"}, {"input": 'Say "a;b"\nthen stop', "expected": "1,5"}]
+BODY = '"Café, or tea?",007\n"Say ""a;b""\nthen stop","1,5"\n'
+CLEAN = "input,expected\n" + BODY
+
+
+def rows_in(file, content):
+    file.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return [row for _, row in read_rows(file)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        " Input , EXPECTED \n" + BODY,
+        "Support questions,\nInput\n\n" + CLEAN,
+        'The "good" ones\n"Final" draft\n' + CLEAN,
+        "input,expected\n\n,\n" + BODY + ",\n \n",
+        'sep=;\ninput;expected\nCafé, or tea?;007\n"Say ""a;b""\nthen stop";1,5',
+        'input\texpected\nCafé, or tea?\t007\n"Say ""a;b""\nthen stop"\t1,5\n',
+        ',expected,input,\n,007,"Café, or tea?",\n,"1,5","Say ""a;b""\nthen stop",\n',
+        CLEAN + "input,expected\n",
+        '\ufeff{"Input": "Café, or tea?", "expected": "007"}\r\n\r\n'
+        '{"input": "Say \\"a;b\\"\\nthen stop", "Expected": "1,5"}',
+    ],
+)
+def test_a_file_as_people_save_it_gives_the_same_rows(tmp_path, content):
+    assert rows_in(tmp_path / "cases.txt", content) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (CLEAN.encode("cp1252"), "save it as CSV UTF-8"),
+        ("", "no header"),
+        ("question,answer\nHi,Hello\n", "no header with a column named input"),
+        ("input,expected\nHi,Hello\nTea, or coffee?,Tea\n", "row 3 has more cells than the header"),
+        ("input,expected,\nTea, or coffee?,Tea\n", "row 2 has more cells than the header"),
+        ('input,expected\nHi,Hello\n"Tea?,Tea\nBye,Bye\n', "row 3 cannot be read"),
+        ("input,Input\na,b\n", "names 'input' twice"),
+        ('{"input": "Hi"}\n{"input": \n', "line 2 is not JSON"),
+        ('{"input": "Hi"}\n["Hi"]\n', "line 2 is not a case"),
+    ],
+)
+def test_a_file_that_cannot_be_read_names_the_cause(tmp_path, content, cause):
+    with pytest.raises(UsageError, match=cause):
+        rows_in(tmp_path / "cases.csv", content)
+
+
+def test_a_row_is_added_in_the_files_own_form(tmp_path):
+    file = tmp_path / "cases.csv"
+    file.write_bytes(b"My cases\r\nExpected;Note;Input\r\nHello;old;Hi")
+    append_row(file, {"input": "=1+1; or?", "expected": "2", "tools": ""})
+    assert file.read_bytes().endswith(b'Hello;old;Hi\r\n2;;"\'=1+1; or?"\r\n')
+    with pytest.raises(UsageError, match="no column 'tools'"):
+        append_row(file, {"input": "Hi", "expected": "", "tools": "add"})
+
+
+CELL = st.text("a=+-@'\",;|\t\n é{", min_size=1).map(str.strip).filter(bool)
+
+
+@given(st.lists(st.fixed_dictionaries({"input": CELL, "expected": CELL}), min_size=1, max_size=3), st.booleans())
+def test_added_rows_are_read_back_as_they_were(tmp_path_factory, rows, as_json):
+    file = tmp_path_factory.mktemp("cases") / ("cases.jsonl" if as_json else "cases.csv")
+    for row in rows:
+        append_row(file, row)
+    assert [row for _, row in read_rows(file)] == rows
