@@ -1,0 +1,76 @@
+"""Reads the requests and replies of model providers, streamed or not. What it cannot read, it leaves empty."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+from ..to_json import Message
+from . import anthropic, gemini, ollama, openai
+from .common import Api, Draft, Json, Prompt, as_list
+
+__all__ = ["APIS", "Api", "Prompt", "api_at", "portable_path", "read_reply", "read_request"]
+
+APIS = {api.name: api for api in (*ollama.APIS, *openai.APIS, *anthropic.APIS, *gemini.APIS)}
+MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
+
+
+def api_at(url: str) -> Api | None:
+    return next((api for api in APIS.values() if _match(api, url)), None)
+
+
+def portable_path(url: str) -> str:
+    """The path that the request would have at its provider. It tells nothing of the server that it was sent to."""
+    api = api_at(url)
+    if not (api and (found := _match(api, url))):
+        return "/v1/chat/completions"
+    return api.prefix + found[0] + ("?alt=sse" if found[0].endswith(":streamGenerateContent") else "")
+
+
+def read_request(url: str, body: str) -> Prompt:
+    """A request to an unknown address, or to none, is read as one for OpenAI's Chat Completions."""
+    api = api_at(url) or APIS["openai-chat"]
+    found = _match(api, url)
+    model = found.groupdict().get("model", "") if found else ""
+    try:
+        options = _object(body)
+        messages = [each if isinstance(each, dict) else {"content": each} for each in api.take_messages(options)]
+    except MALFORMED:
+        options, messages = _object(body), []
+    tools = as_list(options.pop("tools", None))
+    streams = bool(options.get("stream", api.name == "ollama" or ":streamGenerateContent" in url))
+    return Prompt(api.name, model or str(options.get("model", "")), messages, tools, options, streams)
+
+
+def read_reply(api: str, text: str) -> Message:
+    """As an AI message, with `usage_metadata` if the server counted the tokens."""
+    draft = Draft()
+    with suppress(*MALFORMED):  # what was read before still counts
+        APIS[api].read_chunks(_chunks(text), draft)
+    return draft.message()
+
+
+def _match(api: Api, url: str) -> re.Match[str] | None:
+    try:
+        return re.search(f"(?:{api.path})$", urlsplit(url).path, re.ASCII)
+    except ValueError:
+        return None
+
+
+def _chunks(text: str) -> list[Json]:
+    """The objects of a JSON document, of JSON Lines, or of server-sent events."""
+    whole = _parsed(text)
+    values = as_list(whole) if whole else [_parsed(line.removeprefix("data:")) for line in text.split("\n")]
+    return [value for value in values if isinstance(value, dict)]
+
+
+def _object(text: str) -> Json:
+    return value if isinstance(value := _parsed(text), dict) else {}
+
+
+def _parsed(text: str) -> Any:
+    if text.lstrip().startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            return json.loads(text)
+    return None
