@@ -1,6 +1,12 @@
-"""All that can happen in a turn. These are stored and exported, so a change here is a change of format."""
+"""All that can happen in a turn. These are stored and exported, so a change here is a change of format.
 
+An event's place in the turn's tree is its `step` and its `tool`: the id of that step's tool call inside which it
+happened, if it was inside one. Version 1 had neither `tool` nor `graph`.
+"""
+
+import base64
 import time
+import zlib
 from functools import cache
 from typing import Annotated, Any, Literal
 
@@ -14,6 +20,9 @@ from .shape import Shape
 from .to_json import Message
 
 Outcome = Literal["answered", "failed", "stopped", "interrupted", "limit", "declined", "diverged"]
+GraphStatus = Literal["done", "paused", "failed", "stopped"]
+
+LONGEST_REPLY = 200_000_000  # bytes, unpacked
 
 
 class Timed(Frozen):
@@ -55,6 +64,13 @@ class GraphBuilt(Timed):
     shape: Shape
 
 
+class Notice(Timed):
+    """Something that the user should know of this turn, such as a setting that was not applied."""
+
+    kind: Literal["notice"] = "notice"
+    text: str
+
+
 class Interrupt(Frozen):
     id: str
     value: Any
@@ -89,9 +105,28 @@ class TurnEnded(Timed):
     step: str = ""  # the one that failed
     traceback: str = ""
     output: Any = None  # what a user's own graph gave, if that is data and not a reply
+    answer: Message | None = None  # the last message of what a user's own graph gave
+    removed: tuple[str, ...] = ()  # ids of the replies that reached its state and were taken out again
 
 
 # Steps. `step` is LangGraph's id for the task.
+
+
+class GraphStarted(Timed):
+    """A subgraph, or a graph that a tool runs. The turn's own graph has no such event, and its id is empty."""
+
+    kind: Literal["graph_started"] = "graph_started"
+    graph: str
+    name: str
+    node: str  # what the names of its nodes begin with
+    step: str
+    tool: str = ""
+
+
+class GraphFinished(Timed):
+    kind: Literal["graph_finished"] = "graph_finished"
+    graph: str
+    status: GraphStatus = "done"
 
 
 class StepStarted(Timed):
@@ -99,6 +134,16 @@ class StepStarted(Timed):
     step: str
     node: str
     parent: str = ""  # the step whose subgraph this one is in
+    graph: str = ""
+    caller: str = ""  # the step that called this task of the Functional API
+
+
+class StepInput(Timed):
+    """Of a step that is held or has failed, if its input is not the state: that of a `Send`, or of a task."""
+
+    kind: Literal["step_input"] = "step_input"
+    step: str
+    input: Any
 
 
 class StepRetried(Timed):
@@ -127,6 +172,7 @@ class StateChanged(Timed):
     kind: Literal["state_changed"] = "state_changed"
     delta: Delta  # from the conversation's previous top-level state
     inside: str = ""  # the step whose subgraph has this state
+    graph: str = ""
     seed: bool = False  # what the turn starts from
     revised: tuple[str, ...] = ()  # ids of the messages that changed, and so are not new
 
@@ -138,6 +184,21 @@ class Noted(Timed):
     step: str
     name: str
     data: Any = None
+    tool: str = ""
+
+
+class MemoryUsed(Timed):
+    """A read of a LangGraph store, or a write to it."""
+
+    kind: Literal["memory_used"] = "memory_used"
+    step: str
+    tool: str = ""
+    action: Literal["get", "search", "list", "put", "delete"]
+    namespace: tuple[str, ...] = ()
+    key: str = ""
+    value: Any = None  # that was put
+    query: dict[str, Any] = Field(default_factory=dict)  # the other arguments of a search or a list
+    found: list[Any] = Field(default_factory=list)  # items, or namespaces
 
 
 # Model calls
@@ -148,6 +209,9 @@ class ModelStarted(Timed):
     call: str
     step: str
     hidden: bool = False  # tagged `nostream`, so it is no part of the chat
+    tool: str = ""
+    structured: bool = False  # its reply is data, even if that comes as a tool call
+    embedding: bool = False
 
 
 class Trimmed(Timed):
@@ -162,6 +226,31 @@ class RequestSent(Timed):
     delta: Delta  # from the conversation's previous request
     url: str = ""  # empty if the body could not be captured, and is rebuilt
     replayed: bool = False  # answered from a recording, so never sent
+
+
+class ReplyReceived(Timed):
+    """The HTTP reply to the call's last request."""
+
+    kind: Literal["reply_received"] = "reply_received"
+    call: str
+    status: int
+    content_type: str
+    body: str  # compressed with zlib, in base64
+    tokens: tuple[int, int] | None = None  # read and written, if the server counted them
+
+    @classmethod
+    def of(cls, call: str, status: int, content_type: str, text: str, usage: dict[str, Any] | None) -> "ReplyReceived":
+        body = base64.b64encode(zlib.compress(text.encode())).decode()
+        tokens = (usage["input_tokens"], usage["output_tokens"]) if usage else None
+        return cls(call=call, status=status, content_type=content_type, body=body, tokens=tokens)
+
+    @property
+    def text(self) -> str:
+        """Empty if the body is damaged."""
+        try:
+            return zlib.decompressobj().decompress(base64.b64decode(self.body), LONGEST_REPLY).decode(errors="replace")
+        except (ValueError, zlib.error):
+            return ""
 
 
 class Token(Timed):
@@ -183,6 +272,7 @@ class ModelReplied(Timed):
     call: str
     message: Message
     first_token: float | None = None
+    repeats_tokens: bool = False  # its usage is that of another call, whose reply it passes on
 
 
 class ModelCutOff(Timed):
@@ -211,6 +301,7 @@ class ToolStarted(Timed):
     step: str
     name: str
     args: Any
+    tool: str = ""
 
 
 class ToolFinished(Timed):
@@ -219,12 +310,15 @@ class ToolFinished(Timed):
     message: Message
     cut_from: int = 0  # the result's length, if it was cut
     replayed: bool = False
+    step: str = ""
+    returned: Any = None  # if that was not the message itself but a `Command` or a plain value, in a form for replay
 
 
 class ToolCrashed(Timed):
     kind: Literal["tool_crashed"] = "tool_crashed"
     call: str
     error: str
+    step: str = ""
 
 
 class Rejected(Timed):
@@ -283,19 +377,25 @@ Event = Annotated[
     TurnStarted
     | Waiting
     | GraphBuilt
+    | Notice
     | TurnPaused
     | Decided
     | TurnResumed
     | TurnEnded
+    | GraphStarted
+    | GraphFinished
     | StepStarted
+    | StepInput
     | StepRetried
     | Routed
     | StepFinished
     | StateChanged
     | Noted
+    | MemoryUsed
     | ModelStarted
     | Trimmed
     | RequestSent
+    | ReplyReceived
     | Token
     | Repaired
     | ModelReplied

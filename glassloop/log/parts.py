@@ -1,9 +1,9 @@
-"""What a turn is made of: steps, model calls and tool calls."""
+"""What a turn is made of: steps, model calls, tool calls, and the graphs that run inside those."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from .events import Noted, Repaired, Retrying, Routed
+from .events import MemoryUsed, Noted, Repaired, ReplyReceived, Retrying, Routed, StepInput
 from .to_json import Message, reasoning_of, text_of
 
 
@@ -23,6 +23,8 @@ class ToolCall:
     edited: bool = False  # its arguments
     result_edited: bool = False
     rejected: bool = False  # by the user; the model gets that as an error
+    children: list["Reply | ToolCall | GraphRun"] = field(default_factory=list)  # what ran inside it
+    memories: list[MemoryUsed] = field(default_factory=list)
 
     @property
     def result(self) -> str:
@@ -55,16 +57,39 @@ class Reply:
     trimmed: int = 0
     cut_off: str | None = None  # the reason, which is empty for a stop
     replayed: bool = False
+    step: str = ""
+    in_tool: bool = False  # made by a tool or its sub-agent, so it is no part of the chat
+    structured: bool = False
+    embedding: bool = False
+    repeats_tokens: bool = False
+    received: list[ReplyReceived] = field(default_factory=list)  # one for each attempt that the server answered
 
     @property
     def tokens(self) -> tuple[int, int]:
-        usage = (self.original or {}).get("usage_metadata") or {}
+        """The server's own count where we heard it, for attempts that failed too."""
+        if counts := [reply.tokens for reply in self.received if reply.tokens]:
+            return sum(read for read, _ in counts), sum(written for _, written in counts)
+        usage = {} if self.repeats_tokens else (self.original or {}).get("usage_metadata") or {}
         return int(usage.get("input_tokens") or 0), int(usage.get("output_tokens") or 0)
 
     def hold(self, message: Message) -> None:
         self.message = message
         self.text = text_of(message["content"])
         self.reasoning = reasoning_of(message["content"], message.get("additional_kwargs", {}))
+
+
+@dataclass
+class GraphRun:
+    """A subgraph, or a sub-agent that a tool ran."""
+
+    id: str
+    name: str
+    step: str
+    in_tool: bool  # at any depth
+    started: float
+    ended: float = 0
+    status: Literal["active", "done", "paused", "failed", "stopped"] = "active"
+    children: list["Step"] = field(default_factory=list)
 
 
 @dataclass
@@ -77,7 +102,12 @@ class Step:
     status: Literal["active", "held", "done", "paused", "failed", "stopped"] = "active"
     beside: list[str] = field(default_factory=list)  # the steps that run in parallel, this one included
     came_by: list[tuple[str, str]] = field(default_factory=list)  # edges
-    replies: list[Reply] = field(default_factory=list)
+    graph: str = ""
+    caller: str = ""
+    input: StepInput | None = None
+    children: list["Reply | ToolCall | GraphRun | Step"] = field(default_factory=list)  # what ran directly in it
+    replies: list[Reply] = field(default_factory=list)  # this and the next three lists have those inside its tools too
+    memories: list[MemoryUsed] = field(default_factory=list)
     tool_calls: list[ToolCall] = field(default_factory=list)
     notes: list[Noted] = field(default_factory=list)
     routes: list[Routed] = field(default_factory=list)

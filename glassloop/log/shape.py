@@ -10,7 +10,7 @@ class Edge(Frozen):
     source: str
     target: str
     conditional: bool = False
-    label: str = ""  # the router's name, or the channel's
+    label: str = ""  # what the router returns to take it, or the channel's name
 
 
 class Shape(Frozen):

@@ -4,19 +4,21 @@ from .events import Routed
 from .parts import Step
 from .shape import END, START, Edge, Shape, inside, parent_of
 
+LONGEST_JOIN = 200  # supersteps between a node and the one that waited for it
+
 
 class Trail:
     def __init__(self, shape: Shape) -> None:
         self.shape = shape  # grows by the nodes and edges that the graph did not declare
         self.taken: list[tuple[str, str]] = []
         self.newest: list[tuple[str, str]] = []
-        self._waves: dict[str, list[list[Step]]] = {}  # by parent step: the groups that ran in parallel, in order
+        self._waves: dict[str, list[list[Step]]] = {}  # by run of a graph: the groups that ran in parallel, in order
         self._declared = {(edge.source, edge.target) for edge in shape.edges}
 
     def enter(self, step: Step) -> None:
         if step.node not in self.shape.nodes:
             self._add_node(step.node)
-        waves = self._waves.setdefault(step.parent, [])
+        waves = self._waves.setdefault(step.graph or step.parent, [])
         if not waves or not self._runs_beside(step, waves[-1]):
             waves.append([])
             self.newest = []
@@ -24,11 +26,20 @@ class Trail:
             step.beside = waves[-1][0].beside
         waves[-1].append(step)
         step.beside.append(step.id)
-        step.came_by = self._lead(waves[:-1], step.node)
+        step.came_by = self._lead(waves[-1 - LONGEST_JOIN : -1], step.node)
 
-    def leave(self, parent: str) -> None:
-        """The graph, or the subgraph that the step `parent` ran, reached its end."""
-        if waves := self._waves.get(parent):
+    def enter_sub_agent(self, node: str) -> None:
+        """A graph that a tool runs is drawn inside the tool's node, under its own name."""
+        if node not in self.shape.nodes:
+            self._add_node(node)
+        parent = parent_of(node)
+        for source, target in ((inside(parent, START), node), (node, inside(parent, END))) if parent else ():
+            self._add_edge(Edge(source=source, target=target, conditional=True))
+            self.taken.append((source, target))
+
+    def leave(self, graph: str) -> None:
+        """A run of a graph reached its end. Version 1 names it by the step that ran it."""
+        if waves := self._waves.get(graph):
             self.newest = []
             self._lead(waves[-1:], inside(parent_of(waves[-1][0].node), END))
 
@@ -50,13 +61,16 @@ class Trail:
             joins = [edge for wave in earlier for step in wave if (edge := (step.node, target)) in self._declared]
             edges = joins[-1:] if joins and not named else [(source, target) for source in named or sources]
         edges = list(dict.fromkeys(edges))
-        for source, _ in (edge for edge in edges if edge not in self._declared):
-            self._declared.add((source, target))
-            seen = Edge(source=source, target=target, conditional=True, label="seen")
-            self.shape = self.shape.model_copy(update={"edges": (*self.shape.edges, seen)})
+        for source, _ in edges:
+            self._add_edge(Edge(source=source, target=target, conditional=True, label="seen"))
         self.taken += edges
         self.newest += edges
         return edges
+
+    def _add_edge(self, edge: Edge) -> None:
+        if (edge.source, edge.target) not in self._declared:
+            self._declared.add((edge.source, edge.target))
+            self.shape = self.shape.model_copy(update={"edges": (*self.shape.edges, edge)})
 
     def _add_node(self, node: str) -> None:
         parent = parent_of(node)

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from . import events as e
 from .decisions import Answer, Decisions
 from .delta import added
-from .parts import Reply, Step, ToolCall
+from .parts import GraphRun, Reply, Step, ToolCall
 from .shape import Shape
-from .to_json import Message, messages_of, state_of, text_of
+from .to_json import Message, messages_of, state_of, text_of, to_json
 from .trail import Trail
 
 
@@ -31,6 +31,12 @@ class Turn:
         self.refusal = ""  # of the last edit
         self.decisions = Decisions()
         self.model_calls: dict[str, Reply] = {}
+        self.children: list[Step | GraphRun | ToolCall] = []  # the top of the tree
+        self.graphs: dict[str, GraphRun] = {}
+        self.notices: list[str] = []
+        self._replies_by_id: dict[str, Reply] = {}
+        # By a step's or a graph's id, and the call's. Some models give the same id to calls in different sub-agents.
+        self._calls_in: dict[tuple[str, str], ToolCall] = {}
         for event in rest:
             self.apply(event)
 
@@ -62,13 +68,17 @@ class Turn:
 
     @property
     def transcript(self) -> list[Reply]:
-        replies = [reply for reply in self.replies if not reply.hidden]
-        if self.answered and any(reply.in_state for reply in replies):  # the rest was the graph's thinking aloud
+        replies = [reply for reply in self.replies if not (reply.hidden or reply.in_tool)]
+        if self.answered and any(
+            reply.in_state for reply in replies
+        ):  # the rest were drafts, or for the graph's own use
             return [reply for reply in replies if reply.in_state or reply.calls]
         return replies
 
     @property
     def answer(self) -> str:
+        if self.end and self.end.answer:
+            return text_of(self.end.answer["content"])
         replies = self.transcript
         return replies[-1].text if replies and not self.withholds_text else ""
 
@@ -88,6 +98,8 @@ class Turn:
                 self.waiting = event
             case e.GraphBuilt():
                 self.trail = Trail(event.shape)
+            case e.Notice():
+                self.notices.append(event.text)
             case e.TurnPaused():
                 self.pause = event
                 for step in self.steps.values():
@@ -108,29 +120,68 @@ class Turn:
                 self.refusal = event.reason
             case e.StepStarted():
                 self._start_step(event)
+            case e.GraphStarted():
+                self._start_graph(event)
+            case e.GraphFinished() if graph := self.graphs.get(event.graph):
+                graph.status, graph.ended = event.status, event.at
+                if event.status == "done":
+                    self.trail.leave(graph.id)
             case e.ModelStarted():
-                self.model_calls[event.call] = reply = Reply(event.call, event.hidden, started=event.at)
-                self.replies.append(reply)
-                if event.step in self.steps:
-                    self.steps[event.step].replies.append(reply)
+                self._start_model_call(event)
             case e.ToolStarted():
                 self._start_tool(event)
-            case e.StepRetried() | e.Routed() | e.StepFinished() | e.Noted() | e.Held() | e.Released():
+            case e.StepRetried() | e.Routed() | e.StepFinished() | e.Held() | e.Released():
                 if event.step in self.steps:
                     self._in_step(self.steps[event.step], event)
+            case e.Noted() | e.StepInput() | e.MemoryUsed() if event.step in self.steps:
+                self._in_step(self.steps[event.step], event)
             case e.Retrying() | e.ToolFinished() | e.ToolCrashed() if event.call in self.tool_calls:
-                self._in_tool_call(self.tool_calls[event.call], event)
+                in_step = self._calls_in.get((step, event.call)) if (step := getattr(event, "step", "")) else None
+                self._in_tool_call(in_step or self.tool_calls[event.call], event)
             case _ if (call := getattr(event, "call", "")) in self.model_calls:
                 self._in_model_call(self.model_calls[call], event)
 
     def _start_step(self, event: e.StepStarted) -> None:
-        if step := self.steps.get(event.step):  # a resumed graph starts its steps again
-            if step.open:
-                step.status, step.started, step.ended = "active", event.at, 0
+        if step := self.steps.get(event.step):  # a resumed or retried graph starts its steps again
+            if step.open or step.status == "failed":
+                step.status, step.started, step.ended, step.error = "active", event.at, 0, ""
             return
-        self.steps[event.step] = step = Step(event.step, event.node, event.parent, started=event.at)
+        step = Step(event.step, event.node, event.parent, event.at, graph=event.graph, caller=event.caller)
+        above = self.steps.get(event.caller) or self.graphs.get(event.graph) or self.steps.get(event.parent) or self
+        above.children.append(step)
+        self.steps[event.step] = step
         if event.node not in self.trail.shape.entrypoints:
             self.trail.enter(step)
+
+    def _start_graph(self, event: e.GraphStarted) -> None:
+        if graph := self.graphs.get(event.graph):
+            graph.status, graph.started, graph.ended = "active", event.at, 0
+            return
+        graph = GraphRun(event.graph, event.name, event.step, self._is_in_tool(event), event.at)
+        (self._around(event) or self).children.append(graph)
+        self.graphs[event.graph] = graph
+        if event.tool:
+            self.trail.enter_sub_agent(event.node)
+
+    def _start_model_call(self, event: e.ModelStarted) -> None:
+        reply = Reply(event.call, event.hidden, event.at, step=event.step, in_tool=self._is_in_tool(event))
+        reply.structured, reply.embedding = event.structured, event.embedding
+        self.model_calls[event.call] = reply
+        self.replies.append(reply)
+        if above := self._around(event):
+            above.children.append(reply)
+        if event.step in self.steps:
+            self.steps[event.step].replies.append(reply)
+
+    def _around(self, event: e.GraphStarted | e.ModelStarted | e.ToolStarted) -> ToolCall | Step | None:
+        return self._calls_in.get((event.step, event.tool)) if event.tool else self.steps.get(event.step)
+
+    def _is_in_tool(self, event: e.GraphStarted | e.ModelStarted) -> bool:
+        graph = self.graphs.get(self._graph_of(event.step))
+        return bool(event.tool or (graph and graph.in_tool))
+
+    def _graph_of(self, step: str) -> str:
+        return self.steps[step].graph if step in self.steps else ""
 
     def _in_step(self, step: Step, event: e.Event) -> None:
         match event:
@@ -140,6 +191,12 @@ class Turn:
                 step.routes.append(event)
             case e.Noted():
                 step.notes.append(event)
+            case e.StepInput():
+                step.input = event
+            case e.MemoryUsed():
+                step.memories.append(event)
+                if call := self._calls_in.get((step.id, event.tool)):
+                    call.memories.append(event)
             case e.Held(briefly=False):
                 step.status = "held"
             case e.Released():  # the wait is no part of the step's time
@@ -149,6 +206,11 @@ class Turn:
                 step.writes, step.cached = event.writes, event.cached
                 if event.status == "done":
                     self.trail.leave(step.id)
+                if step.graph and isinstance(step.writes, dict):  # its results never reach the turn's own state
+                    for message in messages_of(step.writes):
+                        call = self._calls_in.get((step.graph, message.get("tool_call_id", "")))
+                        if call and call.status in ("asked", "crashed"):
+                            call.answer(message)
 
     def _in_model_call(self, reply: Reply, event: e.Event) -> None:
         match event:
@@ -158,6 +220,8 @@ class Turn:
                 reply.reasoning += event.reasoning
             case e.RequestSent():
                 reply.replayed = event.replayed
+            case e.ReplyReceived():
+                reply.received.append(event)
             case e.Trimmed():
                 reply.trimmed = event.turns
             case e.Repaired():
@@ -171,15 +235,24 @@ class Turn:
                 reply.cut_off, reply.ended = event.reason, event.at
             case e.ModelReplied():
                 reply.original, reply.ended, reply.first_token = event.message, event.at, event.first_token or 0
+                reply.repeats_tokens = event.repeats_tokens
                 self._take(reply, event.message)
 
     def _start_tool(self, event: e.ToolStarted) -> None:
-        call = self.tool_calls.setdefault(event.call, ToolCall(event.call, event.name, event.args))
+        graph = self._graph_of(event.step)
+        call = self._calls_in.get((event.step, event.call)) or self._calls_in.get((graph, event.call))
+        if not call:  # a model in another graph asked for it, or none did
+            other = self.tool_calls.get(event.call)
+            call = other if other and not other.started else ToolCall(event.call, event.name, event.args)
+            self._calls_in[graph, call.id] = self.tool_calls[call.id] = call
+        self._calls_in[event.step, call.id] = call
         call.edited |= call.args != event.args
         call.name, call.args, call.status, call.started = event.name, event.args, "running", call.started or event.at
         step = self.steps.get(event.step)
         if step and not any(other is call for other in step.tool_calls):
             step.tool_calls.append(call)
+            above = self._around(event)
+            (above if above and above is not call else step).children.append(call)
 
     def _in_tool_call(self, call: ToolCall, event: e.Event) -> None:
         match event:
@@ -193,17 +266,25 @@ class Turn:
 
     def _take(self, reply: Reply, message: Message) -> None:
         reply.hold(message)
+        if message.get("id"):
+            self._replies_by_id.setdefault(str(message["id"]), reply)
+        if reply.structured and (calls := message.get("tool_calls")):  # nothing is meant to run
+            reply.text = reply.text or to_json(calls[0].get("args"))
+            return
         known = {call.id: call for call in reply.calls}
         reply.calls = [
             known.get(str(call.get("id"))) or ToolCall(str(call.get("id")), str(call.get("name")), call.get("args"))
             for call in message.get("tool_calls", [])
         ]
-        self.tool_calls |= {call.id: call for call in reply.calls}
+        for call in reply.calls:
+            self.tool_calls[call.id] = call
+            for place in (reply.step, self._graph_of(reply.step), *[""] * reply.in_state):
+                self._calls_in[place, call.id] = call
 
     def _see(self, message: Message, new: bool) -> None:
         """A message reached the state. Usually a model call or a tool call has already told us of it."""
-        if message["type"] == "tool" and (call := self.tool_calls.get(message.get("tool_call_id", ""))):
-            call.answer(message)
+        if message["type"] == "tool" and (call := message.get("tool_call_id", "")) in self.tool_calls:
+            (self._calls_in.get(("", call)) or self.tool_calls[call]).answer(message)
         elif message["type"] == "ai":
             reply = self._reply_with(message.get("id"))
             if not reply and new:
@@ -212,11 +293,11 @@ class Turn:
                 if not reply:
                     self.replies.append(reply := Reply())
             if reply:
-                reply.in_state, reply.hidden = True, False
+                reply.in_state, reply.hidden, reply.in_tool = True, False, False
                 self._take(reply, message)
 
     def _reply_with(self, message_id: str | None) -> Reply | None:
-        return next((r for r in self.replies if message_id and (r.message or {}).get("id") == message_id), None)
+        return self._replies_by_id.get(str(message_id)) if message_id else None
 
     def _edit(self, event: e.Edited) -> None:
         if event.part == "channel":
@@ -240,8 +321,26 @@ class Turn:
         for step in self.steps.values():
             if step.open:
                 step.status, step.ended = "done" if self.answered else "stopped", step.ended or event.at
-        for call in self.tool_calls.values():
+        for graph in self.graphs.values():
+            if graph.status in ("active", "paused"):
+                graph.status, graph.ended = "done" if self.answered else "stopped", graph.ended or event.at
+        for call in self._calls_in.values():
             if call.status in ("asked", "running"):
                 call.status = "not run" if call.status == "asked" else "unknown"
         if self.answered:
             self.trail.leave("")
+        for removed in filter(None, map(self._reply_with, event.removed)):
+            removed.in_state = False
+        if event.answer:
+            self._see_answer(event.answer)
+
+    def _see_answer(self, answer: Message) -> None:
+        """It may be a tool's result, or a message that the graph keeps as a plain dict. It is shown as a reply too."""
+        if self._reply_with(answer.get("id")):
+            return
+        text = text_of(answer["content"])
+        reply = next((r for r in reversed(self.transcript) if r.text == text and not r.calls), None)
+        if not reply:
+            self.replies.append(reply := Reply())
+            reply.hold({"type": "ai", "content": answer["content"]})
+        reply.in_state = True

@@ -2,14 +2,16 @@
 
 from typing import Any
 
-from .events import Noted, TurnEnded
-from .parts import Step
+from .events import MemoryUsed, Noted, TurnEnded
+from .parts import Reply, Step, ToolCall
 from .to_json import to_json
 from .turn import Turn
 
 
 def doing(step: Step) -> str:
-    asked = [call.name for reply in step.replies if not reply.hidden for call in reply.calls]
+    replies = [child for child in step.children if isinstance(child, Reply)]
+    calls = [child for child in step.children if isinstance(child, ToolCall)]
+    asked = [call.name for reply in replies if not reply.hidden for call in reply.calls]
     if step.status == "held":
         return "held before it runs"
     if step.status in ("paused", "failed", "stopped"):
@@ -18,10 +20,14 @@ def doing(step: Step) -> str:
         return "from the cache"
     if asked:
         return f"asks for {', '.join(asked)}"
-    if step.tool_calls:
-        return f"runs {len(step.tool_calls)} calls in parallel" if len(step.tool_calls) > 1 else ""
-    if step.replies:
-        reply = step.replies[-1]
+    if calls:
+        return f"runs {len(calls)} calls in parallel" if len(calls) > 1 else ""
+    if replies:
+        reply = next((reply for reply in reversed(replies) if not reply.embedding), replies[-1])
+        if reply.embedding:
+            return "gets embeddings"
+        if reply.structured and reply.text:
+            return "gets structured output"
         if reply.hidden:
             return "consults the model"
         return "answers" if reply.text else "gives an empty reply" if reply.ended else "asks the model"
@@ -45,16 +51,26 @@ def marks(step: Step) -> list[str]:
 
 
 def listed_steps(turn: Turn) -> list[Step]:
+    """In the order in which they started."""
+    return [step for step in turn.steps.values() if is_listed(step, turn)]
+
+
+def is_listed(step: Step, turn: Turn) -> bool:
     """An entrypoint only holds its tasks, so it is listed only if it did something itself."""
-    return [
-        step
-        for step in turn.steps.values()
-        if step.node not in turn.trail.shape.entrypoints
-        or step.replies
-        or step.tool_calls
-        or step.notes
-        or step.status in ("failed", "paused")
-    ]
+    did_something = step.replies or step.tool_calls or step.notes or step.memories
+    return bool(step.node not in turn.trail.shape.entrypoints or did_something or step.status in ("failed", "paused"))
+
+
+def memory(use: MemoryUsed) -> str:
+    place = "/".join([*use.namespace, use.key] if use.key else use.namespace) or "all"
+    if use.action == "get":
+        return f"reads the memory {place}" + ("" if use.found else ": there is none")
+    if use.action in ("put", "delete"):
+        return f"{'writes' if use.action == 'put' else 'deletes'} the memory {place}"
+    if use.action == "list":
+        return f"lists {count(len(use.found), 'namespace')} of memories"
+    query = f" for {to_json(use.query['query'])}" if "query" in use.query else ""
+    return f"searches the memories in {place}{query}: {len(use.found):,} found"
 
 
 def note(noted: Noted) -> str:
