@@ -38,6 +38,7 @@ class Guard(Frozen):
     tools: tuple[str, ...] = ()  # any call to one of these
     calls: tuple[str, ...] = ()  # and these calls, by id
     cleared: tuple[str, ...] = ()  # but not these
+    steps: tuple[str, ...] = ()  # and these steps, by id or by node, which call tools by themselves
 
 
 class TurnStarted(Timed):
