@@ -1,11 +1,14 @@
 """Write a conversation to standard output, as JSON or as Markdown."""
 
 import argparse
+import math
 import sys
 
 from glassloop.config.settings import load_settings
 from glassloop.store.conversations import checked_id
 from glassloop.workspace import Workspace
+
+from .narrator import say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,6 +20,10 @@ def run(flags: argparse.Namespace) -> int:
     from glassloop.replay.export import as_json, export_of
     from glassloop.replay.markdown import as_markdown
 
-    export = export_of(Workspace(load_settings(flags)).runner().store, checked_id(flags.thread))
-    sys.stdout.buffer.write((as_markdown(export.title, export.turns) if flags.markdown else as_json(export)).encode())
+    settings = load_settings(flags)
+    export = export_of(Workspace(settings).runner().store, checked_id(flags.thread))
+    data = (as_markdown(export.title, export.turns) if flags.markdown else as_json(export)).encode()
+    sys.stdout.buffer.write(data)
+    if not flags.markdown and (megabytes := math.ceil(len(data) / 1e6)) > settings.limits.max_import_mb:
+        say(f"glassloop: The file is large. To import it, add --max-import-mb {megabytes}.")
     return 0

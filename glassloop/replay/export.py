@@ -1,8 +1,10 @@
 """A conversation as a JSON file, and back. A file may be anyone's, so all of it is checked before any is kept."""
 
 import json
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -14,11 +16,15 @@ from glassloop.config.keys import hide_keys
 from glassloop.config.limits import Limits
 from glassloop.log import events as e
 from glassloop.log.turn import Turn
+from glassloop.store.attachments import hash_of
 from glassloop.store.conversations import Conversation, Store, new_id
+from glassloop.store.large_values import MARK, put_back, take_out
 
-from .validate_import import Trial, Unsound
+from .validate_import import ImportCheck, InvalidTurn, over_the_limit
 
-FORMAT, VERSION = "glassloop-conversation", 1
+FORMAT, VERSION = "glassloop-conversation", 2
+SHORTEST_ATTACHED = 8_000  # characters; an ordinary prompt stays in its event, where a diff shows what changed
+MOST_UNPACKED = 20  # times the limit on a file's size, once each attachment is put back in all its places
 LEFT_OPEN = "This turn had not ended when it was exported."
 AGAIN = "Export the conversation again, as JSON."
 
@@ -31,17 +37,27 @@ class Export:
 
 def export_of(store: Store, conversation: str) -> Export:
     if not (found := store.find(conversation)):
-        raise UsageError(f"There is no conversation {conversation!r}. Its id is in the page's address.")
-    return Export(found.title, store.turns(conversation))
+        raise UsageError(f"There is no conversation {conversation!r}. `glassloop list` shows the ids.")
+    if not (turns := store.turns(conversation)):
+        raise UsageError("This conversation has no turns yet, so there is nothing to export. Send a message first.")
+    return Export(found.title, turns)
 
 
 def as_json(export: Export) -> str:
-    """One event to a line, so that the file reads and diffs well."""
-    turns = (",\n".join(f"   {_placeless(event).model_dump_json()}" for event in turn.events) for turn in export.turns)
-    head = json.dumps({"format": FORMAT, "version": VERSION, "title": export.title}, ensure_ascii=False)
-    return hide_keys(
-        head.removesuffix("}") + ', "turns": [\n' + ",\n".join(f"  [\n{turn}\n  ]" for turn in turns) + "\n]}\n"
-    )
+    """One event to a line, so that the file reads and diffs well. Each large value follows once, under its hash."""
+    attachments: dict[str, str] = {}
+
+    def keep(value: str) -> str:
+        attachments[name := hash_of(value.encode())] = value
+        return name
+
+    def line(event: e.Event) -> str:
+        return f"   {take_out(hide_keys(_without_server(event).model_dump_json()), keep, SHORTEST_ATTACHED)}"
+
+    turns = ",\n".join("  [\n" + ",\n".join(map(line, turn.events)) + "\n  ]" for turn in export.turns)
+    head = json.dumps({"format": FORMAT, "version": VERSION, "title": hide_keys(export.title)}, ensure_ascii=False)
+    tail = json.dumps(attachments, ensure_ascii=False, indent=2)
+    return f'{head.removesuffix("}")}, "turns": [\n{turns}\n], "attachments": {tail}}}\n'
 
 
 def read_file(path: Path, limits: Limits) -> Export:
@@ -56,18 +72,18 @@ def read_export(data: bytes, limits: Limits) -> Export:
     if len(data) > limits.max_import_mb * 1_000_000:
         raise UsageError(f"The file is over the limit of {limits.max_import_mb} MB. Raise --max-import-mb.")
     document = _document(data)
-    trial, turns = Trial(), []
+    check, unpack, turns = ImportCheck(limits), _unpacker(document, limits), []
     for number, given in enumerate(document["turns"]):
         try:
-            turns.append(trial.fold(number, _events(given)))
-        except Unsound as fault:
+            turns.append(check.fold(number, _events(given, unpack)))
+        except InvalidTurn as fault:
             raise UsageError(f"Turn {number + 1} of the file cannot be used: {fault}. {AGAIN}") from fault
     return Export(hide_keys(str(document.get("title") or turns[0].question)), turns)
 
 
 def import_into(store: Store, export: Export) -> str:
     """Gives the new conversation's id. Nothing that is there is ever replaced."""
-    turns = [[_powerless(turn.start), *turn.events[1:]] for turn in export.turns]
+    turns = [[_with_safe_setup(turn.start), *turn.events[1:]] for turn in export.turns]
     store.create(conversation := Conversation(new_id(), export.title), turns)
     return conversation.id
 
@@ -95,20 +111,35 @@ def _document(data: bytes) -> dict[str, Any]:
     return document
 
 
-def _events(given: Any) -> list[e.Event]:
+def _unpacker(document: dict[str, Any], limits: Limits) -> Callable[[str], str]:
+    """Gives the function that puts the attachments back in an event's JSON. Version 1 had none."""
+    attachments, room = document.get("attachments"), MOST_UNPACKED * limits.max_import_mb * 1_000_000
+
+    def restored(mark: re.Match[str]) -> str:
+        nonlocal room
+        if not isinstance(attachments, dict) or not isinstance(attachments.get(mark[1]), str):
+            raise InvalidTurn(f"its attachment {mark[1]} is not in the file")
+        if (room := room - len(text := put_back(mark[0], attachments.__getitem__))) < 0:
+            raise over_the_limit(limits)
+        return text
+
+    return str if document["version"] < 2 else partial(MARK.sub, restored)
+
+
+def _events(given: Any, unpack: Callable[[str], str]) -> list[e.Event]:
     if not isinstance(given, list):
-        raise Unsound("it is not a list of events")
+        raise InvalidTurn("it is not a list of events")
     events = []
     for number, fields in enumerate(given, 1):
         try:
-            events.append(_placeless(e.parse_event(hide_keys(json.dumps(fields, allow_nan=False)))))
+            events.append(_without_server(e.parse_event(hide_keys(unpack(json.dumps(fields, allow_nan=False))))))
         except ValidationError as error:
             fault = error.errors()[0]
             name = ".".join(map(str, fault["loc"][1:])) or "kind"
             reason = "is not one that this Glassloop knows" if fault["type"] == "union_tag_invalid" else "is wrong"
-            raise Unsound(f"in event {number}, {name} {reason}") from error
+            raise InvalidTurn(f"in event {number}, {name} {reason}") from error
         except (ValueError, RecursionError) as error:
-            raise Unsound(f"event {number} has a value that is not valid") from error
+            raise InvalidTurn(f"event {number} has a value that is not valid") from error
     return _closed(events)
 
 
@@ -119,12 +150,12 @@ def _closed(events: Sequence[e.Event]) -> list[e.Event]:
     return [*events, e.TurnEnded(at=events[-1].at, outcome="interrupted", message=LEFT_OPEN)]
 
 
-def _powerless(start: e.TurnStarted) -> e.TurnStarted:
+def _with_safe_setup(start: e.TurnStarted) -> e.TurnStarted:
     """A chat goes on as it was set up, but a context can name a server or a file, and approval is ours to set."""
     return start.model_copy(update={"setup": start.setup.model_copy(update={"context": "", "needs_approval": None})})
 
 
-def _placeless(event: e.Event) -> e.Event:
+def _without_server(event: e.Event) -> e.Event:
     """Only the kind of endpoint is kept, so that a file never says where a request should go."""
     if not (isinstance(event, e.RequestSent) and event.url):
         return event

@@ -6,6 +6,8 @@ from itertools import pairwise
 
 from langchain_core.messages import messages_from_dict
 
+from glassloop.config.errors import UsageError
+from glassloop.config.limits import Limits
 from glassloop.log import events as e
 from glassloop.log.delta import Delta, added, patch
 from glassloop.log.history import settle
@@ -15,44 +17,50 @@ from glassloop.log.turn import Turn
 from .markdown import as_markdown
 from .recording import recording_of
 
-MOST_EVENTS = 10_000  # in one turn
-MOST_COPIED = 300_000_000  # lines, to rebuild every state and request; 4,000 turns with a tool call stay below it
+LINES_PER_MB = 6_000_000  # copied to rebuild every state and request; at 50 MB, enough for 4,000 turns with a tool call
 LAST_MOMENT = 10**11  # seconds; a date cannot be written much later
 
 
-class Unsound(Exception):
+class InvalidTurn(Exception):
     """Its text completes "the turn cannot be used:"."""
 
 
-class Trial:
-    def __init__(self) -> None:
+def over_the_limit(limits: Limits) -> UsageError:
+    allowed = f"than the limit of {limits.max_import_mb} MB allows"
+    return UsageError(f"Unpacked, the conversation is larger {allowed}. Raise --max-import-mb.")
+
+
+class ImportCheck:
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
         self._state: list[str] = []
         self._request: list[str] = []
         self._copied = 0
 
     def fold(self, number: int, events: Sequence[e.Event]) -> Turn:
-        _check_order(events)
+        start = _check_order(events)
         state, request = self._state, self._request
         try:
             for event in events:
-                self._check(event)
+                self._check(event, ours=not start.setup.graph)
             turn = Turn(number, events)
             recording_of(turn, state, request)
             as_markdown("", [turn])
             settle([], turn)
         except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError) as error:
-            raise Unsound("a message, state or answer in it is malformed") from error
+            raise InvalidTurn("a message, state or answer in it is malformed") from error
         return turn
 
-    def _check(self, event: e.Event) -> None:
+    def _check(self, event: e.Event, ours: bool) -> None:
+        """A user's graph may keep anything under `messages`. A built-in one will be given them back."""
         if not 0 <= event.at < LAST_MOMENT:
-            raise Unsound("an event has an impossible time")
+            raise InvalidTurn("an event has an impossible time")
         match event:
             case e.StateChanged():
                 state = self._patched(self._state, event.delta)
                 self._state = self._state if event.inside else state
                 for line in added(event.delta):
-                    _check_line(line)
+                    _check_line(line, ours)
             case e.RequestSent():
                 self._request = self._patched(self._request, event.delta)
             case e.ModelReplied() | e.ToolFinished():
@@ -62,35 +70,34 @@ class Trial:
         # Each old line is used once at most. Otherwise a few small events could double a state past any memory.
         ends = [end for part in sorted(part for part in delta if isinstance(part, tuple)) for end in part]
         if any(left > right for left, right in pairwise([0, *ends, len(old)])):
-            raise Unsound("a delta refers to lines that are not there, or to some twice")
+            raise InvalidTurn("a delta refers to lines that are not there, or to some twice")
         new = patch(old, delta)
         self._copied += len(new)
-        if self._copied > MOST_COPIED:
-            raise Unsound(f"the conversation is too long, at over {MOST_COPIED:,} lines of states and requests")
+        if self._copied > LINES_PER_MB * self._limits.max_import_mb:
+            raise over_the_limit(self._limits)
         return new
 
 
-def _check_order(events: Sequence[e.Event]) -> None:
-    if len(events) > MOST_EVENTS:
-        raise Unsound(f"it has {len(events):,} events, and the limit is {MOST_EVENTS:,}")
+def _check_order(events: Sequence[e.Event]) -> e.TurnStarted:
     if not events or not isinstance(events[0], e.TurnStarted):
-        raise Unsound("it does not begin with its question")
+        raise InvalidTurn("it does not begin with its question")
     if any(isinstance(event, (e.TurnStarted, e.TurnEnded, *e.FLEETING)) for event in events[1:-1]):
-        raise Unsound("its events are out of order")
+        raise InvalidTurn("its events are out of order")
     steps: set[str] = set()
     parents: set[str] = set()
     for event in events:
         if isinstance(event, e.StepStarted) and event.step not in steps:
             parents.add(event.parent)
             if event.step in parents:
-                raise Unsound("a step begins after one that is inside it")
+                raise InvalidTurn("a step begins after one that is inside it")
             steps.add(event.step)
+    return events[0]
 
 
-def _check_line(line: str) -> None:
+def _check_line(line: str, ours: bool) -> None:
     match json.loads(line):
         case [str(), _] | dict():
-            for message in messages_of(state_of([line])):
+            for message in messages_of(state_of([line])) if ours else ():
                 _check_message(message)
         case _:
             raise ValueError(line)

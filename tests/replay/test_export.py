@@ -6,11 +6,15 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import UsageError
 from glassloop.config.limits import Limits
+from glassloop.log import events as e
 from glassloop.log.history import seed_for
+from glassloop.log.to_json import lines_of
 from glassloop.replay.export import as_json, export_of, import_into, read_export
 from glassloop.replay.markdown import as_markdown
+from glassloop.store.conversations import Conversation
 from tests.support.chat import KEY, Chat
 from tests.support.server import call, say
 
@@ -37,6 +41,40 @@ def test_an_import_is_the_same_conversation_and_goes_on(glassloop, chat, server,
     assert server.bodies[-1] == server.bodies[-2]
 
 
+def round_trip(store, *middle, **setup):
+    events = [e.TurnStarted(question="Go", setup=AgentSetup(**setup)), *middle, e.TurnEnded(outcome="answered")]
+    store.create(Conversation("made", "Title"), [events])
+    exported = as_json(export_of(store, "made"))
+    assert store.last_turn(import_into(store, read_export(exported.encode(), Limits()))).events == events
+    return exported
+
+
+def test_a_turn_of_any_length_comes_back_with_one_event_to_a_line(chat):
+    steps = [(e.StepStarted(step=str(n), node="work"), e.StepFinished(step=str(n))) for n in range(5_200)]
+    lines = round_trip(chat.store, *(event for step in steps for event in step)).splitlines()
+    assert [json.loads(line.rstrip(","))["kind"] for line in lines[3:-3]] == ["step_started", "step_finished"] * 5_200
+
+
+def test_a_large_value_is_in_the_file_once(chat):
+    page, mark = 'A "long" page.\n' * 1_000, f"<<attachment:{'0' * 32}:1>>"
+    state = e.StateChanged(delta=lines_of({"page": page}))
+    exported = round_trip(chat.store, e.Noted(step="", name=mark, data=page), state)
+    assert list(json.loads(exported)["attachments"].values()) == [mark, page]
+    assert exported.count("long") == 1_000
+
+
+def test_whatever_a_users_graph_keeps_as_messages_comes_back(chat):
+    round_trip(chat.store, e.StateChanged(delta=lines_of({"messages": [{"type": "tool", "content": 1}]})), graph="mine")
+
+
+def test_an_export_too_large_for_the_limit_says_how_to_import_it(glassloop, chat, home):
+    round_trip(chat.store, e.Noted(step="", name="", data="x" * 1_500_000))
+    status, exported, advice = glassloop("export", "made", "--max-import-mb", "1")
+    assert status == 0 and "--max-import-mb 2" in advice
+    (home / "large.json").write_text(exported)
+    assert glassloop("import", "large.json", "--max-import-mb", "2")[0] == 0
+
+
 def test_a_version_1_export_opens_goes_on_and_replays(glassloop, chat, server):
     export = read_export(VERSION_1.read_bytes(), Limits())
     assert [turn.answer for turn in export.turns] == ["1 + 2 is 3.", "Bo is paid."]
@@ -49,7 +87,7 @@ def test_an_import_chooses_no_model_and_no_server(chat, server):
     text = VERSION_1.read_text().replace("openai:scripted", "local:/no/such.gguf")
     export = read(json.loads(text.replace('"/v1/chat', '"http://elsewhere.invalid/v1/chat')))
     new = import_into(chat.store, export)
-    assert {e.url for t in chat.store.turns(new) for e in t.events if hasattr(e, "url")} == {"/v1/chat/completions"}
+    assert {x.url for t in chat.store.turns(new) for x in t.events if hasattr(x, "url")} == {"/v1/chat/completions"}
     Chat(thread=new).ask()
     assert server.requests[-1]["model"] == "scripted"
 
@@ -77,6 +115,11 @@ def test_a_file_saved_again_by_an_editor_reads_the_same(encoding):
     assert as_markdown("", read_export(saved, Limits()).turns) == as_markdown("", read(sample()).turns)
 
 
+def with_marks(count, attachments):
+    document = json.loads(with_event(kind="noted", step="", name="", data=f"<<attachment:{'0' * 32}:1>>" * count))
+    return json.dumps(document | {"version": 2, "attachments": attachments}).encode()
+
+
 def with_event(**event):
     document = sample()
     document["turns"][1].insert(2, event)
@@ -92,7 +135,9 @@ def with_event(**event):
         (b'{"title": "caf\xe9"}', "not UTF-8"),
         (b"[" * 100_000, "nested too deep"),
         (b'{"messages": []}', "not a Glassloop export"),
-        (json.dumps(sample() | {"version": 2}).encode(), "newer Glassloop"),
+        (json.dumps(sample() | {"version": 3}).encode(), "newer Glassloop"),
+        (with_marks(1, attachments={}), "attachment 0+ is not in the file"),
+        (with_marks(300, attachments={"0" * 32: "x" * 100_000}), "Unpacked.* Raise --max-import-mb"),
         (json.dumps(sample() | {"turns": [[]]}).encode(), "Turn 1 .* does not begin"),
         (with_event(kind="run_code"), "Turn 2 .* event 3, kind is not one"),
         (with_event(kind="step_started"), "event 3, step is wrong"),
