@@ -11,8 +11,8 @@ from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.agents import AGENTS, TAKES_MIDDLEWARE, check_agent
 from glassloop.config.errors import UsageError
 from glassloop.config.settings import listed, load_settings
+from glassloop.log import approval
 from glassloop.log.turn import Turn
-from glassloop.runtime import approval
 from glassloop.runtime.engine import RunControls
 from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import checked_id, new_id
@@ -45,17 +45,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(flags: argparse.Namespace) -> int:
     from glassloop.replay.alignment import shape_notes
-    from glassloop.replay.compare import Comparison
+    from glassloop.replay.compare import Comparison, approval_first
     from glassloop.replay.verdict import verdict_on
 
     # Settings check one agent, and the middleware here is for whichever sides take it.
     shared = {"agent": TAKES_MIDDLEWARE} if listed(flags, "middleware") else {}
     workspace = Workspace(settings := load_settings(argparse.Namespace(**vars(flags) | shared)))
-    setups, runner, controls = (
-        _setups(flags, workspace.default_setup()),
-        workspace.runner(),
-        RunControls(settings.server),
-    )
+    setups = approval_first(_setups(flags, workspace.default_setup()))
+    runner, controls = workspace.runner(), RunControls(settings.server)
     for setup in setups:
         workspace.check(setup)
     message = sys.stdin.read(settings.limits.max_message_chars + 1) if flags.message == "-" else flags.message
@@ -139,5 +136,5 @@ def _finish(
             return False
         pause, decision = turns[number].pause, approval.approve() if flags.approve else approval.reject(flags.reject)
         assert pause
-        answers = {i.id: {"decisions": [decision] * len(approval.requests_in(i.value))} for i in pause.interrupts}
+        answers = {i.id: {"decisions": [decision] * len(approval.requests_in(i))} for i in pause.interrupts}
         comparison.answer(number, answers, setups[number].model, controls)

@@ -9,7 +9,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from glassloop.config.agent_setup import AgentSetup
-from glassloop.config.agents import title_of
+from glassloop.config.agents import TAKES_MIDDLEWARE, title_of
 from glassloop.config.errors import UsageError
 from glassloop.log.turn import Turn
 from glassloop.record.commands import Pace, Stop
@@ -49,6 +49,7 @@ class Comparison:
         """Replaces the comparison of this name.
 
         A side whose request differs stops there. It asks for itself with `live`, or if it has another model.
+        If a side has approval on, only such sides may run for real: put them in order with `approval_first`.
         """
         if len(setups) < 2:
             raise UsageError("A comparison needs two sides or more. Add another.")
@@ -56,6 +57,9 @@ class Comparison:
             if setup.graph:
                 raise UsageError("A graph of your own cannot run on a recording. Compare a fork with its original.")
             self.runner.engine_for(setup).describe(setup)
+        for number, setup in enumerate(setups):
+            if (live or not number or setup.model != setups[0].model) and not may_run_live(setup, setups):
+                raise UsageError(cannot_ask(setup))
         controls = replace(controls, pace=Pace())  # nothing here could release a breakpoint
         self.clear()
         try:
@@ -69,6 +73,8 @@ class Comparison:
 
     def go_live(self, number: int, setup: AgentSetup, controls: RunControls) -> None:
         """Runs a side again, and lets it do for real what the first side's recording lacks."""
+        if not may_run_live(setup, [side.turn.setup for side in self.sides()]):
+            raise UsageError(cannot_ask(setup))
         turns = self.store.turns(conversation := self._conversation(number))
         self.runner.delete(conversation)
         self._play(number, setup, controls, turns[:-1], strict=False)
@@ -148,6 +154,26 @@ class Comparison:
             if turn.pause and len(turn.events) == seen:
                 time.sleep(POLL)
                 feed = self.runner.follow(leader)
+
+
+def asks_for_approval(setup: AgentSetup) -> bool:
+    return "approval" in setup.middleware or setup.agent == "approve"
+
+
+def approval_first(setups: Sequence[AgentSetup]) -> list[AgentSetup]:
+    """The first side is the one whose tools really run, so it must be one that asks, if any does."""
+    return sorted(setups, key=lambda setup: not asks_for_approval(setup))
+
+
+def may_run_live(setup: AgentSetup, sides: Sequence[AgentSetup]) -> bool:
+    return asks_for_approval(setup) or not any(map(asks_for_approval, sides))
+
+
+def cannot_ask(setup: AgentSetup) -> str:
+    return (
+        f"Approval is on, and {title_of(setup)} would run tools without asking, so it can only follow the recording. "
+        f"Compare {TAKES_MIDDLEWARE} with itself, or turn approval off."
+    )
 
 
 def side_of(store: Store, title: str, conversation: str, turn: Turn) -> Side:

@@ -1,11 +1,10 @@
-"""What one browser tab has chosen. Conversations are in the store, and the open one is named in the URL."""
+"""One browser tab: who uses it, which conversation is open (named in the URL), and what its next turn runs with."""
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from glassloop.agent.middleware import MIDDLEWARE
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.agents import AGENTS, TAKES_MIDDLEWARE
 from glassloop.config.model_spec import ModelAddress
@@ -14,6 +13,8 @@ from glassloop.record.commands import Pace
 from glassloop.runtime.engine import RunControls
 from glassloop.runtime.runner import Runner
 
+from . import signin
+from .preferences import Preferences, SavedPreferences
 from .shared_workspace import workspace as workspace
 
 if TYPE_CHECKING:
@@ -28,19 +29,46 @@ class Connection:
 
     model: str
     typed: ModelAddress | None = None
-    tools_off: set[str] = field(default_factory=set)
     last_pace: Pace = field(default_factory=Pace)
 
 
 @dataclass
 class Session:
     runner: Runner
-    chosen: AgentSetup  # its model and tools are in `connection`
+    saved: SavedPreferences
     connection: Connection
-    pace: Pace = field(default_factory=Pace)
+    # Each tab has its own implementation or graph, so that two tabs can show two of them side by side.
+    agent: str
+    graph: str
+    context: str
+    opened_with: AgentSetup | None = None  # the open chat's last setup, until a setting is changed
     to_send: str = ""  # from a Try button
-    last_open: str = ""  # conversation
+    last_open: str = ""  # the id of a conversation
     open_next: str = ""
+
+    @property
+    def chosen(self) -> AgentSetup:
+        """The settings as the page shows them. Unlike `setup()`, this does not wait for the tools to load."""
+        saved = self.saved.in_force()
+        # Middleware that is on holds in every tab and every chat, and only one implementation can run it.
+        agent = saved.agent if saved.middleware and saved.agent == TAKES_MIDDLEWARE else self.agent
+        return AgentSetup(
+            agent=agent,
+            model=self.connection.model,
+            system_prompt=saved.system_prompt,
+            middleware=saved.middleware,
+            summarize_at=saved.summarize_at,
+            graph=self.graph,
+            context=self.context,
+        )
+
+    @property
+    def pace(self) -> Pace:
+        return self.saved.in_force().pace
+
+    @pace.setter
+    def pace(self, pace: Pace) -> None:
+        self.saved.save(pace=pace)
 
 
 _connections: dict[str, Connection] = {}
@@ -50,7 +78,9 @@ def begin(runner: Runner) -> None:
     if "session" not in st.session_state or current().runner.store.owner != runner.store.owner:
         default = workspace().default_setup() if has_graphs() else workspace().settings.setup
         connection = _connections.setdefault(runner.store.owner, Connection(default.model))
-        st.session_state["session"] = Session(runner, default, connection)
+        saved = SavedPreferences(runner.store, workspace().settings, signin.is_hosted())
+        agent = saved.in_force().agent
+        st.session_state["session"] = Session(runner, saved, connection, agent, default.graph, default.context)
     current().runner = runner
 
 
@@ -75,34 +105,61 @@ def wait_until_loaded() -> None:
     workspace().engine_for(AgentSetup())
 
 
+def preferences() -> Preferences:
+    return current().saved.in_force()
+
+
 def choose(**changes: Any) -> None:
-    current().chosen = current().chosen.model_copy(update=changes)
+    """Saves these preferences. `graph` and `context` belong to a conversation, and change only this tab."""
+    tab = current()
+    tab.graph, tab.context = changes.pop("graph", tab.graph), changes.pop("context", tab.context)
+    if "middleware" in changes:  # a new tab must open on the implementation that the middleware was chosen for
+        changes.setdefault("agent", tab.chosen.agent)
+    tab.saved.save(**changes)
+    tab.agent, tab.opened_with = changes.get("agent", tab.agent), None
 
 
 def adopt(past: AgentSetup) -> None:
-    """Goes on as a conversation left off, as far as we can. Its model is never taken from the log."""
+    """Goes on with the implementation or graph of a chat that was just opened. No saved preference changes."""
+    tab = current()
     if past.agent in AGENTS and not past.graph:
-        choose(agent=past.agent, middleware=_with_launched(past.middleware))
-        choose(system_prompt=past.system_prompt, needs_approval=past.needs_approval, summarize_at=past.summarize_at)
+        tab.agent, tab.opened_with = past.agent, past
     elif past.graph and has_graphs():
-        choose(graph=past.graph, context=past.context)
-
-
-def _with_launched(middleware: tuple[str, ...]) -> tuple[str, ...]:
-    """Only the user's own hand switches off what the command line switched on."""
-    return tuple(name for name in MIDDLEWARE if name in (*workspace().settings.setup.middleware, *middleware))
+        tab.graph, tab.context = past.graph, past.context
 
 
 def setup() -> AgentSetup:
     """What the next turn runs with. It waits for the tools to load."""
-    chosen, connection = current().chosen, current().connection
-    tools = tuple(name for name in (() if chosen.graph else toolbox().tools) if name not in connection.tools_off)
-    changes: dict[str, Any] = {"model": connection.model, "tools": tools}
-    if chosen.graph or chosen.agent != TAKES_MIDDLEWARE:
-        changes["middleware"] = ()
-    if chosen.needs_approval:  # a tool that is off needs none, but a misspelt name must still be refused
-        changes["needs_approval"] = tuple(name for name in chosen.needs_approval if name not in connection.tools_off)
-    return chosen.model_copy(update=changes)
+    chosen = current().chosen
+    if chosen.graph:
+        return chosen.model_copy(update={"middleware": ()})
+    return built_in_setup(chosen.agent, chosen.middleware)
+
+
+def built_in_setup(agent: str, middleware: tuple[str, ...]) -> AgentSetup:
+    """The settings in force, for this implementation or recipe. The middleware is left out if it takes none."""
+    off = preferences().tools_off
+    tools = tuple(name for name in toolbox().tools if name not in off)
+    asked = None
+    if preferences().needs_approval or workspace().settings.setup.needs_approval:
+        asked = tuple(name for name in needing_approval() if name not in off)
+    changes = {
+        "agent": agent,
+        "middleware": middleware if agent == TAKES_MIDDLEWARE else (),
+        "graph": "",
+        "context": "",
+    }
+    return current().chosen.model_copy(update=changes | {"tools": tools, "needs_approval": asked})
+
+
+def needing_approval() -> list[str]:
+    """Those that `--needs-approval` names, or else those with side effects, with the user's own changes."""
+    from glassloop.agent.tools import has_side_effects
+
+    tools, changes = toolbox().tools, preferences().needs_approval
+    named = workspace().settings.setup.needs_approval or [name for name in tools if has_side_effects(tools[name])]
+    # A misspelt name stays in the list, so that the turn is refused rather than run without asking.
+    return [name for name in dict.fromkeys([*tools, *named]) if changes.get(name, name in named)]
 
 
 def controls() -> RunControls:
@@ -124,6 +181,8 @@ def leave_chat() -> None:
 
 
 def open_conversation(conversation: str) -> None:
+    if conversation != current().last_open:
+        current().opened_with = None
     if conversation:
         st.query_params[IN_URL] = conversation
     else:
@@ -137,7 +196,13 @@ def go_to_chat(conversation: str) -> None:
 
 
 def open_chat(setup: AgentSetup, prompt: str) -> None:
-    """A new chat with this agent and middleware, which asks the prompt if there is one."""
-    choose(agent=setup.agent, middleware=_with_launched(setup.middleware), summarize_at=setup.summarize_at, graph="")
+    """A new chat with a lesson's agent and middleware, which asks the prompt if there is one."""
+    choose(agent=setup.agent, graph="")
+    if setup.agent == TAKES_MIDDLEWARE:
+        before = preferences().middleware
+        kept = [name for name in before if name == "approval" or name in current().saved.at_start.middleware]
+        choose(middleware=(*kept, *setup.middleware))
+        if dropped := [name for name in before if name not in preferences().middleware]:
+            st.toast(f"Switched off for this lesson: {', '.join(dropped)}. See Middleware in the sidebar.")
     current().to_send = prompt
     go_to_chat("")

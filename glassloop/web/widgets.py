@@ -7,11 +7,15 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 
-def bound(key: str, value: Any, change: Callable[[Any], None]) -> dict[str, Any]:
-    """The keywords for such a widget."""
+def bound(key: str, value: Any, change: Callable[[Any], None], default: str = "") -> dict[str, Any]:
+    """The keywords for such a widget. `default` names the parameter that takes its first value, if it has one.
+
+    Session state alone is not enough. Streamlit sends a value set there only once, and a widget that a slow browser
+    draws after the next rerun would start empty, and then report that as the user's choice.
+    """
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-    return {"key": key, "on_change": lambda: change(st.session_state[key])}
+    return {"key": key, "on_change": lambda: change(st.session_state[key])} | ({default: value} if default else {})
 
 
 def once(action: Callable[..., None]) -> Callable[..., None]:

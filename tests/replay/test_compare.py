@@ -76,17 +76,43 @@ def test_a_side_that_goes_on_live_repeats_no_identical_call(chat, server):
     assert chat.runs == [["pay", {"to": "Bo"}]]
 
 
+def approve_on(chat, comparison, side):
+    [interrupt] = settled(comparison)[side].turn.pause.interrupts
+    answers = {interrupt.id: {"decisions": [{"type": "approve"}]}}
+    comparison.answer(side, answers, chat.setup.model, RunControls(chat.settings.server))
+
+
 def test_a_side_that_asks_for_approval_is_answered_from_the_recording(chat, server):
     server.will(call("pay", {"to": "Bo"}))
-    assert verdict_on(settled(start(chat, {}, APPROVAL))).kind == "same"
+    approve_on(chat, comparison := start(chat, APPROVAL, APPROVAL, {}), 0)
+    assert verdict_on(settled(comparison)).kind == "same"
     assert len(chat.runs) == 1
 
 
 def test_a_live_side_asks_before_a_call_that_the_first_never_made(chat, server):
-    server.will(call("pay", {"to": "Bo"}), say("Paid."), call("pay", {"to": "Eve"}))
-    comparison = start(chat, {}, APPROVAL | {"system_prompt": "Other."}, live=True)
+    server.will(say("No."), call("pay", {"to": "Eve"}))
+    comparison = start(chat, APPROVAL, APPROVAL | {"system_prompt": "Other."})
+    settled(comparison)
+    other = chat.setup.model_copy(update=APPROVAL | {"system_prompt": "Other."})
+    comparison.go_live(1, other, RunControls(chat.settings.server))
     assert comparison.waiting([side.turn for side in settled(comparison)]) == 1
-    assert chat.runs == [["pay", {"to": "Bo"}]]
+    assert chat.runs == []
+
+
+@pytest.mark.parametrize(
+    ("sides", "live"), [(({}, APPROVAL), False), ((APPROVAL, {}), True), ((APPROVAL, {"model": "openai:other"}), False)]
+)
+def test_with_approval_on_a_side_that_cannot_ask_never_runs_for_real(chat, server, sides, live):
+    with pytest.raises(UsageError, match="From scratch would run tools without asking"):
+        start(chat, *sides, live=live)
+    assert not server.bodies
+
+
+def test_nor_can_such_a_side_go_on_live(chat, server):
+    settled(comparison := start(chat, APPROVAL, {"system_prompt": "Other."}))
+    with pytest.raises(UsageError, match="without asking"):
+        comparison.go_live(1, chat.setup, RunControls(chat.settings.server))
+    assert len(comparison.sides()) == 2
 
 
 def test_a_call_that_the_first_side_rejected_is_run_by_no_side(chat, server):
@@ -181,7 +207,7 @@ def test_the_command_compares_two_models_on_a_history(glassloop, server, chat):
 
 def test_the_command_runs_a_call_that_needs_approval_only_if_told_to(glassloop, server, home):
     server.will(call("pay", {"to": "Bo"}), call("pay", {"to": "Bo"}))
-    sides = ["--agent=create_agent+approval", "--agent=scratch"]
+    sides = ["--middleware=approval"]  # the default sides, of which the first cannot ask
     assert (glassloop("compare", "Go", *sides)[0], runs_in(home)) == (3, [])
     assert (glassloop("compare", "Go", *sides, "--approve")[0], len(runs_in(home))) == (0, 1)
 

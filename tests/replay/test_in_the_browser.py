@@ -21,6 +21,7 @@ def test_compare_gives_a_verdict_that_outlives_a_reload_and_then_finds_one_word(
     assert (len(server.bodies), len(runs_in(home))) == (2, 1)
 
     prompt = page.get_by_label("System prompt")
+    expect(prompt).to_have_value(re.compile("short"))  # Streamlit draws a text field empty, and then fills it
     prompt.fill(prompt.input_value().replace("short", "long"))
     press(page, "Compare")
     shown(page, "Request 1 differs in the system prompt.")

@@ -1,6 +1,8 @@
 """One app serves most of these tests, each in a conversation of its own, since a start takes seconds."""
 
 import os
+import sqlite3
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,6 +40,8 @@ def site(_shared_site, page):
     for record in (site.model.scripts, site.model.bodies, site.model.keys, site.model.refusals):
         record.clear()
     (site.home / "runs.jsonl").unlink(missing_ok=True)
+    with closing(sqlite3.connect(site.home / "glassloop.db", isolation_level=None)) as database:
+        database.execute("DELETE FROM preferences")
     page.on("pageerror", lambda error: errors.append(error))
     page.goto(site.app.url)
     node(page, "agent")

@@ -1,13 +1,16 @@
 """The switch between implementations, and the open conversation's menu."""
 
+from functools import partial
+
 import streamlit as st
 
 from glassloop.agent.graphs import IMPLEMENTATIONS
+from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.agents import AGENTS, TAKES_MIDDLEWARE
 from glassloop.log import words
 from glassloop.log.diagram import Diagram
 from glassloop.web import session, share, steps, text, user_graph
-from glassloop.web.widgets import bound, once
+from glassloop.web.widgets import bound
 
 from . import actions, local_model
 from .scene import Scene
@@ -19,14 +22,14 @@ def header(scene: Scene) -> None:
     chosen, view = session.current().chosen, scene.view
     with st.container(horizontal=True, vertical_alignment="center"):
         if chosen.graph:
-            session.current().chosen = user_graph.chooser(chosen)
+            user_graph.chooser(chosen)
         else:
             _switch(chosen.agent)
             st.button(
                 "Source",
                 icon=":material/code:",
                 type="secondary" if view.source else "tertiary",
-                on_click=once(lambda: view.look_at(view.turn, source=not view.source)),
+                on_click=partial(view.look_at, view.turn, source=not view.source),
             )
         st.space("stretch")
         if not chosen.graph:
@@ -35,7 +38,11 @@ def header(scene: Scene) -> None:
     if menu.open:
         with menu:
             _menu(scene)
-    text.show("" if chosen.graph else _caption())
+    past = session.current().opened_with
+    if past and scene.newest and scene.newest.setup == past and (differences := _differences(past, chosen)):
+        _offer_past_settings(past, differences)
+    else:
+        text.show("" if chosen.graph else _caption())
 
 
 def _switch(agent: str) -> None:
@@ -45,7 +52,7 @@ def _switch(agent: str) -> None:
         format_func=lambda name: AGENTS[name].title,
         required=True,
         label_visibility="collapsed",
-        **bound("agent", agent, actions.switch),
+        **bound("agent", agent, actions.switch, "default"),
     )
     st.menu_button(
         "More",
@@ -68,10 +75,29 @@ def _caption() -> str:
     return f'<div class="gl-row">{caption}</div>'
 
 
+def _differences(past: AgentSetup, now: AgentSetup) -> list[str]:
+    middleware = now.middleware if now.agent == TAKES_MIDDLEWARE else ()
+    found = [AGENTS[past.agent].title] if past.agent != now.agent else []
+    found += [f"{name} on" for name in past.middleware if name not in middleware]
+    found += [f"{name} off" for name in middleware if name not in past.middleware]
+    return found + ["another system prompt"] * (past.system_prompt != now.system_prompt)
+
+
+def _offer_past_settings(past: AgentSetup, differences: list[str]) -> None:
+    """Opening a chat changes no setting, so this says how its next turn will differ from its last."""
+    notice = f"This chat last ran with {', '.join(differences)}. Your next message uses your current settings."
+    settings = past.model_dump(include={"agent", "middleware", "system_prompt"})
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="past-settings"):
+        st.html(f'<div class="gl">{text.tag(notice, "wait")}</div>', width="content")
+        st.button("Use the chat's settings", type="tertiary", size="small", on_click=session.choose, kwargs=settings)
+
+
 def _menu(scene: Scene) -> None:
     store = session.runner().store
     if conversation := store.find(scene.view.conversation):
-        st.text_input("Name", **bound("title", conversation.title, lambda title: store.rename(conversation.id, title)))
+        st.text_input(
+            "Name", **bound("title", conversation.title, lambda title: store.rename(conversation.id, title), "value")
+        )
         turns = store.turns(conversation.id)
         totals = steps.tokens(sum(turn.tokens[0] for turn in turns), sum(turn.tokens[1] for turn in turns))
         text.show(text.hint(f"{words.count(len(turns), 'turn')} · tokens: {totals}"))

@@ -7,6 +7,7 @@ import streamlit as st
 from glassloop.agent.middleware import MIDDLEWARE
 from glassloop.config.agents import TAKES_MIDDLEWARE
 from glassloop.web import session, share, signin, text
+from glassloop.web.preferences import SET_BY
 from glassloop.web.widgets import bound, literal
 
 from . import actions
@@ -30,6 +31,7 @@ def sidebar(conversation: str) -> None:
         if section.open:
             with section:
                 draw()
+    _displaced_choices()
     signin.account()
 
 
@@ -42,42 +44,59 @@ def _model() -> None:
         text.show(text.hint(f"This server runs {session.current().connection.model}."))
     else:
         model_form()
-    prompt = bound("prompt", session.current().chosen.system_prompt, lambda typed: session.choose(system_prompt=typed))
+    prompt = bound(
+        "prompt", session.current().chosen.system_prompt, lambda typed: session.choose(system_prompt=typed), "value"
+    )
     st.text_area("System prompt", height=130, max_chars=session.workspace().settings.limits.max_message_chars, **prompt)
 
 
 def _tools() -> None:
-    off = session.current().connection.tools_off
+    off = session.preferences().tools_off
     for name in session.toolbox().tools:
-        st.checkbox(literal(name), **bound(f"tool-{name}", name not in off, partial(_use_tool, name)))
+        st.checkbox(literal(name), **bound(f"tool-{name}", name not in off, partial(_use_tool, name), "value"))
 
 
 def _use_tool(name: str, on: bool) -> None:
-    connection = session.current().connection
-    connection.tools_off = connection.tools_off - {name} if on else connection.tools_off | {name}
+    session.choose(tools_off=_with(session.preferences().tools_off, name, not on))
 
 
 def _middleware() -> None:
     chosen = session.current().chosen
-
-    def toggle(_: bool) -> None:
-        session.choose(middleware=tuple(name for name in MIDDLEWARE if st.session_state[f"middleware-{name}"]))
-
     if chosen.agent != TAKES_MIDDLEWARE:
         text.show(text.hint(f"Middleware applies only to {TAKES_MIDDLEWARE}."))
         st.button(f"Switch to {TAKES_MIDDLEWARE}", on_click=actions.switch, args=(TAKES_MIDDLEWARE,), size="small")
     for name, choice in MIDDLEWARE.items():
-        st.toggle(name, help=choice.summary, **bound(f"middleware-{name}", name in chosen.middleware, toggle))
+        switch = bound(f"middleware-{name}", name in chosen.middleware, partial(_use_middleware, name), "value")
+        st.toggle(name, help=choice.summary, **switch)
     if "approval" in chosen.middleware:
-        from glassloop.agent.tools import has_side_effects
-
-        tools = session.toolbox().tools
-        names = chosen.needs_approval
-        names = tuple(name for name, tool in tools.items() if has_side_effects(tool)) if names is None else names
-        picked = bound(
-            "approve", [n for n in names if n in tools], lambda now: session.choose(needs_approval=tuple(now))
-        )
-        st.multiselect("Tools that need approval", list(tools), **picked)
+        shown = [name for name in session.needing_approval() if name in session.toolbox().tools]
+        picked = bound("approve", shown, partial(_need_approval, shown), "default")
+        st.multiselect("Tools that need approval", list(session.toolbox().tools), **picked)
     if "summarization" in chosen.middleware:
-        threshold = bound("summarize-at", chosen.summarize_at, lambda tokens: session.choose(summarize_at=tokens))
-        st.number_input("Summarize from, in tokens", min_value=1, step=100, **threshold)
+        threshold = bound(
+            "summarize-at", chosen.summarize_at, lambda tokens: session.choose(summarize_at=tokens), "value"
+        )
+        st.number_input("Summarize once the history has this many tokens", min_value=1, step=100, **threshold)
+
+
+# Each of these saves only what was clicked: another tab may have changed the rest since this one was drawn.
+
+
+def _use_middleware(name: str, on: bool) -> None:
+    session.choose(middleware=_with(session.preferences().middleware, name, on))
+
+
+def _need_approval(shown: list[str], picked: list[str]) -> None:
+    changes = {name: name in picked for name in set(shown) ^ set(picked)}
+    session.choose(needs_approval=session.preferences().needs_approval | changes)
+
+
+def _with(names: tuple[str, ...], name: str, included: bool) -> tuple[str, ...]:
+    return (*(other for other in names if other != name), *[name] * included)
+
+
+def _displaced_choices() -> None:
+    if displaced := session.current().saved.displaced():
+        what = ", ".join(dict.fromkeys(SET_BY[name].replace("_", " ") for name in displaced))
+        text.show(text.alert(f"A flag or variable given at the start overrides what you chose here: {what}.", "wait"))
+        st.button("Use what I chose", on_click=session.choose, kwargs=displaced, size="small")

@@ -1,8 +1,6 @@
 """What to compare: the implementations, and what is changed on the second side."""
 
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
+from dataclasses import dataclass
 
 import streamlit as st
 
@@ -11,6 +9,7 @@ from glassloop.agent.middleware import MIDDLEWARE
 from glassloop.agent.prompt import examples_for
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.agents import AGENTS, TAKES_MIDDLEWARE
+from glassloop.replay.compare import approval_first
 from glassloop.replay.verdict import Side
 from glassloop.web import session, signin, text
 from glassloop.web.widgets import bound
@@ -21,54 +20,55 @@ NAMES = [entry.name for entry in IMPLEMENTATIONS]
 
 @dataclass(frozen=True)
 class Choice:
-    agents: tuple[str, ...] = ("scratch", "create_agent")
-    middleware: tuple[str, ...] = ()
-    prompt: str | None = None
-    model: str = ""
+    agents: tuple[str, ...]
+    shared_middleware: tuple[str, ...]  # what is on in the chat, for every side that takes middleware
+    middleware: tuple[str, ...]
+    prompt: str | None
+    model: str
 
     @property
     def sides(self) -> tuple[str, ...]:
         """One implementation alone is compared with itself."""
-        return self.agents if len(self.agents) > 1 else self.agents * 2
+        agents = self.agents
+        if "approval" in self.shared_middleware:  # the side whose tools really run must be the one that can ask
+            agents = tuple(dict.fromkeys([TAKES_MIDDLEWARE, *agents]))
+        return agents if len(agents) > 1 else agents * 2
 
     def setups(self) -> list[AgentSetup]:
-        base = session.setup().model_copy(update={"graph": "", "middleware": ()})
-        first, second, *rest = (base.model_copy(update={"agent": agent}) for agent in self.sides)
+        first, second, *rest = (session.built_in_setup(agent, self.shared_middleware) for agent in self.sides)
+        middleware = tuple(name for name in MIDDLEWARE if name in (*self.shared_middleware, *self.middleware))
         changes = {
-            "middleware": self.middleware if second.agent == TAKES_MIDDLEWARE else (),
-            "system_prompt": base.system_prompt if self.prompt is None else self.prompt,
-            "model": self.model.strip() or base.model,
+            "system_prompt": first.system_prompt if self.prompt is None else self.prompt,
+            "model": self.model.strip() or first.model,
         }
-        return [first, second.model_copy(update=changes), *rest]
+        second = session.built_in_setup(second.agent, middleware).model_copy(update=changes)
+        return approval_first([first, second, *rest])
 
 
 def current() -> Choice:
-    choice: Choice = st.session_state["compare"]
-    return choice
+    saved = session.preferences()
+    agents = tuple(name for name in NAMES if name in saved.compare_agents) or (NAMES[0],)
+    model = "" if signin.is_hosted() else saved.compare_model
+    return Choice(agents, saved.middleware, saved.compare_middleware, saved.compare_prompt, model)
 
 
 def begin(stored: list[Side]) -> None:
-    """After a reload, the choice is that of the stored comparison."""
+    """After a reload, the stored comparison is shown if it ran with what is chosen now, or if it is not over."""
     example = next(iter(examples_for(session.workspace().settings.tool_sources)), "")
     st.session_state.setdefault(QUESTION, stored[0].turn.question if stored else example)
-    if "compare" in st.session_state:
-        return
-    choice = Choice()
-    if len(stored) > 1:
-        first, second = stored[0].turn, stored[1].turn.setup
-        agents = tuple(dict.fromkeys(side.turn.setup.agent for side in stored))
-        prompt = second.system_prompt if second.system_prompt != first.setup.system_prompt else None
-        choice = Choice(agents, second.middleware, prompt)
-    st.session_state["compare"] = st.session_state[RAN] = choice
+    if RAN not in st.session_state:
+        ran = [_what_matters(side.turn.setup) for side in stored]
+        same = ran == list(map(_what_matters, current().setups()))
+        st.session_state[RAN] = current() if same or not all(side.turn.end for side in stored) else None
 
 
-def _set(name: str, value: Any) -> None:
-    st.session_state["compare"] = replace(current(), **{name: value})
+def _what_matters(setup: AgentSetup) -> object:
+    return setup.agent, setup.middleware, setup.system_prompt, setup.model
 
 
 def implementations(disabled: bool) -> None:
     def pick(picked: list[str]) -> None:
-        _set("agents", tuple(name for name in NAMES if name in picked) or current().agents)
+        session.choose(compare_agents=picked or current().agents)
 
     st.pills(
         "Implementations",
@@ -77,28 +77,39 @@ def implementations(disabled: bool) -> None:
         format_func=lambda name: AGENTS[name].title,
         label_visibility="collapsed",
         disabled=disabled,
-        **bound("compare-agents", list(current().agents), pick),
+        **bound("compare-agents", [name for name in NAMES if name in current().sides], pick, "default"),
     )
 
 
 def second_side(disabled: bool) -> None:
-    choice, base = current(), session.setup()
-    about = f"Change the second side, {AGENTS[choice.sides[1]].title}, and see where its requests part."
-    text.show(f'<div class="gl-stack"><h3>Make a difference</h3>{text.hint(about)}</div>')
+    choice, base = current(), session.current().chosen
+    about = f"Change something for {AGENTS[choice.sides[1]].title}, and see where its requests first differ."
+    text.show(f'<div class="gl-stack"><h3>Change the second side</h3>{text.hint(about)}</div>')
+    if choice.shared_middleware:
+        notice = f"On in the chat, and so here for {TAKES_MIDDLEWARE}: {', '.join(choice.shared_middleware)}."
+        asks = f" Only {TAKES_MIDDLEWARE} can ask for approval, so it runs first."
+        text.show(text.alert(notice + asks * ("approval" in choice.shared_middleware), "info"))
+    others = [name for name in MIDDLEWARE if name not in choice.shared_middleware]
+    picked = [name for name in choice.middleware if name in others]
     st.pills(
         "Middleware",
-        list(MIDDLEWARE),
+        others,
         selection_mode="multi",
         disabled=disabled or choice.sides[1] != TAKES_MIDDLEWARE,
         help=f"Only {TAKES_MIDDLEWARE} takes middleware.\n\n"
         + "\n".join(f"- **{name}**: {each.summary}" for name, each in MIDDLEWARE.items()),
-        **bound("compare-middleware", list(choice.middleware), lambda picked: _set("middleware", tuple(picked))),
+        **bound("compare-middleware", picked, lambda now: session.choose(compare_middleware=now), "default"),
     )
-    prompt = base.system_prompt if choice.prompt is None else choice.prompt
+
+    def change_prompt(prompt: str) -> None:
+        session.choose(compare_prompt=None if prompt == base.system_prompt else prompt)
+
     longest = session.workspace().settings.limits.max_message_chars
-    typed = bound("compare-prompt", prompt, partial(_set, "prompt"))
+    typed = bound(
+        "compare-prompt", base.system_prompt if choice.prompt is None else choice.prompt, change_prompt, "value"
+    )
     st.text_area("System prompt", height=120, max_chars=longest, disabled=disabled, **typed)
     if not signin.is_hosted():
-        about = "Another model answers for itself, so it is called too."
-        typed = bound("compare-model", choice.model, partial(_set, "model"))
+        about = "Another model cannot use the first side's replies, so it is really called."
+        typed = bound("compare-model", choice.model, lambda model: session.choose(compare_model=model), "value")
         st.text_input("Model", placeholder=base.model, help=about, disabled=disabled, **typed)

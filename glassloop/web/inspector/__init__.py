@@ -29,7 +29,7 @@ def inspector(
         text.show(f'<div class="gl-row" data-view="{marker}"><h2>{text.escape(node)}</h2>{text.escape(about)}</div>')
         if not is_terminal(node):
             breaks = node in session.current().pace.breakpoints
-            st.toggle("Breakpoint", **bound("breakpoint", breaks, lambda _: toggle_breakpoint(node)))
+            st.toggle("Breakpoint", **bound("breakpoint", breaks, lambda _: toggle_breakpoint(node), "value"))
     if not (inspection and step):
         text.show(step_views.source(source()))
         return
@@ -38,7 +38,7 @@ def inspector(
     tabs = ["Request", "Reply"] * bool(step.replies) + ["Calls"] * bool(step.tool_calls) + ["State", "Route", "Source"]
     tabs += ["Fork"] if conversation and not turn.running else []
     wanted = st.session_state.get("inspector-tab")
-    remember = bound("inspector-tabs", wanted if wanted in tabs else tabs[0], _remember_tab)
+    remember = bound("inspector-tabs", wanted if wanted in tabs else tabs[0], _remember_tab, "default")
     match st.segmented_control("Inspect", tabs, required=True, label_visibility="collapsed", size="small", **remember):
         case "Request":
             request.requests_of(inspection, step)
