@@ -77,8 +77,8 @@ _connections: dict[str, Connection] = {}
 def begin(runner: Runner) -> None:
     if "session" not in st.session_state or current().runner.store.owner != runner.store.owner:
         default = workspace().default_setup() if has_graphs() else workspace().settings.setup
-        connection = _connections.setdefault(runner.store.owner, Connection(default.model))
         saved = SavedPreferences(runner.store, workspace().settings, signin.is_hosted())
+        connection = _connections.setdefault(runner.store.owner, Connection(default.model, None, saved.in_force().pace))
         agent = saved.in_force().agent
         st.session_state["session"] = Session(runner, saved, connection, agent, default.graph, default.context)
     current().runner = runner
@@ -131,7 +131,7 @@ def adopt(past: AgentSetup) -> None:
 def setup() -> AgentSetup:
     """What the next turn runs with. It waits for the tools to load."""
     chosen = current().chosen
-    if chosen.graph:
+    if not workspace().can(chosen).configure:
         return chosen.model_copy(update={"middleware": ()})
     return built_in_setup(chosen.agent, chosen.middleware)
 

@@ -77,6 +77,7 @@ def test_a_tab_that_was_already_open_asks_too(site, page):
     other = page.context.new_page()
     other.goto(site.app.url)
     turn_approval_on(other)
+    node(page, PAUSE)
     asks_before_paying(page, site.model)
     assert site.runs == []
 

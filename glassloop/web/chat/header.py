@@ -9,7 +9,7 @@ from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.agents import AGENTS, TAKES_MIDDLEWARE
 from glassloop.log import words
 from glassloop.log.diagram import Diagram
-from glassloop.web import session, share, steps, text, user_graph
+from glassloop.web import live, session, share, steps, text, user_graph
 from glassloop.web.widgets import bound
 
 from . import actions, local_model
@@ -20,10 +20,11 @@ ON_THE_SWITCH = ["scratch", "create_agent"]
 
 def header(scene: Scene) -> None:
     chosen, view = session.current().chosen, scene.view
+    can = session.workspace().can(chosen)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if chosen.graph:
+        if can.take_inputs:
             user_graph.chooser(chosen)
-        else:
+        if can.configure:
             _switch(chosen.agent)
             st.button(
                 "Source",
@@ -32,7 +33,7 @@ def header(scene: Scene) -> None:
                 on_click=partial(view.look_at, view.turn, source=not view.source),
             )
         st.space("stretch")
-        if not chosen.graph:
+        if can.configure:
             st.html(f'<div class="gl">{text.hint(words.shorten(local_model.title(), 40))}</div>', width="content")
         menu = st.popover("This chat", type="tertiary", key="chat-menu", on_change="rerun")
     if menu.open:
@@ -41,8 +42,9 @@ def header(scene: Scene) -> None:
     past = session.current().opened_with
     if past and scene.newest and scene.newest.setup == past and (differences := _differences(past, chosen)):
         _offer_past_settings(past, differences)
+        live.redraw_when(lambda: scene.newest and scene.newest.number)
     else:
-        text.show("" if chosen.graph else _caption())
+        text.show(_caption() if can.configure else "")
 
 
 def _switch(agent: str) -> None:

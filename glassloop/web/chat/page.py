@@ -29,8 +29,7 @@ def show() -> None:
     with top:
         header.header(scene)
     with st.sidebar, st.container(gap="xsmall"):
-        sidebar.sidebar(scene.view.conversation)
-    live.redraw_when(lambda: scene.view.conversation)  # for the list of chats
+        sidebar.sidebar(scene.view)
     bridge.mount(actions.CLICKS | {"older": sidebar.list_older}, scene.view.id)
 
     with graph:  # last, since on a cold start it waits for LangGraph to load

@@ -1,31 +1,33 @@
 """The list of conversations, and the settings. A section is drawn only while it is open."""
 
-from functools import partial
+from functools import lru_cache, partial
 
 import streamlit as st
 
 from glassloop.agent.middleware import MIDDLEWARE
 from glassloop.config.agents import TAKES_MIDDLEWARE
-from glassloop.web import session, share, signin, text
+from glassloop.store.conversations import Store
+from glassloop.web import live, session, share, signin, text
 from glassloop.web.preferences import SET_BY
 from glassloop.web.widgets import bound, literal
 
 from . import actions
 from .model_form import model_form
+from .view import View
 
 LISTED = 30
 
 
-def sidebar(conversation: str) -> None:
+def sidebar(view: View) -> None:
     st.button("New chat", icon=":material/add:", width="stretch", on_click=session.open_conversation, args=("",))
-    limit = st.session_state.get("listed", LISTED)
-    chats = session.runner().store.newest(limit + 1)
-    rows = [text.button(text.escape(c.title), "open", c.id, "gl-chat", c.id == conversation) for c in chats[:limit]]
-    rows += [text.button("Show older chats", "older", kind="gl-link")] if chats[limit:] else []
-    text.show(f'<nav class="gl-chats" aria-label="Conversations">{"".join(rows)}</nav>' if rows else "")
+    store, limit, writes = session.runner().store, st.session_state.get("listed", LISTED), live.writes()
+    live.region("chats", lambda: _chats(store, view.id, limit), changes_with=writes)
+    saved = session.current().saved
+    preferences = lru_cache(maxsize=1)(lambda _writes: saved.in_force())
+    live.redraw_when(lambda: preferences(writes()))  # another tab changed a setting
 
     sections = {"Model": _model, "Tools": _tools, "Middleware": _middleware}
-    sections = {} if session.current().chosen.graph else sections
+    sections = sections if session.workspace().can(session.current().chosen).configure else {}
     for title, draw in (sections | {"Import": share.import_form}).items():
         section = st.expander(title, key=f"section-{title}", type="compact", on_change="rerun")
         if section.open:
@@ -33,6 +35,13 @@ def sidebar(conversation: str) -> None:
                 draw()
     _displaced_choices()
     signin.account()
+
+
+def _chats(store: Store, current: str, limit: int) -> str:
+    chats = store.newest(limit + 1)
+    rows = [text.button(text.escape(c.title), "open", c.id, "gl-chat", c.id == current) for c in chats[:limit]]
+    rows += [text.button("Show older chats", "older", kind="gl-link")] if chats[limit:] else []
+    return f'<nav class="gl-chats" aria-label="Conversations">{"".join(rows)}</nav>' if rows else ""
 
 
 def list_older(_: object) -> None:
