@@ -1,0 +1,72 @@
+"""List or search conversations and watched runs, the newest first."""
+
+import argparse
+from dataclasses import replace
+from datetime import datetime
+
+from glassloop.config.errors import UsageError
+from glassloop.runtime.runner import Runner
+from glassloop.store.conversations import LAST, Conversation
+from glassloop.store.listing import OUTCOMES, Filter, listed
+
+from .finding import WHEN, add_owner, fields_of, moment, print_json, print_text, runner_for
+from .narrator import say
+
+SHOWN = 50
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    words = "words that must all be there; tool:NAME, node:NAME and error:WORD say where"
+    parser.add_argument("words", metavar="WORD", nargs="*", help=words)
+    parser.add_argument("--project", metavar="NAME", default="", help="only the watched runs of this project")
+    parser.add_argument("--origin", choices=["chat", "watched"], help="only chats, or only watched runs")
+    parser.add_argument("--outcome", choices=OUTCOMES, default="", help="of the last turn")
+    parser.add_argument("--since", metavar="WHEN", type=moment, default=0, help=WHEN)
+    parser.add_argument("--before", metavar="WHEN", type=moment, default=0, help="likewise")
+    parser.add_argument("--limit", metavar="N", type=int, help=f"default: {SHOWN}, or all with --json")
+    parser.add_argument("--json", action="store_true", help="print an array of objects")
+    add_owner(parser)
+
+
+def run(flags: argparse.Namespace) -> int:
+    if flags.limit is not None and flags.limit < 1:
+        raise UsageError("--limit must be 1 or more.")
+    runner, limit = runner_for(flags), min(flags.limit or (LAST if flags.json else SHOWN), LAST)
+    wanted = Filter(" ".join(flags.words), project=flags.project, outcome=flags.outcome)
+    wanted = replace(wanted, since=flags.since, before=flags.before)
+    found = listed(runner.store, replace(wanted, origins=(flags.origin,)) if flags.origin else wanted, limit + 1)
+    shown = [_as_it_stands(runner, conversation) for conversation in found[:limit]]
+    if flags.json:
+        print_json([fields_of(conversation) for conversation in shown])
+    elif shown:
+        print_text(_table(shown))
+    else:
+        say("No conversations found.")
+    if found[limit:] and not flags.limit:
+        say(f"These are the newest {limit}. Add --limit for more.")
+    return 0
+
+
+def _as_it_stands(runner: Runner, conversation: Conversation) -> Conversation:
+    """A turn whose process was killed is still stored as running. Following it closes it."""
+    if conversation.outcome == "running":
+        runner.follow(conversation.id)
+        return runner.store.find(conversation.id) or conversation
+    return conversation
+
+
+def _table(conversations: list[Conversation]) -> str:
+    rows = [
+        (
+            " ".join(each.id.splitlines()),
+            f"{datetime.fromtimestamp(each.updated):%Y-%m-%d %H:%M}",
+            each.outcome,
+            each.project,
+        )
+        for each in conversations
+    ]
+    widths = [min(40, max(map(len, column))) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join([*(cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width), each.title])
+        for row, each in zip(rows, conversations, strict=True)
+    )

@@ -1,0 +1,154 @@
+"""Print a conversation's tree of steps, calls and results, or one step whole."""
+
+import argparse
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from glassloop.config.errors import UsageError
+from glassloop.log import tree, words
+from glassloop.log.inspection import Inspection, RunningTime
+from glassloop.log.parts import Reply, Step, ToolCall
+from glassloop.log.to_json import state_of, to_json
+from glassloop.log.turn import Turn
+from glassloop.store.conversations import Conversation, Store, checked_id
+
+from .finding import add_owner, fields_of, print_json, print_text, runner_for
+
+LONGEST = 200  # characters of a value, in the tree
+
+Json = dict[str, Any]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("thread", metavar="ID", help="the conversation, as `glassloop list` prints it")
+    parser.add_argument("--step", metavar="TURN.STEP", help="print this step whole: input, requests, replies, writes")
+    parser.add_argument("--json", action="store_true", help="print one object, with nothing shortened")
+    add_owner(parser)
+
+
+def run(flags: argparse.Namespace) -> int:
+    runner = runner_for(flags)
+    runner.follow(checked_id(flags.thread))  # closes a turn whose process was killed
+    if not (conversation := runner.store.find(flags.thread)):
+        raise UsageError(f"There is no conversation {flags.thread!r}. `glassloop list` shows the ids.")
+    if flags.step is not None:
+        step = _whole_step(runner.store, conversation.id, flags.step)
+        if flags.json:
+            print_json(step)
+        else:
+            print_text(json.dumps(step, indent=2, ensure_ascii=False))
+    elif flags.json:
+        print_json(fields_of(conversation) | {"turns": [*map(_turn, runner.store.turns(conversation.id))]})
+    else:
+        print_text("\n".join(_lines(conversation, runner.store.turns(conversation.id))))
+    return 0
+
+
+def _lines(conversation: Conversation, turns: list[Turn]) -> Iterator[str]:
+    yield conversation.title
+    if conversation.origin == "watched":
+        yield f"Watched in {conversation.project}: {_short(conversation.command)}"
+    for turn in turns:
+        yield f"\nTurn {turn.number + 1}: {_outcome(turn)}{_cost(RunningTime(turn).total, turn.tokens)}"
+        yield f"  > {_short(turn.question)}"
+        for row in tree.rows(turn):
+            yield from (f"{'  ' * (row.depth + 1)}{line}" for line in _row_lines(turn, row))
+        for interrupt in turn.pause.interrupts if turn.pause else ():
+            yield f"  ? {_short(interrupt.value)}"
+        if turn.end and not turn.answered:
+            yield f"  ! {_short(words.ending(turn.end))}"
+        elif turn.end and (answer := turn.answer if turn.end.output is None else turn.end.output):
+            yield f"  < {_short(answer)}"
+
+
+def _row_lines(turn: Turn, row: tree.Row) -> Iterator[str]:
+    part, cost = row.part, _cost(row.seconds, row.tokens)
+    if isinstance(part, Step):
+        yield f"{turn.number + 1}.{row.number} {_short(row.name)}  {_short(words.doing(part))}".rstrip() + cost
+        notes = [*words.marks(part), *map(words.note, part.notes), *map(words.memory, part.memories), part.error]
+        yield from (f"  {_short(note)}" for note in notes if note)
+    elif isinstance(part, ToolCall):
+        status = "rejected" if part.rejected else part.status
+        result = ("" if status == "success" else f"[{status}] ") + _short(part.result)
+        yield f"{_short(part.name)}({_short(words.arguments(part.args))}) -> {result}".rstrip() + cost
+    else:
+        yield _short(row.name) + cost
+
+
+def _short(value: Any) -> str:
+    return words.shorten(value if isinstance(value, str) else to_json(value), LONGEST)
+
+
+def _cost(seconds: float, tokens: tuple[int, int]) -> str:
+    parts = [words.duration(seconds)] * bool(seconds) + [words.count(sum(tokens), "token")] * any(tokens)
+    return f"  ({', '.join(parts)})" if parts else ""
+
+
+def _outcome(turn: Turn) -> str:
+    return turn.end.outcome if turn.end else "waiting" if turn.pause else "running"
+
+
+def _turn(turn: Turn) -> Json:
+    below: dict[str, list[Json]] = {"": []}
+    for row in tree.rows(turn):
+        below[row.id] = []
+        below[row.parent].append(_row(turn, row) | {"children": below[row.id]})
+    return {
+        "turn": turn.number + 1,
+        "question": turn.question,
+        "outcome": _outcome(turn),
+        "answer": turn.answer,
+        "output": turn.end.output if turn.end else None,
+        "error": words.ending(turn.end) if turn.end and not turn.answered else "",
+        "interrupts": [interrupt.model_dump() for interrupt in turn.pause.interrupts] if turn.pause else [],
+        **_figures(RunningTime(turn).total, turn.tokens),
+        "steps": below[""],
+    }
+
+
+def _row(turn: Turn, row: tree.Row) -> Json:
+    part, common = row.part, {"name": row.name, "status": row.part.status, **_figures(row.seconds, row.tokens)}
+    if isinstance(part, Step):
+        return {"kind": "step", "step": f"{turn.number + 1}.{row.number}", **common, "error": part.error}
+    return {"kind": "tool", **common, **_call(part)} if isinstance(part, ToolCall) else {"kind": "graph", **common}
+
+
+def _figures(seconds: float, tokens: tuple[int, int]) -> Json:
+    return {"seconds": round(seconds, 4), "input_tokens": tokens[0], "output_tokens": tokens[1]}
+
+
+def _call(call: ToolCall) -> Json:
+    status = "rejected" if call.rejected else call.status
+    return {"name": call.name, "args": call.args, "status": status, "result": call.result}
+
+
+def _whole_step(store: Store, conversation: str, typed: str) -> Json:
+    """A number alone is a step of the last turn."""
+    if not (named := re.fullmatch(r"(?:(\d{1,9})\.)?(\d{1,9})", typed.strip())):
+        raise UsageError(f"--step {typed!r} is not a step's number. Write it as the tree does, such as 1.2.")
+    number = int(named[1] or store.turn_count(conversation)) - 1
+    for turn in store.turns(conversation, number, number):
+        for row in tree.rows(turn):
+            if isinstance(step := row.part, Step) and row.number == int(named[2]):
+                inspection = Inspection(turn, *store.before(conversation, number))
+                return _row(turn, row) | {
+                    "input": step.input.input if step.input else state_of(inspection.states_around(step)[0]),
+                    "model_calls": [_model_call(inspection, reply) for reply in step.replies],
+                    "tool_calls": [*map(_call, step.tool_calls)],
+                    "memories": [use.model_dump(exclude={"at", "kind", "step", "tool"}) for use in step.memories],
+                    "notes": [{"name": note.name, "data": note.data} for note in step.notes],
+                    "writes": step.writes,
+                    "routed_to": [target for route in step.routes for target in route.returned],
+                    "traceback": turn.end.traceback if turn.end and step.status == "failed" else "",
+                }
+    raise UsageError(f"This conversation has no step {typed.strip()}. Leave out --step to see them all.")
+
+
+def _model_call(inspection: Inspection, reply: Reply) -> Json:
+    body: Any = request.body if (request := inspection.request(reply.call)) else None
+    try:
+        return {"request": json.loads(body or "null"), "reply": reply.original}
+    except ValueError:
+        return {"request": body, "reply": reply.original}
