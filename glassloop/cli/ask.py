@@ -7,14 +7,12 @@ import shlex
 import shutil
 import sys
 from contextlib import redirect_stdout
-from typing import Any
 
 from glassloop.config.errors import UsageError
 from glassloop.config.settings import load_settings
 from glassloop.log import approval
-from glassloop.log.events import Interrupt
+from glassloop.log.events import Held
 from glassloop.log.turn import Turn
-from glassloop.log.words import arguments
 from glassloop.record.commands import Stop
 from glassloop.runtime.engine import RunControls
 from glassloop.runtime.feed import Feed
@@ -22,6 +20,7 @@ from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import checked_id, new_id
 from glassloop.workspace import Workspace
 
+from . import answers
 from .narrator import Narrator, say
 
 WAITING = 3
@@ -33,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     what.add_argument("message", metavar="MESSAGE", nargs="?", help="what to ask; - reads it from standard input")
     what.add_argument("--approve", action="store_true", help="run the calls that wait for approval")
     what.add_argument("--reject", metavar="REASON", nargs="?", const="", help="refuse them")
-    what.add_argument("--answer", metavar="JSON", help="answer a waiting interrupt with this value")
+    what.add_argument("--answer", metavar="JSON", help='answer a waiting interrupt, or several as {"ID": ANSWER, ...}')
     parser.add_argument("--thread", metavar="ID", help="the conversation; it is made if it is new")
     parser.add_argument("--request", metavar="ID", help="answer only if this is the request that waits")
     parser.add_argument("--json", action="store_true", help="print the events as JSON Lines")
@@ -57,15 +56,18 @@ def _converse(flags: argparse.Namespace, narrator: Narrator) -> int:
     thread = checked_id(flags.thread) if flags.thread is not None else new_id()
 
     if flags.message is None:
-        feed = runner.resume(thread, _answers_in(flags, runner.store.last_turn(thread)), setup.model, controls)
+        last = runner.store.last_turn(thread)
+        feed = runner.resume(
+            thread, answers.from_flags(flags, last), setup.model, controls, last.pause_id if last else ""
+        )
     else:
         message = sys.stdin.read(settings.limits.max_message_chars + 1) if flags.message == "-" else flags.message
         feed = runner.ask(thread, message, setup, controls)
     turn = _follow(runner, thread, feed, narrator)
     while turn.pause and sys.stdin.isatty() and sys.stderr.isatty():
         try:
-            answers = {interrupt.id: _prompt(interrupt) for interrupt in turn.pause.interrupts}
-            turn = _follow(runner, thread, runner.resume(thread, answers, setup.model, controls), narrator)
+            given = answers.from_prompts(turn.pause.interrupts)
+            turn = _follow(runner, thread, runner.resume(thread, given, setup.model, controls, turn.pause_id), narrator)
         except UsageError as problem:
             say(str(problem))
             turn = runner.store.last_turn(thread) or turn
@@ -82,6 +84,9 @@ def _follow(runner: Runner, thread: str, feed: Feed, narrator: Narrator) -> Turn
         narrator.tell(feed.turn.events[-1], feed.turn)  # the question, or the answers to a pause
         for event in feed:
             narrator.tell(event, feed.turn)
+            if isinstance(event, Held) and event.calls:  # only in a fork or a retry that was begun on the page
+                say("The next step would run a tool for a second time. Only the page can allow that.")
+                runner.send(thread, Stop(turn=feed.turn.number))
     except (KeyboardInterrupt, BrokenPipeError):
         runner.send(thread, Stop())
         stopped = runner.follow(thread) or feed
@@ -91,61 +96,10 @@ def _follow(runner: Runner, thread: str, feed: Feed, narrator: Narrator) -> Turn
     return feed.turn
 
 
-def _answers_in(flags: argparse.Namespace, turn: Turn | None) -> dict[str, Any]:
-    if not (turn and turn.pause):
-        raise UsageError("Nothing in this conversation waits for an answer. Check --thread.")
-    if flags.request not in (None, _request_id(turn)):
-        raise UsageError("That request was answered already. Another one waits now, and was left waiting.")
-    answers = {}
-    for interrupt in turn.pause.interrupts:
-        if flags.answer is not None:
-            answers[interrupt.id] = _json_or_text(flags.answer)
-        elif requests := approval.requests_in(interrupt):
-            decision = approval.approve() if flags.approve else approval.reject(flags.reject)
-            answers[interrupt.id] = {"decisions": [decision] * len(requests)}
-        else:
-            raise UsageError("The graph asks a question, and not for approval. Answer it with --answer.")
-    return answers
-
-
-def _request_id(turn: Turn) -> str:
-    """Each pause has its own, so that a command which is run twice cannot approve the next call unseen."""
-    return f"{turn.number + 1}.{len(turn.events)}"
-
-
-def _prompt(interrupt: Interrupt) -> Any:
-    if requests := approval.requests_in(interrupt):
-        return {"decisions": [_decide(request) for request in requests]}
-    return _json_or_text(_read("Your answer, as JSON or text: "))
-
-
-def _decide(request: approval.ApprovalRequest) -> dict[str, Any]:
-    while True:
-        match _read(f"Run {request.name}({arguments(request.args)})? [y]es, [e]dit, [n]o: ").strip().lower():
-            case "y" | "yes":
-                return approval.approve()
-            case "e" | "edit":
-                return approval.edit(request, _json_or_text(_read("New arguments, as JSON: ")))
-            case "n" | "no":
-                return approval.reject(_read("Reason, for the model (optional): "))
-
-
-def _read(prompt: str) -> str:
-    say(prompt, end="")
-    return input()
-
-
-def _json_or_text(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return text
-
-
 def _explain_wait(flags: argparse.Namespace, thread: str, turn: Turn) -> None:
     assert turn.pause
     program = "glassloop" if shutil.which("glassloop") == sys.argv[0] else sys.argv[0]
-    command = [program, "ask", f"--thread={thread}", f"--request={_request_id(turn)}"]
+    command = [program, "ask", f"--thread={thread}", f"--request={turn.pause_id}"]
     for name, given in vars(flags).items():
         if name not in OWN_FLAGS and given is not None and given is not False:
             flag = "--" + name.replace("_", "-")
@@ -153,5 +107,8 @@ def _explain_wait(flags: argparse.Namespace, thread: str, turn: Turn) -> None:
             command += [flag] if given is True else [f"{flag}={value}" for value in values]
     if all(approval.requests_in(interrupt) for interrupt in turn.pause.interrupts):
         say(f"To approve:\n  {shlex.join(command)} --approve\nTo reject:\n  {shlex.join(command)} --reject REASON")
+    elif len(turn.pause.interrupts) > 1:
+        each = json.dumps({interrupt.id: "ANSWER" for interrupt in turn.pause.interrupts})
+        say(f"To answer:\n  {shlex.join([*command, '--answer', each])}")
     else:
         say(f"To answer:\n  {shlex.join(command)} --answer VALUE")

@@ -42,7 +42,8 @@ class Narrator:
             case e.TurnPaused():
                 for interrupt in event.interrupts:
                     calls = [f"{r.name}({words.arguments(r.args)})" for r in requests_in(interrupt)]
-                    say(f"Waiting for approval: {'; '.join(calls)}" if calls else f"Asks: {to_json(interrupt.value)}")
+                    asks = f"Waiting for approval: {'; '.join(calls)}" if calls else f"Asks: {to_json(interrupt.value)}"
+                    say(asks if len(event.interrupts) == 1 else f"{asks}  ({interrupt.node}, id {interrupt.id})")
             case e.TurnEnded():
                 self._ending(event, turn)
 
@@ -53,7 +54,8 @@ class Narrator:
         )
         for call in step.tool_calls:
             asked = f"{call.name}({words.shorten(words.arguments(call.args), 120)})"
-            say(f"   {asked} -> {'[error] ' * (call.status == 'error')}{words.shorten(call.result, 200)}")
+            mark = "[rejected] " if call.rejected else "[error] " * (call.status == "error")
+            say(f"   {asked} -> {mark}{words.shorten(call.result, 200)}")
         for mark in [*words.marks(step), *(words.shorten(words.note(note), 200) for note in step.notes)]:
             say(f"   {mark}")
 

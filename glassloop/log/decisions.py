@@ -8,7 +8,7 @@ from glassloop.config.errors import UsageError
 
 from . import events as e
 from .approval import ApprovalRequest, Decision, decisions_in, requests_in
-from .parts import ToolCall
+from .parts import Step, ToolCall
 
 if TYPE_CHECKING:
     from .turn import Turn
@@ -54,10 +54,11 @@ class Decisions:
             case e.TurnPaused():
                 self.pause_id = _name(turn)
             case e.Held(briefly=False):
-                self.pause_id = self.pause_id or _name(turn)
+                # Steps that are held side by side go on together, but no click from before may let a guarded call run.
+                self.pause_id = self.pause_id if self.pause_id and not event.calls else _name(turn)
                 self.repeats[event.step] = event.calls
             case e.Continued():
-                self.pause_id = "" if turn.running else self.pause_id
+                self.pause_id = "" if turn.running and event.steps else _name(turn)
                 self.edits += [event] if event.edits else []
                 self.allowed.update(call for step in event.steps for call in self.repeats.get(step, ()))
             case e.EditRefused():
@@ -69,12 +70,16 @@ class Decisions:
                 for interrupt in turn.pause.interrupts if turn.pause else ():
                     if interrupt.id in event.answers:
                         self._take_answer(turn, interrupt, event.answers[interrupt.id])
-                self.pause_id = ""
+                self.pause_id, self.allowed = "", set() if FORK in event.answers else self.allowed
                 self.so_far = {key: made for key, made in self.so_far.items() if key[0] not in event.answers}
             case e.Rejected() if event.call in turn.tool_calls:
                 turn.tool_calls[event.call].rejected = True
             case e.TurnEnded():
                 self.pause_id = ""
+
+    def guarded(self, held: list[Step]) -> list[str]:
+        """The calls that these held steps would repeat."""
+        return list(dict.fromkeys(call for step in held for call in self.repeats.get(step.id, ())))
 
     def _take_answer(self, turn: "Turn", interrupt: e.Interrupt, answer: Any) -> None:
         if not (requests := requests_in(interrupt)):

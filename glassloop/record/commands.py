@@ -32,6 +32,7 @@ class Go(Frozen):
     # A tool call's id to its arguments, or a message's to its text. They are recorded, so they must be storable.
     edits: dict[str, Annotated[Any, AfterValidator(jsonable)]] = Field(default_factory=dict)
     to_the_end: bool = False  # of this turn, past any breakpoint
+    stay: bool = False  # only make the edits, and go on holding
 
 
 class Release(Frozen):

@@ -1,24 +1,37 @@
-"""A fork is a new conversation: the earlier turns are copied, and one turn is run again from a chosen step."""
+"""A fork is a new conversation: the earlier turns are copied, and one turn goes on differently from a chosen step.
+
+Only the way to that step depends on the engine. A built-in graph keeps no checkpoints, so it runs up to the step on
+the turn's recording, which also lets it change implementation. A user's graph goes on from a copy of its checkpoint.
+"""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import UsageError
 from glassloop.log import events as e
+from glassloop.log.decisions import FORK
 from glassloop.log.history import CRASHED, UNKNOWN
 from glassloop.log.parts import Step, ToolCall
 from glassloop.log.turn import Turn
 from glassloop.runtime.engine import RunControls
 from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import Conversation, new_id
+from glassloop.store.titles import title_for
+from glassloop.user_graphs.engine import Moment, UserGraphEngine
+from glassloop.user_graphs.inputs import input_of
 
+from .guard import guard_for_fork
 from .player import Player
-from .recording import Result, recording_of
+from .recording import Result, progress_of, recording_of
 from .tape import LooseTape
 
 CATCH_UP = 5  # seconds
+MOST_RESULTS = 4  # offered for editing, where all earlier ones could be
+TITLE = "Fork of "
+AFRESH = "A new question starts the turn afresh, so an edited result or state cannot apply. Change only one of them."
 
 
 @dataclass(frozen=True)
@@ -26,62 +39,65 @@ class Changes:
     setup: AgentSetup
     question: str | None = None
     results: Mapping[str, str] = field(default_factory=dict)  # by the id of the call
-    run_again: bool = False  # the tool calls of the chosen step, whose results are otherwise kept
+    update: Mapping[str, Any] = field(default_factory=dict)  # by channel; it goes through the reducers
+    run_again: bool = False  # tools may run a second time without asking, those of the chosen step too
+    as_version: bool = False  # of the original, which it then stands for in the list of chats
 
 
 def fork(
-    runner: Runner, conversation: str, turn: Turn, step: Step | None, changes: Changes, controls: RunControls
+    runner: Runner,
+    conversation: str,
+    turn: Turn,
+    step: Step | None,
+    changes: Changes,
+    controls: RunControls,
+    new: str = "",
 ) -> str:
-    """Gives the new conversation's id, with its turn running. With no step, the whole turn runs afresh."""
-    store = runner.store
-    if not (original := store.find(conversation)):
-        raise UsageError("This conversation has been deleted, so it cannot be forked.")
+    """Gives the new conversation's id, with its turn running. With no step, or a new question, the turn starts afresh.
+
+    `new` is the id to give it. If that exists, this is a repeated click, and nothing is done.
+    """
+    if new and runner.store.find(new):
+        return new
     if turn.running:
         raise UsageError("This turn is still running. Wait for it or stop it, then fork.")
     runner.engine_for(changes.setup).describe(changes.setup)
-    recording = recording_of(turn, *store.before(conversation, turn.number)).before(cut(turn, step, changes.run_again))
-    recording = replace(recording, results=[_kept(result, turn, changes) for result in recording.results])
-    earlier = store.turns(conversation, last=turn.number - 1)
-    if changes.question not in (None, turn.question):
-        asked = turn
-        while asked.start.retry and earlier:  # or the old question would stay in the history
-            asked = earlier.pop()
-    new = Conversation(new_id(), f"Fork of {original.title}", parent=conversation, parent_turn=len(earlier))
-    store.create(new, [each.events for each in earlier])
+    changes = replace(changes, results=_changed_results(turn, changes.results))
+    step = step if changes.question in (None, turn.question) else None
+    if not step and (changes.results or changes.update):
+        raise UsageError(AFRESH)
+    if changes.run_again and step and changes.results.keys() & {call.id for call in _calls_at(turn, step)}:
+        raise UsageError("A tool that runs again gives a result of its own. Either edit the result, or run it again.")
+
+    making = _Fork(runner, conversation, new or new_id(), runner.attempts(conversation, turn), changes, controls)
     try:
-        player = Player(runner, new.id, LooseTape(recording), changes.setup, controls, changes.question)
+        if not step:
+            making.start_afresh()
+        elif making.checkpoints:
+            making.go_on_from_checkpoint(step)
+        else:
+            making.replay_up_to(step)
     except BaseException:
-        store.delete(new.id)
+        runner.delete_version(making.new)
         raise
-    threading.Thread(target=player.play, name="fork", daemon=True).start()
-    if recording.decisions or recording.edits:  # so that nobody is shown a pause that is about to be answered
-        player.caught_up.wait(CATCH_UP)
-    return new.id
+    return making.new
 
 
-def calls_at(turn: Turn, step: Step) -> list[ToolCall]:
-    """The tool calls of the step, and of those that ran beside it."""
-    return [call for each in step.beside or [step.id] for call in turn.steps[each].tool_calls]
+def fork_before(runner: Runner, conversation: str, turn: Turn, new: str = "") -> str:
+    """A new conversation with only what came before this turn's question. Nothing runs."""
+    attempts = runner.attempts(conversation, turn)
+    making = _Fork(runner, conversation, new or new_id(), attempts, Changes(turn.setup), RunControls())
+    if not runner.store.find(making.new):
+        making.copy(Moment(attempts[0]))
+    return making.new
 
 
-def cut(turn: Turn, step: Step | None, run_again: bool = False) -> int:
-    """The place among the turn's events from which a fork at this step runs for real."""
-    if not step:
-        return 0
-    wave = step.beside or [step.id]
-
-    def places(*kinds: type[e.StepStarted | e.ModelStarted | e.ToolStarted]) -> list[int]:
-        return [place for place, event in enumerate(turn.events) if isinstance(event, kinds) and event.step in wave]
-
-    if not run_again and (calls := places(e.ToolStarted)):
-        return calls[-1] + 1
-    return (places(e.ModelStarted, e.ToolStarted) or places(e.StepStarted))[0]
-
-
-def will_run(turn: Turn, step: Step) -> list[ToolCall]:
-    """The calls that a fork at this step makes for real, though their replies come from the recording."""
-    before = Turn(turn.number, turn.events[: cut(turn, step)])
-    return [call for call in before.tool_calls.values() if not (call.started or call.message)]
+def editable_results(runner: Runner, turn: Turn, step: Step) -> list[ToolCall]:
+    """The calls whose results a fork at this step can replace."""
+    if not isinstance(runner.engine_for(turn.setup), UserGraphEngine):
+        return _calls_at(turn, step)
+    before = Turn(turn.number, turn.events[: _start_of(turn, step)])
+    return [call for call in before.tool_calls.values() if call.message][-MOST_RESULTS:]
 
 
 def result_text(call: ToolCall) -> str:
@@ -89,10 +105,126 @@ def result_text(call: ToolCall) -> str:
     return call.result if call.message else CRASHED if call.status == "crashed" else UNKNOWN
 
 
+@dataclass
+class _Fork:
+    runner: Runner
+    original: str
+    new: str
+    attempts: Sequence[Turn]  # the forked turn, after any turns of which it is a retry
+    changes: Changes
+    controls: RunControls
+
+    @property
+    def turn(self) -> Turn:
+        return self.attempts[-1]
+
+    @property
+    def checkpoints(self) -> UserGraphEngine | None:
+        engine = self.runner.engine_for(self.turn.setup)
+        return engine if isinstance(engine, UserGraphEngine) else None
+
+    def start_afresh(self) -> None:
+        setup, question = self.changes.setup, self.changes.question
+        question = self.turn.question if question is None else question
+        if self.checkpoints and setup.graph:
+            input_of(question, self.checkpoints.description(setup.graph))
+        self.copy(Moment(self.attempts[0]))
+        self.runner.ask(self.new, question, setup, self.controls, guard=self._guard())
+
+    def replay_up_to(self, step: Step) -> None:
+        turn, changes = self.turn, self.changes
+        if changes.update:
+            raise UsageError("A fork of a built-in graph cannot update the state. Edit it at a breakpoint instead.")
+        recording = recording_of(turn, *self.runner.store.before(self.original, turn.number))
+        recording = recording.before(_live_from(turn, step, changes.run_again))
+        recording = replace(recording, results=[_kept(result, turn, changes) for result in recording.results])
+        guard = self._guard().model_copy(update={"cleared": tuple(result.call for result in recording.results)})
+        self.copy(Moment(turn))
+        paced_from = progress_of(turn.events[: _start_of(turn, step)])
+        player = Player(self.runner, self.new, LooseTape(recording), changes.setup, self.controls, guard, paced_from)
+        threading.Thread(target=player.play, name="fork", daemon=True).start()
+        if recording.decisions or player.stepping:  # so that nobody is shown a pause that is about to be answered
+            player.caught_up.wait(CATCH_UP)
+
+    def go_on_from_checkpoint(self, step: Step) -> None:
+        """The new conversation is made as one that is paused at the step, so going on is like answering any pause."""
+        turn, changes = self.turn, self.changes
+        start = turn.start.model_copy(update={"setup": changes.setup, "guard": self._guard()})
+        kept = Turn(turn.number, [start, *turn.events[1 : _start_of(turn, step)]])
+        if not all(call in kept.tool_calls and kept.tool_calls[call].message for call in changes.results):
+            raise UsageError("That tool had not answered before this step. Fork from a later step to edit its result.")
+        wave = _wave_of(step)
+        edits = [edit for made in turn.decisions.edits if set(made.steps) & set(wave) for edit in made.edits]
+        edits += [e.Edit(part="result", target=call, value=text) for call, text in changes.results.items()]
+        # The pause is dated back, so that the time since the original ran counts as waiting.
+        interrupt = e.Interrupt(id=FORK, value=f"This fork goes on from {step.node}.")
+        pause = e.TurnPaused(at=kept.events[-1].at, interrupts=(interrupt,))
+        finished = tuple(each.id for each in kept.steps.values() if not each.open)
+        self.copy(Moment(turn, wave[0], finished), [*kept.events, pause, e.Continued(steps=wave, edits=tuple(edits))])
+        answer = {"results": dict(changes.results), "update": dict(changes.update)}
+        self.runner.resume(self.new, {FORK: answer}, changes.setup.model, self.controls)
+
+    def copy(self, until: Moment, last_turn: Sequence[e.Event] = ()) -> None:
+        store, number = self.runner.store, until.turn.number
+        if not (original := store.find(self.original)):
+            raise UsageError("This conversation has been deleted, so it cannot be forked.")
+        if self.checkpoints:
+            self.checkpoints.copy_thread(store.key(self.original), store.key(self.new), until)
+        turns = [turn.events for turn in store.turns(self.original, last=number - 1)]
+        new = Conversation(
+            self.new, TITLE + original.title.removeprefix(TITLE), parent=self.original, parent_turn=number
+        )
+        if self.changes.as_version:
+            new = replace(
+                new, title=self._title_of_version(original, number), version_of=original.version_of or original.id
+            )
+        store.create(new, [*turns, last_turn])
+
+    def _title_of_version(self, original: Conversation, number: int) -> str:
+        """A chat is named after its first question, until the user renames it."""
+        named_so = number == 0 and original.title == title_for(self.turn.question)
+        return title_for(self.changes.question) if named_so and self.changes.question else original.title
+
+    def _guard(self) -> e.Guard:
+        setup = self.changes.setup
+        return guard_for_fork(self.attempts, self.runner.engine_for(setup), setup, self.changes.run_again)
+
+
+def _wave_of(step: Step) -> tuple[str, ...]:
+    """The step, and those that ran beside it."""
+    return tuple(step.beside) or (step.id,)
+
+
+def _calls_at(turn: Turn, step: Step) -> list[ToolCall]:
+    return [call for each in _wave_of(step) for call in turn.steps[each].tool_calls]
+
+
+def _places(turn: Turn, step: Step, *kinds: type[e.StepStarted | e.ModelStarted | e.ToolStarted]) -> list[int]:
+    wave = _wave_of(step)
+    return [place for place, event in enumerate(turn.events) if isinstance(event, kinds) and event.step in wave]
+
+
+def _start_of(turn: Turn, step: Step) -> int:
+    return _places(turn, step, e.StepStarted)[0]
+
+
+def _live_from(turn: Turn, step: Step, run_again: bool) -> int:
+    """The place among the turn's events at which a replay ends. The step's own results are kept, unless `run_again`."""
+    if not run_again and (calls := _places(turn, step, e.ToolStarted)):
+        return calls[-1] + 1
+    return (_places(turn, step, e.ModelStarted, e.ToolStarted) or [_start_of(turn, step)])[0]
+
+
+def _changed_results(turn: Turn, results: Mapping[str, str]) -> dict[str, str]:
+    changed = {call: text for call, text in results.items() if text != result_text(turn.tool_calls[call])}
+    if not all(text.strip() for text in changed.values()):
+        raise UsageError("A tool's result cannot be empty. Type some text.")
+    return changed
+
+
 def _kept(result: Result, turn: Turn, changes: Changes) -> Result:
     """A call that began is never run again, even if it gave no result."""
     call = turn.tool_calls[result.call]
-    text = changes.results.get(call.id)
-    if text is not None and (text != result_text(call) or call.result_edited):
-        return replace(result, message={"content": text})
+    if text := changes.results.get(call.id, call.result if call.result_edited else ""):
+        return replace(result, message={"content": text}, typed=True)
     return result if result.message else replace(result, message={"content": result_text(call), "status": "error"})

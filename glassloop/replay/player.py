@@ -18,7 +18,11 @@ from .tape import Tape
 
 
 class Player:
-    """Starts a turn on a tape. The conversation must have the same history as the recorded one."""
+    """Starts a turn on a tape. The conversation must have the same history as the recorded one.
+
+    The user's breakpoints apply once the turn's progress is `paced_from`, and never if that is None. Until then, and
+    while a recorded edit is still to be made, the player holds each step and releases it by itself.
+    """
 
     def __init__(
         self,
@@ -27,17 +31,20 @@ class Player:
         tape: Tape,
         setup: AgentSetup,
         controls: RunControls,
-        question: str | None = None,
+        guard: e.Guard | None = None,
+        paced_from: int | None = None,
     ) -> None:
         self.runner, self.conversation, self.tape = runner, conversation, tape
-        self._model, self._controls = setup.model, replace(controls, tape=tape, pace=Pace())
+        self._model, self._paced_from = setup.model, paced_from or 0
+        self._controls = replace(controls, tape=tape, pace=Pace() if paced_from is None else controls.pace)
         self._edits = list(tape.recording.edits)
-        self._stepping = bool(self._edits)  # to be held where each edit was made
-        self.caught_up = threading.Event()  # the tape has nothing more for it
+        self.stepping = bool(self._edits or (paced_from and controls.pace != Pace()))
+        self._released = ""  # the last hold that it answered
+        self.caught_up = threading.Event()  # the tape has nothing more for it, or the turn waits for the user
         recorded = tape.recording.turn
-        question = recorded.question if question is None else question
-        retry = recorded.start.retry and question == recorded.question
-        self.feed: Feed = runner.ask(conversation, question, setup, self._paced(), retry)
+        self.feed: Feed = runner.ask(
+            conversation, recorded.question, setup, self._paced(), recorded.start.retry, guard=guard
+        )
 
     def play(self) -> Turn:
         """Gives the turn once it has ended, or waits for an answer that only a person can give."""
@@ -55,28 +62,31 @@ class Player:
         return self.feed.turn
 
     def _attend(self) -> Turn:
-        while self.feed.turn.running:
-            for event in self.feed.wait(0.1):
-                match event:
-                    case e.Held() if self._stepping:
-                        self._release()
-                    case e.EditRefused() if self._stepping:
-                        self.runner.send(self.conversation, Go())
-                    case e.RequestSent(replayed=False) if not self._edits:
-                        self._stepping = False  # from here on, a breakpoint is the user's own
-                        self.caught_up.set()
-        return self.feed.turn
+        while (turn := self.feed.turn).running:
+            went_live = any(isinstance(event, e.RequestSent) and not event.replayed for event in self.feed.wait(0.1))
+            if turn.running and turn.pause_id not in ("", self._released):
+                self._released = turn.pause_id
+                if not (self.stepping and self._release(turn)):
+                    self.caught_up.set()
+            elif went_live and not self._edits:
+                self.caught_up.set()
+        return turn
 
     def _paced(self) -> RunControls:
-        return replace(self._controls, pace=Pace(speed="step")) if self._edits else self._controls
+        return replace(self._controls, pace=Pace(speed="step")) if self.stepping else self._controls
 
-    def _release(self) -> None:
-        due = [edit for edit in self._edits if edit.progress <= progress_of(self.feed.turn.events)]
+    def _release(self, turn: Turn) -> bool:
+        """False if this hold is for the user to answer."""
+        progress, pace = progress_of(turn.events), self._controls.pace
+        due = [edit for edit in self._edits if edit.progress <= progress]
         self._edits = [edit for edit in self._edits if edit not in due]
-        edits = {}
-        if due:
-            turn = self.feed.turn
-            ids = message_ids(turn, self.runner.store.before(self.conversation, turn.number)[0])
-            edits = {ids[edit.message]: edit.text for edit in due if edit.message < len(ids)}
-            self.runner.send(self.conversation, self._paced().pace)
-        self.runner.send(self.conversation, Go(edits=edits))
+        if not self._edits and progress >= self._paced_from:
+            self.stepping = False
+            self.runner.send(self.conversation, pace)
+        at_breakpoint = pace.speed == "step" or any(step.node in pace.breakpoints for step in turn.held)
+        stays = turn.decisions.guarded(turn.held) or (at_breakpoint and not self.stepping)
+        ids = message_ids(turn, self.runner.store.before(self.conversation, turn.number)[0]) if due else []
+        edits = {ids[edit.message]: edit.text for edit in due if edit.message < len(ids)}
+        if edits or not stays:
+            self.runner.send(self.conversation, Go(pause=turn.pause_id, edits=edits, stay=bool(stays)))
+        return not stays

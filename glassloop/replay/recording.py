@@ -1,12 +1,13 @@
 """What a turn got from outside its graph: the model's replies, the tools' results, and a person's say."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from glassloop.log import events as e
-from glassloop.log.approval import ApprovalRequest, requests_in
+from glassloop.log.approval import ApprovalRequest
 from glassloop.log.delta import patch
+from glassloop.log.history import DECLINED
 from glassloop.log.parts import Reply
 from glassloop.log.to_json import Message, messages_of, state_of
 from glassloop.log.turn import Turn
@@ -37,6 +38,18 @@ class Result:
     name: str
     args: Any
     message: Message | None = None
+    rejected: bool = False
+    approved_args: Any = None  # what ran in place of `args`, by an edit on the approval card
+    typed: bool = False  # by the user, in a fork
+
+    def marks_for(self, call: str) -> list[e.Event]:
+        """What the user did to the recorded call, to show on the call that is given this result."""
+        marks: list[e.Event] = [e.Rejected(call=call)] if self.rejected else []
+        if self.approved_args is not None:
+            marks.append(e.Edited(target=call, value=self.approved_args, part="arguments"))
+        if self.typed and self.message:
+            marks.append(e.Edited(target=call, value=self.message["content"], part="result"))
+        return marks
 
 
 @dataclass(eq=False)
@@ -44,6 +57,7 @@ class Decision:
     place: int
     request: ApprovalRequest
     answer: dict[str, Any]
+    call: str = ""
 
 
 @dataclass(eq=False)
@@ -68,18 +82,21 @@ class Recording:
         def early(parts: list[Any]) -> list[Any]:
             return [part for part in parts if part.place < place]
 
-        return Recording(
-            self.turn, early(self.exchanges), early(self.results), early(self.decisions), early(self.edits)
-        )
+        exchanges, results, decisions = early(self.exchanges), early(self.results), early(self.decisions)
+        for decision in decisions:  # a call that has yet to run keeps the arguments that it was approved with
+            if decision.answer["type"] == "edit" and all(result.call != decision.call for result in results):
+                args = decision.answer["edited_action"]["args"]
+                exchanges = [
+                    replace(x, reply=x.reply and _with_arguments(x.reply, decision.call, args)) for x in exchanges
+                ]
+        return Recording(self.turn, exchanges, results, decisions, early(self.edits))
 
 
 def recording_of(turn: Turn, state: Sequence[str], request: Body) -> Recording:
     """`state` and `request` are as they stood before the turn, which stores only how its own differ."""
     exchanges: dict[str, Exchange] = {}
     results: dict[str, Result] = {}
-    decisions: list[Decision] = []
     edits: list[Edit] = []
-    waiting: dict[str, Any] = {}
     for place, event in enumerate(turn.events):
         exchange = exchanges.get(getattr(event, "call", ""))
         match event:
@@ -101,19 +118,36 @@ def recording_of(turn: Turn, state: Sequence[str], request: Body) -> Recording:
                 )
             case e.ToolFinished() if event.call in results:
                 results[event.call].message = event.message
-            case e.TurnPaused():
-                waiting = {interrupt.id: interrupt for interrupt in event.interrupts}
-            case e.TurnResumed():
-                for interrupt, answer in event.answers.items():
-                    for number, asked in enumerate(requests_in(waiting[interrupt])):
-                        decisions.append(Decision(place, asked, answer["decisions"][number]))
+            case e.Rejected() if event.call in results:
+                results[event.call].rejected = True
+            case e.Edited(part="result") if event.target in results:
+                results[event.target].typed = True
+            case e.Edited() if event.target in results and not results[event.target].approved_args:
+                results[event.target].approved_args = event.value  # a replay of an edited approval
             case e.Edited() if event.target in turn.tool_calls:
                 for each in exchanges.values():
                     each.reply = each.reply and _with_arguments(each.reply, event.target, event.value)
             case e.Edited() if event.target in (ids := message_ids(turn, state)):
                 edits.append(Edit(place, ids.index(event.target), event.value, progress_of(turn.events[:place])))
     sent = [exchange for exchange in exchanges.values() if exchange.attempts]
-    return Recording(turn, _without_repeats(sent), list(results.values()), decisions, edits)
+    decisions = [Decision(r.place, r.request, r.decision, r.call.id if r.call else "") for r in turn.decisions.reviews]
+    return Recording(turn, _without_repeats(sent), [*results.values(), *_overruled(turn, results)], decisions, edits)
+
+
+def _overruled(turn: Turn, ran: Mapping[str, Result]) -> Iterator[Result]:
+    """Results for the calls that did not run as the model wrote them.
+
+    An implementation that asks for no approval gets these, where it would otherwise run the call after all.
+    """
+    for review in turn.decisions.reviews:
+        call, decision, request = review.call, review.decision, review.request
+        if call and decision["type"] in ("reject", "respond"):
+            message = call.message or {"content": DECLINED, "status": "error"}
+            yield Result(review.place, call.id, call.name, request.args, message, rejected=call.rejected)
+        elif call and decision["type"] == "edit" and call.args != request.args:
+            place = ran[call.id].place if call.id in ran else len(turn.events)
+            if call.id in ran or turn.end:  # the state's message tells the model of the edit
+                yield Result(place, call.id, call.name, request.args, call.message, approved_args=call.args)
 
 
 def message_ids(turn: Turn, state: Sequence[str]) -> list[str]:

@@ -15,6 +15,13 @@ from glassloop.log.words import shorten
 Schema = dict[str, Any]
 
 
+def json_or_text(typed: str) -> Any:
+    try:
+        return json.loads(typed)
+    except (ValueError, RecursionError):
+        return typed
+
+
 def complete_answers(turn: Turn) -> dict[str, Any]:
     """The answer to each waiting interrupt for which all decisions are in."""
     answers, so_far = {}, turn.decisions.so_far

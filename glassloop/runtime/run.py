@@ -91,7 +91,8 @@ class Run:
                     return None
                 part: e.EditedPart = "text" if isinstance(value, str) else "arguments"
                 edits.append(e.Edit(part=part, target=target, value=value, was=call.args if call else None))
-            self.emit(decision := e.Continued(steps=tuple(step.id for step in turn.held), edits=tuple(edits)))
+            steps = () if go.stay else tuple(step.id for step in turn.held)
+            self.emit(decision := e.Continued(steps=steps, edits=tuple(edits)))
             return decision if turn.running else None
 
     def _change(self, change: Callable[..., None], *arguments: e.Event) -> None:

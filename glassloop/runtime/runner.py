@@ -123,6 +123,13 @@ class Runner:
         if turn and turn.pause and len(answers := complete_answers(turn)) == len(turn.pause.interrupts):
             self.resume(conversation, answers, model, controls, pause)
 
+    def attempts(self, conversation: str, turn: Turn) -> list[Turn]:
+        """The turn, after any earlier ones of which it is a retry."""
+        found = [turn]
+        while found[0].start.retry and (earlier := self.store.turns(conversation, *[found[0].number - 1] * 2)):
+            found[:0] = earlier
+        return found
+
     def running(self, conversation: str) -> Run | None:
         """The conversation's turn, if it is running in this process now."""
         run = self._runs.get(self.store.key(conversation))
@@ -166,6 +173,12 @@ class Runner:
                 release()
 
     def delete(self, conversation: str) -> None:
+        """Deletes a chat with all its versions, since a list shows them as one."""
+        found = self.store.find(conversation)
+        for version in [each.id for each in self.store.versions(found)] if found else [conversation]:
+            self.delete_version(version)
+
+    def delete_version(self, conversation: str) -> None:
         with suppress(StoreError):  # a damaged conversation can still be deleted
             self.send(conversation, Stop())
         with self._locked(conversation, wait=2) as release:
@@ -194,11 +207,8 @@ class Runner:
         return turn if turn and turn.pause and turn.pause_id == pause else None
 
     def _job(self, conversation: str, turn: Turn, setup: AgentSetup, controls: RunControls) -> Job:
-        attempts = [turn]
-        while attempts[0].start.retry and (earlier := attempts[0].number - 1) >= 0:
-            attempts[:0] = self.store.turns(conversation, earlier, earlier)
         job = Job(self.store.owner, self.store.key(conversation), turn.number, setup, turn.question, controls)
-        return replace(job, calls_made=len(turn.model_calls), standing=standing_in(attempts))
+        return replace(job, calls_made=len(turn.model_calls), standing=standing_in(self.attempts(conversation, turn)))
 
     def _permitted(self, setup: AgentSetup, controls: RunControls) -> tuple[AgentSetup, RunControls]:
         """What a run may use. A hosted runner puts the operator's model and server here."""

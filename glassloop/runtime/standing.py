@@ -23,12 +23,22 @@ def guard_for_retry(failed: Turn) -> Guard:
 
     Pressing Retry is enough to repeat a call that raised, unless it needed approval: one approval is good for one run.
     """
-    calls = [call.id for call in failed.tool_calls.values() if call.started and call.status != "crashed"]
-    for review in failed.decisions.reviews:
-        asking = failed.steps.get(review.step)
-        if review.call and asking and asking.status != "done":  # that step will ask again by itself
-            calls = [call for call in calls if call != review.call.id]
-        elif review.call and review.decision["type"] in ("approve", "edit"):
-            calls.append(review.call.id)
+    asks_again = {review.call.id for review in failed.decisions.reviews if review.call} - set(approved_calls(failed))
+    began = [call.id for call in failed.tool_calls.values() if call.started and call.status != "crashed"]
     earlier = failed.start.guard
-    return Guard(tools=earlier.tools, calls=tuple(dict.fromkeys([*earlier.calls, *calls])))
+    calls = [*earlier.calls, *approved_calls(failed), *(call for call in began if call not in asks_again)]
+    return Guard(tools=earlier.tools, calls=tuple(dict.fromkeys(calls)))
+
+
+def approved_calls(turn: Turn) -> list[str]:
+    """Those whose approval is in the graph's checkpoint, and so would let them run again.
+
+    An approval is not kept if the step that asked for it also made the call, or did not finish.
+    """
+    calls = []
+    for review in turn.decisions.reviews:
+        asking = turn.steps.get(review.step)
+        kept = not asking or (asking.status == "done" and all(call is not review.call for call in asking.tool_calls))
+        if review.call and kept and review.decision["type"] in ("approve", "edit"):
+            calls.append(review.call.id)
+    return calls

@@ -1,46 +1,67 @@
 """The form that forks a conversation from a step, and the way back from a fork."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import streamlit as st
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.agents import AGENTS, TAKES_MIDDLEWARE
-from glassloop.config.errors import ExplainedError, UsageError
+from glassloop.config.errors import ExplainedError
 from glassloop.log import words
 from glassloop.log.parts import Step, ToolCall
 from glassloop.log.turn import Turn
+from glassloop.replay.fork import Changes, editable_results, fork, result_text
+from glassloop.store.conversations import new_id
+from glassloop.user_graphs.inputs import object_in
 
-from . import session, signin, text, user_graph
+from . import session, signin, text
 from .widgets import literal
 
-MOST_RESULTS = 4
-
-Start = Callable[[], str]  # starts the fork that the form describes, and gives its id
+ABOUT = "A new chat goes on from here. Nothing earlier runs again, and this chat is kept."
+FAULT = "fork-fault"
 
 
 def fork_form(conversation: str, turn: Turn, step: Step) -> None:
-    session.wait_until_loaded()
-    key = f"fork-{session.runner().store.key(conversation)}-{turn.number}-{step.id}"
+    can = session.workspace().can(turn.setup)
+    if step.parent and not can.fork_inside:
+        text.show(text.hint("A fork of this graph cannot start inside a subgraph. Choose the subgraph's own step."))
+        return
+    key, typed = f"fork-{session.runner().store.key(conversation)}-{turn.number}-{step.id}", st.session_state
+    calls = editable_results(session.runner(), turn, step)
+
+    def start(new: str) -> None:
+        try:
+            setup = chosen_setup()
+            session.workspace().check(setup)
+            results = {call.id: typed[f"{key}-result-{call.id}"] for call in calls}
+            update = object_in(typed.get(f"{key}-update", ""), "update")
+            changes = Changes(setup, typed[f"{key}-question"], results, update, typed.get(f"{key}-again", False))
+            session.open_conversation(
+                fork(session.runner(), conversation, turn, step, changes, session.controls(), new)
+            )
+        except ExplainedError as problem:
+            typed[FAULT] = str(problem)
+
     with st.form(key, border=False), st.container(gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            text.show(text.hint("A new chat goes on from here. Nothing earlier runs again, and this chat is kept."))
-            submitted = st.form_submit_button("Fork and run", icon=":material/call_split:", type="primary")
-        notice = st.container()
-        start = (_own_fields if turn.setup.graph else _fields)(key, conversation, turn, step)
-    if not submitted:
-        return
-    try:
-        session.open_conversation(start())
-    except ExplainedError as problem:
-        text.show(text.alert(str(problem)), notice)
-    else:
-        st.rerun()
+            text.show(text.hint(ABOUT))
+            # The fork's id is chosen now, so that a double click makes one fork.
+            icon = ":material/call_split:"
+            st.form_submit_button("Fork and run", icon=icon, type="primary", on_click=start, args=(new_id(),))
+        text.show(text.alert(typed.pop(FAULT)) if FAULT in typed else "")
+        for call in calls:
+            _text_area(f"Result of {literal(_call(call))}", result_text(call), f"{key}-result-{call.id}")
+        if can.configure and calls:
+            st.checkbox("Run this step's tools again instead, for real", key=f"{key}-again")
+        elif not can.configure and turn.tool_calls:
+            st.checkbox("Let tools run again without asking", key=f"{key}-again")
+        _text_area("The question (a new one starts the whole turn afresh)", turn.question, f"{key}-question")
+        chosen_setup = _agent_fields(key, turn.setup) if can.configure else _graph_fields(key, turn.setup, step)
 
 
 def origin_link(conversation: str) -> None:
     store = session.runner().store
-    if not (found := store.find(conversation)) or not found.parent:
+    if not (found := store.find(conversation)) or not found.parent or found.version_of not in ("", found.id):
         return
     if not (original := store.find(found.parent)):
         text.show(text.hint(f"Forked at turn {found.parent_turn + 1} of a chat that has been deleted."))
@@ -53,74 +74,37 @@ def origin_link(conversation: str) -> None:
         )
 
 
-def _fields(key: str, conversation: str, turn: Turn, step: Step) -> Start:
-    from glassloop.replay.fork import Changes, calls_at, fork, result_text, will_run
-
-    if real := will_run(turn, step):
-        text.show(text.alert(f"This fork runs for real: {'; '.join(_call(call, 200) for call in real)}", "wait"))
-    results = _results(key, calls_at(turn, step), result_text)
-    again = bool(results) and st.checkbox("Run this step's tools again instead, for real", key=f"{key}-again")
-    question, setup = _question(key, turn), _setup(key, turn.setup)
-
-    def start() -> str:
-        session.workspace().check(setup)
-        where, changes = step if question == turn.question else None, Changes(setup, question, results, again)
-        return fork(session.runner(), conversation, turn, where, changes, session.controls())
-
-    return start
+def _call(call: ToolCall) -> str:
+    return words.shorten(f"{call.name}({words.arguments(call.args)})", 70)
 
 
-def _own_fields(key: str, conversation: str, turn: Turn, step: Step) -> Start:
-    from glassloop.user_graphs.fork import fork
-
-    earlier = list(turn.steps.values())[: list(turn.steps).index(step.beside[0] if step.beside else step.id)]
-    calls = [call for each in earlier for call in each.tool_calls if call.message]
-    typed = _results(key, calls[-MOST_RESULTS:], lambda call: call.result)
-    results = {call: now for call, now in typed.items() if now != turn.tool_calls[call].result}
-    question, (setup, update) = _question(key, turn), user_graph.fork_fields(turn, step)
-
-    def start() -> str:
-        where = step if question == turn.question else None
-        if not where and (results or update):
-            raise UsageError("A new question starts the turn afresh. Change either it, or the results and state.")
-        return fork(session.runner(), conversation, turn, where, setup, session.controls(), question, results, update)
-
-    return start
+def _text_area(label: str, shown: str, key: str) -> None:
+    st.text_area(label, shown, key=key, height=min(200, 68 + 22 * max(len(shown) // 70, shown.count("\n"))))
 
 
-def _question(key: str, turn: Turn) -> str:
-    label = "The question (a new one starts the whole turn afresh)"
-    return st.text_area(label, turn.question, key=f"{key}-question", height=_height(turn.question))
-
-
-def _call(call: ToolCall, length: int) -> str:
-    return words.shorten(f"{call.name}({words.arguments(call.args)})", length)
-
-
-def _height(shown: str) -> int:
-    return min(200, 68 + 22 * max(len(shown) // 70, shown.count("\n")))
-
-
-def _results(key: str, calls: Iterable[ToolCall], text_of: Callable[[ToolCall], str]) -> dict[str, str]:
-    return {
-        call.id: st.text_area(
-            f"Result of {literal(_call(call, 70))}",
-            text_of(call),
-            key=f"{key}-result-{call.id}",
-            height=_height(text_of(call)),
-        )
-        for call in calls
-    }
-
-
-def _setup(key: str, past: AgentSetup) -> AgentSetup:
-    """The turn's own, but for the model, the tools and what needs approval: a log never chooses those."""
-    now, names = session.setup(), list(AGENTS)
+def _agent_fields(key: str, past: AgentSetup) -> Callable[[], AgentSetup]:
+    """The model, the tools and what needs approval come from the page, because a log may not choose those."""
+    now, names, typed = session.setup(), list(AGENTS), st.session_state
     with st.container(horizontal=True):
         chosen = names.index(past.agent if past.agent in AGENTS else now.agent)
-        agent = st.selectbox("Implementation", names, chosen, lambda name: AGENTS[name].title, key=f"{key}-agent")
-        model = now.model if signin.is_hosted() else st.text_input("Model", now.model, key=f"{key}-model").strip()
-    prompt = st.text_area("System prompt", past.system_prompt, key=f"{key}-prompt", height=_height(past.system_prompt))
-    middleware = tuple(dict.fromkeys([*past.middleware, *session.workspace().settings.setup.middleware]))
-    changes = {"agent": agent, "model": model, "system_prompt": prompt, "summarize_at": past.summarize_at, "graph": ""}
-    return now.model_copy(update=changes | {"middleware": middleware if agent == TAKES_MIDDLEWARE else ()})
+        st.selectbox("Implementation", names, chosen, lambda name: AGENTS[name].title, key=f"{key}-agent")
+        if not signin.is_hosted():
+            st.text_input("Model", now.model, key=f"{key}-model")
+    _text_area("System prompt", past.system_prompt, f"{key}-prompt")
+    middleware = tuple(dict.fromkeys([*past.middleware, *session.current().chosen.middleware]))
+
+    def read() -> AgentSetup:
+        agent, model = typed[f"{key}-agent"], typed.get(f"{key}-model", now.model).strip()
+        changes = {"agent": agent, "model": model, "system_prompt": typed[f"{key}-prompt"], "graph": ""}
+        changes |= {"summarize_at": past.summarize_at, "middleware": middleware if agent == TAKES_MIDDLEWARE else ()}
+        return now.model_copy(update=changes)
+
+    return read
+
+
+def _graph_fields(key: str, past: AgentSetup, step: Step) -> Callable[[], AgentSetup]:
+    if not signin.is_hosted():
+        st.text_input("Context, as JSON", past.context, key=f"{key}-context", placeholder='{"name": "value"}')
+        label = f"Update the state before {literal(step.node)}, as JSON"
+        st.text_input(label, key=f"{key}-update", placeholder='{"channel": "value"}')
+    return lambda: past.model_copy(update={"context": st.session_state.get(f"{key}-context", past.context)})

@@ -121,7 +121,7 @@ def test_a_call_that_the_first_side_rejected_is_run_by_no_side(chat, server):
     [interrupt] = settled(comparison)[0].turn.pause.interrupts
     answers = {interrupt.id: {"decisions": [{"type": "reject"}]}}
     comparison.answer(0, answers, chat.setup.model, RunControls(chat.settings.server))
-    assert verdict_on(settled(comparison)).kind == "different"
+    assert verdict_on(settled(comparison)).kind == "same"  # the other side is told of the rejection too
     assert chat.runs == []
 
 

@@ -5,7 +5,7 @@ from glassloop.log.history import UNKNOWN
 from glassloop.log.words import listed_steps
 from glassloop.record.commands import Go, Pace
 from glassloop.replay.compare import fork_and_original
-from glassloop.replay.fork import Changes, fork, will_run
+from glassloop.replay.fork import Changes, fork
 from glassloop.replay.verdict import verdict_on
 from glassloop.runtime.engine import RunControls
 from tests.support.chat import IMPLEMENTATIONS, reach, until
@@ -14,12 +14,12 @@ from tests.support.server import call, calls, refuse, say
 APPROVAL = {"agent": "create_agent", "middleware": ("approval",)}
 
 
-def forked(chat, turn, step, setup=None, **changes):
-    """The fork's id, and its turn once that has ended or paused. `step` counts the listed steps from 0."""
+def forked(chat, turn, step, setup=None, pace=None, **changes):
+    """The fork's id, and its turn once that has ended or waits. `step` counts the listed steps from 0."""
     step = None if step is None else listed_steps(turn)[step]
     changes = Changes(turn.setup.model_copy(update=setup or {}), **changes)
-    new = fork(chat.runner, chat.thread, turn, step, changes, RunControls(chat.settings.server))
-    return new, chat.runner.follow(new).finish()
+    new = fork(chat.runner, chat.thread, turn, step, changes, RunControls(chat.settings.server, pace or Pace()))
+    return new, reach(chat.runner.follow(new), lambda now: now.end or now.pause_id)
 
 
 @pytest.mark.parametrize("agent", IMPLEMENTATIONS)
@@ -99,8 +99,84 @@ def test_a_refused_fork_leaves_nothing(chat):
     assert [conversation.id for conversation in chat.store.newest(9)] == ["test"]
 
 
-def test_a_recorded_call_that_never_ran_is_named_before_a_fork_runs_it(chat, server):
-    server.will(call("pay", {"to": "Bo"}))
-    turn = chat.ask(**APPROVAL)
-    asking, waiting = listed_steps(turn)
-    assert (will_run(turn, asking), [each.name for each in will_run(turn, waiting)]) == ([], ["pay"])
+WITHOUT_APPROVAL = [{"agent": name, "middleware": ()} for name in IMPLEMENTATIONS]
+TO_AL = {"type": "edit", "edited_action": {"name": "pay", "args": {"to": "Al"}}}
+
+
+def decided(chat, server, decision):
+    server.will(call("pay", {"to": "Bo"}, id="pay"))
+    chat.ask(**APPROVAL)
+    return chat.answer({"decisions": [decision]})
+
+
+def test_a_rejection_stands_in_every_implementation(chat, server):
+    turn = decided(chat, server, {"type": "reject", "message": "Not Bo."})
+    assert turn.tool_calls["pay"].rejected
+    for setup in [APPROVAL, *WITHOUT_APPROVAL]:
+        _, again = forked(chat, turn, len(listed_steps(turn)) - 2, setup)  # the step that answered
+        assert not again.replies[-1].replayed and "Not Bo." in server.told()[0]
+    assert chat.runs == []
+
+
+def test_an_edited_approval_stands_in_every_implementation(chat, server):
+    turn = decided(chat, server, TO_AL)
+    assert turn.tool_calls["pay"].result == "paid Al"
+    for setup in [APPROVAL, *WITHOUT_APPROVAL]:
+        _, again = forked(chat, turn, len(listed_steps(turn)) - 2, setup)  # the step that answered
+        assert not again.replies[-1].replayed and server.told()[0].endswith("paid Al")
+    assert chat.runs == [["pay", {"to": "Al"}]]
+
+
+def test_an_approved_call_runs_again_only_when_allowed_and_as_it_was_approved(chat, server):
+    turn = decided(chat, server, TO_AL)
+    new, held = forked(chat, turn, 2, WITHOUT_APPROVAL[0], run_again=True)
+    assert (held.decisions.guarded(held.held), len(chat.runs)) == (["pay"], 1)
+    chat.runner.send(new, Go(pause=held.pause_id))
+    assert chat.runner.follow(new).finish().answered
+    assert chat.runs == [["pay", {"to": "Al"}]] * 2
+
+
+@pytest.mark.parametrize("setup", WITHOUT_APPROVAL, ids=IMPLEMENTATIONS)
+def test_a_recorded_call_that_was_never_approved_is_held(chat, server, setup):
+    server.will(call("pay", {"to": "Bo"}, id="pay"))
+    new, held = forked(chat, chat.ask(**APPROVAL), 1, setup)
+    assert (held.decisions.guarded(held.held), chat.runs) == (["pay"], [])
+    chat.runner.delete(new)
+
+
+@pytest.mark.parametrize(("tool", "args", "runs"), [("pay", {"to": "Bo"}, 1), ("add", {"a": 1, "b": 2}, 2)])
+def test_a_turn_that_starts_afresh_asks_before_it_repeats_a_side_effect(chat, server, tool, args, runs):
+    server.will(call(tool, args), say("Old."), call(tool, args))
+    new, again = forked(chat, chat.ask(), None, question="Other")
+    assert (bool(again.held), len(chat.runs)) == (runs == 1, runs)
+    chat.runner.delete(new)
+
+
+@pytest.mark.parametrize("pace", [Pace(speed="step"), Pace(breakpoints=("agent",))])
+def test_a_fork_holds_at_the_users_pace_from_its_step_on(chat, server, pace):
+    server.will(call("add", {"a": 1, "b": 2}))
+    new, held = forked(chat, chat.ask(), 2, pace=pace)
+    assert [(step.node, step.status) for step in held.steps.values()] == [
+        ("agent", "done"),
+        ("tools", "done"),
+        ("agent", "held"),
+    ]
+    chat.runner.send(new, Go(pause=held.pause_id))
+    assert chat.runner.follow(new).finish().answered
+
+
+def test_an_edit_that_cannot_apply_is_refused(chat, server):
+    server.will(call("add", {"a": 1, "b": 2}, id="sum"))
+    turn = chat.ask()
+    with pytest.raises(UsageError, match="edited result or state cannot apply"):
+        forked(chat, turn, 1, question="Other", results={"sum": "4"})
+    with pytest.raises(UsageError, match="Either edit the result, or run it again"):
+        forked(chat, turn, 1, run_again=True, results={"sum": "4"})
+
+
+def test_a_repeated_click_makes_one_fork(chat, server):
+    turn = chat.ask()
+    for _ in range(2):
+        fork(chat.runner, chat.thread, turn, None, Changes(turn.setup), RunControls(chat.settings.server), "twin")
+    chat.runner.follow("twin").finish()
+    assert (len(chat.store.newest(9)), len(server.bodies)) == (2, 2)

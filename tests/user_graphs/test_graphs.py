@@ -7,9 +7,9 @@ import pytest
 from glassloop.config.errors import UsageError
 from glassloop.log.to_json import messages_of, state_of
 from glassloop.record.commands import Go, Pace
+from glassloop.replay.fork import Changes, fork, fork_before
 from glassloop.runtime.engine import RunControls
 from glassloop.user_graphs.broken_history import fault_in
-from glassloop.user_graphs.fork import fork, fork_before
 from tests.support.chat import reach
 from tests.support.server import call, refuse, say
 
@@ -24,9 +24,9 @@ def heard(model):
     return [message["content"] for message in model.requests[-1]["messages"]]
 
 
-def forked(chat, turn, step=None, question="", results=None, update="", **setup):
-    setup = turn.setup.model_copy(update=setup)
-    chat.thread = fork(chat.runner, chat.thread, turn, step, setup, RunControls(), question, results or {}, update)
+def forked(chat, turn, step=None, question=None, results=None, update=None, **setup):
+    changes = Changes(turn.setup.model_copy(update=setup), question, results or {}, update or {})
+    chat.thread = fork(chat.runner, chat.thread, turn, step, changes, RunControls())
     return chat.runner.follow(chat.thread).finish()
 
 
@@ -181,7 +181,7 @@ def test_a_fork_can_ask_a_turn_differently(own, model, number, history):
 
 def test_a_fork_can_update_the_state(own):
     turn = own.ask("rain", graph="poem")
-    new = forked(own, turn, list(turn.steps.values())[-1], update='{"lines": ["END"]}')
+    new = forked(own, turn, list(turn.steps.values())[-1], update={"lines": ["END"]})
     assert new.end.output == {"text": "RAIN 0 / RAIN 1 / END"}
 
 

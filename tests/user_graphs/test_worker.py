@@ -11,8 +11,8 @@ import pytest
 
 from glassloop.config.errors import UsageError
 from glassloop.record.commands import Go, Pace
+from glassloop.replay.fork import Changes, fork
 from glassloop.runtime.engine import RunControls
-from glassloop.user_graphs.fork import fork
 from tests.support.chat import COMMAND, reach, until
 from tests.support.server import call, say
 
@@ -80,7 +80,7 @@ def test_a_fork_can_start_inside_a_subgraph(local, model):
     model.will(call("price", {"item": "tea"}), say("It is 5."), say("It is 9."))
     turn = local.ask(graph="nested_chat")
     results, step = dict.fromkeys(turn.tool_calls, "tea: 9"), list(turn.steps.values())[-1]
-    local.thread = fork(local.runner, local.thread, turn, step, turn.setup, RunControls(), "", results)
+    local.thread = fork(local.runner, local.thread, turn, step, Changes(turn.setup, results=results), RunControls())
     new = local.runner.follow(local.thread).finish()
     assert (new.answer, len(model.bodies), model.told()) == ("It is 9.", 3, ["tea: 9"])
     assert [step.node for step in new.steps.values()] == ["clerk", "clerk:think", "clerk:tools", "clerk:think"]

@@ -68,7 +68,7 @@ def test_a_breakpoint_holds_a_call_until_its_edit_is_valid(site, page):
     choose(page, "Edit before it runs")
     page.get_by_label("Arguments of").fill('{"a": "one", "b": 2}')
     press(page, "Continue")
-    shown(page, "valid integer")
+    shown(page, "is not of type 'integer'")
     assert site.runs == []
     page.get_by_label("Arguments of").fill('{"a": 40, "b": 2}')
     press(page, "Continue")

@@ -56,14 +56,6 @@ def retry(number: int) -> None:
         send(failed.question, retry=True, number=number + 1)
 
 
-def answer(answers: dict[str, Any]) -> None:
-    view = views.current()
-    view.decisions = {}
-    with explained():
-        session.runner().resume(view.conversation, answers, session.setup().model, session.controls())
-        view.look_at(None)
-
-
 def command(command: Command) -> None:
     view = views.current()
     if view.conversation and not view.recording_since:
@@ -72,9 +64,8 @@ def command(command: Command) -> None:
 
 
 def set_pace(**changes: Any) -> None:
-    tab = session.current()
-    tab.pace = tab.connection.last_pace = tab.pace.model_copy(update=changes)
-    command(tab.pace)
+    session.choose(pace=session.current().pace.model_copy(update=changes))
+    command(session.current().pace)
 
 
 def toggle_breakpoint(node: str) -> None:

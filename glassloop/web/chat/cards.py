@@ -1,113 +1,167 @@
-"""What a turn asks of the user: an approval, an answer, or leave to go on."""
+"""What a turn asks of the user: an approval, an answer, or whether a held step may run.
+
+Each button is drawn with the name of the pause that it answers, so a second click on it does nothing.
+"""
 
 import json
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from glassloop.config.errors import UsageError
 from glassloop.log import approval
+from glassloop.log.decisions import BREAKPOINT, FORK
 from glassloop.log.events import Interrupt
 from glassloop.log.to_json import messages_of, state_of, text_of
 from glassloop.log.turn import Turn
-from glassloop.record.commands import Go
+from glassloop.record.commands import Go, Stop
+from glassloop.runtime.answers import json_or_text
 from glassloop.web import session, text
-from glassloop.web.widgets import literal, once
+from glassloop.web.widgets import literal
 
 from . import actions
 from . import view as views
 from .scene import Scene
 
+Decide = Callable[[Callable[[], Any]], None]  # is given the function that reads the decision from its widgets
+
+DECIDED = {"approve": "approved", "edit": "edited", "reject": "rejected", "respond": "answered"}
+MOST_MESSAGES = 6
+
 
 def pause_card(interrupts: tuple[Interrupt, ...]) -> None:
-    for interrupt in interrupts:
+    turn = session.runner().store.last_turn(views.current().conversation)
+    for interrupt in interrupts if turn and turn.pause else ():
+        assert turn
         requests = approval.requests_in(interrupt)
-        for place, request in enumerate(requests):
-            _request(interrupts, (interrupt.id, place), request)
-        if not requests:
-            _question(interrupts, interrupt)
+        for place in range(len(requests) or 1):
+            key, decide = (
+                f"{turn.pause_id}-{interrupt.id}-{place}",
+                partial(_decide, turn.pause_id, interrupt.id, place),
+            )
+            made = turn.decisions.so_far.get((interrupt.id, place))
+            if requests:
+                _request(key, requests[place], interrupt.node if len(interrupts) > 1 else "", made, decide)
+            else:
+                _question(key, interrupt, made, decide)
 
 
-def _request(interrupts: tuple[Interrupt, ...], which: tuple[str, int], request: approval.ApprovalRequest) -> None:
-    key, made = f"{which[0]}-{which[1]}", views.current().decisions.get(which)
-    head = f"<h3>Run <code>{text.escape(request.name)}</code>?</h3>" + (text.tag(made["type"], "good") if made else "")
-    text.show(f'<div class="gl-stack"><div class="gl-row">{head}</div>{text.data(request.args)}</div>')
+def _decide(pause: str, interrupt: str, place: int, read: Callable[[], Any]) -> None:
+    view = views.current()
+    with actions.explained():
+        model, controls = session.setup().model, session.controls()
+        session.runner().decide(view.conversation, pause, interrupt, place, read(), model, controls)
+        view.look_at(None)
 
-    def edit() -> None:
-        with actions.explained():
-            _decide(interrupts, which, approval.edit(request, _arguments(st.session_state[f"args-{key}"])))
 
-    def reject() -> None:
-        _decide(interrupts, which, approval.reject(st.session_state[f"reason-{key}"]))
+def _request(key: str, request: approval.ApprovalRequest, node: str, made: Any, decide: Decide) -> None:
+    typed = st.session_state
+    head = f"<h3>Run <code>{text.escape(request.name)}</code>?</h3>"
+    head += text.hint(f"Asked by {node}") if node else ""
+    head += text.tag(DECIDED[made["type"]], "good") if made else ""
+    args = made["edited_action"]["args"] if made and made["type"] == "edit" else request.args
+    about = text.fold("Details", text.markdown(request.description)) if request.description else ""
+    text.show(f'<div class="gl-stack"><div class="gl-row">{head}</div>{text.data(args)}{about}</div>')
+
+    def edit() -> Any:
+        return approval.edit(request, _json(typed[f"args-{key}"], "The arguments are"))
 
     with st.container(horizontal=True):
-        if "approve" in request.allowed:
-            decision = (interrupts, which, approval.approve())
-            st.button("Approve", f"approve-{key}", type="primary", on_click=once(_decide), args=decision)
+        if "approve" in request.allowed:  # of the arguments on show
+            decision = approval.approve() if args == request.args else made
+            st.button("Approve", f"approve-{key}", type="primary", on_click=decide, args=(lambda: decision,))
         if "edit" in request.allowed:
             with st.popover("Edit"), st.form(f"edit-{key}", border=False, width=380):
-                st.text_area("Arguments, as JSON", _pretty(request.args), key=f"args-{key}", height="content")
-                st.form_submit_button("Run with these", type="primary", on_click=edit)
+                st.text_area("Arguments, as JSON", _pretty(args), key=f"args-{key}", height="content")
+                st.form_submit_button("Run with these", type="primary", on_click=decide, args=(edit,))
+        if "respond" in request.allowed:
+            with st.popover("Respond"), st.form(f"respond-{key}", border=False, width=380):
+                st.text_input("Your response, in place of running the call", key=f"response-{key}")
+                respond = (lambda: approval.respond(typed[f"response-{key}"]),)
+                st.form_submit_button("Send the response", type="primary", on_click=decide, args=respond)
         if "reject" in request.allowed:
             with st.popover("Reject"), st.form(f"reject-{key}", border=False, width=380):
                 st.text_input("Reason, for the model", key=f"reason-{key}")
-                st.form_submit_button("Reject the call", type="primary", on_click=reject)
+                reject = (lambda: approval.reject(typed[f"reason-{key}"]),)
+                st.form_submit_button("Reject the call", type="primary", on_click=decide, args=reject)
 
 
-def _question(interrupts: tuple[Interrupt, ...], interrupt: Interrupt) -> None:
-    key, which = f"answer-{interrupt.id}", (interrupt.id, 0)
-    done = text.tag("answered", "good") * (which in views.current().decisions)
-    text.show(f'<div class="gl-stack"><h3>The graph asks {done}</h3>{text.data(interrupt.value)}</div>')
-    with st.form(f"form-{key}", border=False, clear_on_submit=True):
-        st.text_input("Your answer, as JSON or text", key=key)
-        st.form_submit_button(
-            "Answer", type="primary", on_click=lambda: _decide(interrupts, which, _json_or_text(st.session_state[key]))
-        )
-
-
-def _decide(interrupts: tuple[Interrupt, ...], which: tuple[str, int], decision: Any) -> None:
-    """The turn goes on once every request has its decision."""
-    made = views.current().decisions
-    made[which] = decision
-    counts = {interrupt.id: len(approval.requests_in(interrupt)) for interrupt in interrupts}
-    if all((name, place) in made for name, count in counts.items() for place in range(count or 1)):
-        actions.answer(
-            {
-                name: {"decisions": [made[name, place] for place in range(count)]} if count else made[name, 0]
-                for name, count in counts.items()
-            }
-        )
+def _question(key: str, interrupt: Interrupt, made: Any, decide: Decide) -> None:
+    asks = interrupt.id not in (BREAKPOINT, FORK)
+    who = f"<code>{text.escape(interrupt.node)}</code>" if interrupt.node else "The graph"
+    head = f"<h3>{who} {'asks' if asks else 'is paused'}</h3>" + text.tag("answered", "good") * (made is not None)
+    value = interrupt.value
+    body = text.markdown(value) if isinstance(value, str) else text.data(value)
+    text.show(f'<div class="gl-stack"><div class="gl-row">{head}</div>{body}</div>')
+    with (
+        st.form(f"form-{key}", border=False),
+        st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", wrap=False),
+    ):
+        label = "Your answer, as JSON or text" if asks else "An update to the state, as JSON (optional)"
+        shown = "" if made is None else made if isinstance(made, str) else json.dumps(made, ensure_ascii=False)
+        st.text_input(label, shown, key=f"answer-{key}")
+        read = (lambda: json_or_text(st.session_state[f"answer-{key}"]),)
+        st.form_submit_button("Answer" if asks else "Continue", type="primary", on_click=decide, args=read)
 
 
 def held_card(scene: Scene, turn: Turn) -> None:
-    nodes = ", ".join(dict.fromkeys(step.node for step in turn.held))
-    refusal = text.alert(turn.refusal) if turn.refusal else ""
-    text.show(f'<div class="gl-stack"><h3>Paused before <code>{text.escape(nodes)}</code></h3>{refusal}</div>')
-    fields = _editable(scene, turn)
-    keys = {target: f"edit-{turn.held[0].id}-{place}" for place, target in enumerate(fields)}
+    pause, repeats = turn.pause_id, turn.decisions.guarded(turn.held)
+    state = state_of(scene.inspection.states_around(turn.held[0])[0]) if scene.inspection else {}
+    calls = _calls_to_run(turn, state)
+    fields = _editable(turn, calls, state) if session.workspace().can(turn.setup).edit else {}
+    # A refused edit renames the pause, and what was typed must stay.
+    keys = {target: f"edit-{turn.held[0].id}-{hash((target, was))}" for target, (_, was) in fields.items()}
 
     def go(to_the_end: bool) -> None:
         typed = {target: st.session_state.get(keys[target], was) for target, (_, was) in fields.items()}
         changed = {target: now for target, now in typed.items() if now != fields[target][1]}
         with actions.explained():
-            edits = {target: _arguments(now) if target in turn.tool_calls else now for target, now in changed.items()}
-            actions.command(Go(edits=edits, to_the_end=to_the_end))
+            edits = {key: _json(now, "The arguments are") if key in calls else now for key, now in changed.items()}
+            actions.command(Go(pause=pause, edits=edits, to_the_end=to_the_end))
 
-    with st.form("held", border=False):
-        with st.expander("Edit before it runs", expanded=bool(turn.refusal), type="compact"):
-            for target, (label, was) in fields.items():
-                st.text_area(label, was, key=keys[target], height="content")
+    text.show(_held_heading(turn, [calls[call] for call in repeats if call in calls], bool(repeats)))
+    with st.form(f"held-{turn.held[0].id}", border=False):
+        if fields:
+            with st.expander("Edit before it runs", expanded=bool(turn.refusal), type="compact"):
+                for target, (label, was) in fields.items():
+                    st.text_area(label, was, key=keys[target], height="content")
         with st.container(horizontal=True):
-            label = "Next step" if session.current().pace.speed == "step" else "Continue"
-            st.form_submit_button(label, type="primary", on_click=go, args=(False,))
-            st.form_submit_button("Run to the end", on_click=go, args=(True,))
+            label = "Run it" if repeats else "Next step" if session.current().pace.speed == "step" else "Continue"
+            st.form_submit_button(label, key=f"go-{pause}", type="primary", on_click=go, args=(False,))
+            if repeats:
+                stop = (Stop(turn=turn.number),)
+                st.form_submit_button("Do not run it", key=f"stop-{pause}", on_click=actions.command, args=stop)
+            else:
+                st.form_submit_button("Run to the end", key=f"end-{pause}", on_click=go, args=(True,))
 
 
-def _editable(scene: Scene, turn: Turn) -> dict[str, tuple[str, str]]:
+def _held_heading(turn: Turn, repeated: list[dict[str, Any]], guarded: bool) -> str:
+    nodes = f"<code>{text.escape(', '.join(dict.fromkeys(step.node for step in turn.held)))}</code>"
+    html = f"<h3>Paused before {nodes}</h3>"
+    if guarded:
+        tools = text.escape(", ".join(dict.fromkeys(call["name"] for call in repeated)))
+        html = f"<h3>Run {f'<code>{tools}</code>' if tools else nodes} again?</h3>"
+        earlier = "The last attempt" if turn.start.retry else "The original of this turn"
+        html += text.hint(f"{earlier} called {'it' if tools else 'tools here'} too. Any side effect would be repeated.")
+        html += "".join(text.data(call["args"]) for call in repeated)
+    return f'<div class="gl-stack">{html}{text.alert(turn.refusal) if turn.refusal else ""}</div>'
+
+
+def _calls_to_run(turn: Turn, state: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """By id. In a retry the calls were made in an earlier turn, and only the state has them."""
+    messages = messages_of(state)
+    calls = {call["id"]: call for call in (messages[-1].get("tool_calls", []) if messages else [])}
+    waiting = (call for call in turn.tool_calls.values() if call.status == "asked" and not call.rejected)
+    return calls | {call.id: {"name": call.name, "args": call.args} for call in waiting}
+
+
+def _editable(turn: Turn, calls: dict[str, dict[str, Any]], state: dict[str, Any]) -> dict[str, tuple[str, str]]:
     """By id, the label and text of the calls that are about to run, or else of the newest messages."""
-    if calls := [call for call in turn.tool_calls.values() if call.status == "asked"]:
-        return {call.id: (f"Arguments of {literal(call.name)}", _pretty(call.args)) for call in calls}
-    messages = messages_of(state_of(scene.inspection.state())) if scene.inspection else []
+    if calls:
+        return {key: (f"Arguments of {literal(call['name'])}", _pretty(call["args"])) for key, call in calls.items()}
+    messages = messages_of(state)
     since = max((place for place, message in enumerate(messages) if message["type"] == "human"), default=0)
     known = {
         message.get("id"): message for message in messages[since:] if message["type"] != "ai" or not turn.withholds_text
@@ -116,24 +170,17 @@ def _editable(scene: Scene, turn: Turn) -> dict[str, tuple[str, str]]:
     labels = {"human": "The question", "ai": "The model's reply", "system": "The system message"}
     return {
         str(name): (labels.get(message["type"]) or f"Result of {literal(str(message.get('name')))}", content)
-        for name, message in list(known.items())[-6:]
+        for name, message in list(known.items())[-MOST_MESSAGES:]
         if name and 0 < len(content := text_of(message["content"])) <= text.LONGEST_SHOWN
     }
 
 
-def _json_or_text(typed: str) -> Any:
-    try:
-        return json.loads(typed)
-    except (ValueError, RecursionError):
-        return typed
-
-
-def _arguments(typed: str) -> Any:
+def _json(typed: str, subject: str) -> Any:
     try:
         return json.loads(typed)
     except (ValueError, RecursionError) as error:
-        raise UsageError(f"The arguments are not valid JSON, so nothing was run. Mend this: {error}.") from error
+        raise UsageError(f"{subject} not valid JSON, so nothing was run. Mend this: {error}.") from error
 
 
-def _pretty(args: Any) -> str:
-    return json.dumps(args, indent=2, ensure_ascii=False)
+def _pretty(value: Any) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False)

@@ -1,7 +1,6 @@
 """What the chat page is looking at, within the open conversation."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import streamlit as st
 
@@ -25,7 +24,6 @@ class View:
     folded: set[str] = field(default_factory=set)
     problem: str = ""  # why the last action was refused
     busy: bool = False  # it was refused because a turn is running, so the notice goes when that ends
-    decisions: dict[tuple[str, int], Any] = field(default_factory=dict)  # on waiting calls, until all are made
     recording_since: float = 0
     # A turn that has ended never changes, and nor does what came before a turn.
     ended: dict[int, Transcript] = field(default_factory=dict)
@@ -46,6 +44,4 @@ def current() -> View:
         view = st.session_state["view"] = View(conversation)
         if conversation and (last := session.runner().store.last_turn(conversation)):
             session.adopt(last.setup)
-            if last.held:  # a reload must not lose the pace that holds it
-                session.current().pace = session.current().connection.last_pace
     return view

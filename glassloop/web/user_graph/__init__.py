@@ -9,15 +9,13 @@ import streamlit as st
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import ExplainedError
-from glassloop.log.parts import Step
-from glassloop.log.to_json import messages_of, state_of
 from glassloop.log.turn import Turn
-from glassloop.user_graphs.broken_history import fault_in
-from glassloop.user_graphs.fork import fork_before
+from glassloop.replay.fork import fork_before
+from glassloop.user_graphs.broken_history import fault_of, turn_that_broke
 from glassloop.user_graphs.inputs import check, object_in
 from glassloop.user_graphs.protocol import Description, Schema
 from glassloop.web import session, signin, text
-from glassloop.web.widgets import bound, literal
+from glassloop.web.widgets import bound
 
 from . import fields
 
@@ -74,9 +72,9 @@ def input_form(setup: AgentSetup, send: Callable[[str], None]) -> bool:
 def notices(turn: Turn) -> None:
     """Says why a provider would refuse the history, and offers a way back."""
     runner, conversation = session.runner(), session.conversation()
-    if not (fault := fault_in(messages_of(state_of(runner.store.before(conversation)[0])))):
+    if not (fault := fault_of(runner.store, conversation)):
         return
-    began = next((each for each in runner.store.turns(conversation) if _mentions(each, fault.call)), turn)
+    began = turn_that_broke(runner.store, conversation, fault)
 
     def go_back() -> None:
         try:
@@ -89,18 +87,6 @@ def notices(turn: Turn) -> None:
     text.show(text.alert(why, "wait"))
     _show_fault("own-fork-fault")
     st.button(f"Fork from before turn {began.number + 1}", icon=":material/call_split:", on_click=go_back)
-
-
-def fork_fields(turn: Turn, step: Step | None) -> tuple[AgentSetup, str]:
-    """What a fork of a user's graph can change: its context, and its state. Both are JSON, which `fork` checks."""
-    key, context, update = f"{turn.number}-{step.id if step else ''}", turn.setup.context, ""
-    if not signin.is_hosted():
-        example = '{"name": "value"}'
-        context = st.text_input("Context, as JSON", context, key=f"own-fork-context-{key}", placeholder=example)
-        if step:
-            label = f"Update the state before {literal(step.node)}, as JSON"
-            update = st.text_input(label, key=f"own-fork-update-{key}", placeholder='{"channel": "value"}')
-    return turn.setup.model_copy(update={"context": context}), update
 
 
 def revision() -> object:
@@ -148,7 +134,3 @@ def _context_form(setup: AgentSetup, schema: Schema) -> None:
 def _show_fault(key: str) -> None:
     if fault := st.session_state.pop(key, ""):
         text.show(text.alert(fault))
-
-
-def _mentions(turn: Turn, call: str) -> bool:
-    return any(event.kind == "state_changed" and call in str(event.delta) for event in turn.events)
