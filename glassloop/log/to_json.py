@@ -14,6 +14,7 @@ State = dict[str, Any]
 
 MESSAGE_TYPES = {"human", "ai", "tool", "system"}
 DEEPEST = 150  # pydantic would write an event that nests 200 deep, and then refuse to read it
+LARGEST_ARRAY = 1000  # of numpy's that is given as numbers; a larger one is shown as numpy prints it
 
 
 def valid_text(text: str) -> str:
@@ -22,10 +23,36 @@ def valid_text(text: str) -> str:
 
 
 def to_json(value: Any) -> str:
+    """It never fails, and never changes or uses up the value."""
     try:
         return valid_text(_encoder.encode(value))
-    except (TypeError, ValueError, RecursionError):  # keys that are not text, or a value that contains itself
-        return valid_text(_encoder.encode(repr(value)))
+    except Exception:  # keys that are not text, a value that contains itself, or one that another thread is changing
+        try:
+            return valid_text(_encoder.encode(_with_text_keys(value, ())))
+        except Exception:
+            return valid_text(_encoder.encode(_described(value)))
+
+
+def _with_text_keys(value: Any, outer: tuple[int, ...]) -> Any:
+    """Slower than the encoder alone, but only the odd parts are replaced."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if id(value) in outer:
+        return f"<the {type(value).__name__} around this>"
+    outer = (*outer, id(value))
+    if isinstance(value, dict):
+        items = list(value.items())
+        return {key if isinstance(key, str) else _described(key): _with_text_keys(item, outer) for key, item in items}
+    if isinstance(value, list | tuple):
+        return [_with_text_keys(item, outer) for item in value]
+    return _with_text_keys(_simpler(value), outer)
+
+
+def _described(value: Any) -> str:
+    try:
+        return str(value)
+    except Exception:
+        return f"<{type(value).__name__}>"
 
 
 def jsonable(value: Any) -> Any:
@@ -52,7 +79,9 @@ def _simpler(value: Any) -> Any:
         return dict(value)
     if isinstance(value, set | frozenset | deque):
         return list(value)
-    return value.value if isinstance(value, Enum) else str(value)
+    if type(value).__module__ == "numpy" and getattr(value, "size", LARGEST_ARRAY) < LARGEST_ARRAY:
+        return value.tolist()
+    return value.value if isinstance(value, Enum) else _described(value)
 
 
 _encoder = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_simpler)

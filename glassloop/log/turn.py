@@ -136,7 +136,7 @@ class Turn:
             case e.Noted() | e.StepInput() | e.MemoryUsed() if event.step in self.steps:
                 self._in_step(self.steps[event.step], event)
             case e.Retrying() | e.ToolFinished() | e.ToolCrashed() if event.call in self.tool_calls:
-                in_step = self._calls_in.get((step, event.call)) if (step := getattr(event, "step", "")) else None
+                in_step = self._calls_in.get((where, event.call)) if (where := getattr(event, "step", "")) else None
                 self._in_tool_call(in_step or self.tool_calls[event.call], event)
             case _ if (call := getattr(event, "call", "")) in self.model_calls:
                 self._in_model_call(self.model_calls[call], event)

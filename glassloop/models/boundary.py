@@ -4,12 +4,11 @@
 """
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
-from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from langchain_core.callbacks import CallbackManagerForLLMRun
 from langchain_core.language_models import BaseChatModel
@@ -18,10 +17,10 @@ from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResu
 from pydantic import PrivateAttr
 
 from glassloop.config.errors import ExplainedError
-from glassloop.log.delta import pieces_of
-from glassloop.log.events import Repaired, RequestSent, Retrying, Trimmed
+from glassloop.log.events import Repaired, Retrying, Trimmed
 from glassloop.log.parts import Reply
 from glassloop.log.to_json import to_json
+from glassloop.record.model_calls import Recorded, model_call
 from glassloop.record.run_context import RunContext, call_id, current_run
 
 from .assemble import assemble
@@ -30,25 +29,7 @@ from .provider_errors import TooLong, check_finish, explain, refusal_in
 from .warm_up import queued
 from .workarounds import DROP_REASONING, NOTE, SHORT_IDS, Workaround, lasting, used_for, workarounds_for
 
-if TYPE_CHECKING:
-    from httpx2 import Request
-
 ROOM_FOR_HISTORY = 0.75  # of the context; the rest is for the reply, and for the error in our estimate
-
-_on_request: ContextVar[Callable[[str, str], None]] = ContextVar("on_request")
-
-
-def capture_request(request: "Request") -> None:
-    """The HTTP client's hook. It sees the very bytes that are sent, and none of the headers."""
-    if report := _on_request.get(None):
-        report(request.content.decode(), str(request.url.copy_with(userinfo=b"", query=None)))
-
-
-class _Recorded(BaseException):
-    """Carries a recorded reply out of the HTTP hook, past the client's own error handling."""
-
-    def __init__(self, reply: Reply) -> None:
-        self.reply = reply
 
 
 @dataclass
@@ -65,7 +46,6 @@ class Boundary(BaseChatModel):
     _key_name: str = PrivateAttr("")
     _context: int = PrivateAttr(0)  # in tokens; 0 if not known
     _workarounds: frozenset[Workaround] = PrivateAttr(frozenset())  # those that this server is known to need
-    _captured: bool = PrivateAttr(False)  # whether `capture_request` is hooked in
 
     def can_use(self, workaround: Workaround) -> bool:
         return workaround in (DROP_REASONING, SHORT_IDS)
@@ -97,7 +77,7 @@ class Boundary(BaseChatModel):
         adjustments = self._adjustments_in(messages)
         try:
             chunks = self._ask_until_accepted(messages, adjustments, run_manager, stop=stop, **options)
-        except _Recorded as recorded:
+        except Recorded as recorded:
             return _replay(recorded.reply, run_context, call)
         used_ids = {made["id"] or "" for m in messages if isinstance(m, AIMessage) for made in m.tool_calls}
         message, raw, repairs = assemble(chunks, used_ids)
@@ -163,23 +143,17 @@ class Boundary(BaseChatModel):
         manager: CallbackManagerForLLMRun,
         **options: Any,
     ) -> list[AIMessageChunk]:
-        def report(body: str, url: str) -> None:
-            reply = None
-            try:
-                reply = run_context.tape and run_context.tape.reply_to(body, hidden="nostream" in manager.tags)
-            finally:  # a request that a strict tape refuses is the very one to look at
-                call = call_id(manager.run_id)
-                run_context.emit(RequestSent(call=call, delta=pieces_of(body), url=url, replayed=bool(reply)))
-            if reply:
-                raise _Recorded(reply)
-            if self._origin == "local":  # only now, or a call that waits for a tape would hold up the one that fills it
-                place.enter_context(queued(self._title, run_context))
+        def rebuilt() -> str:
+            request = {"model": self._title, "messages": convert_to_openai_messages(messages), **options}
+            return to_json({name: value for name, value in request.items() if value is not None})
 
-        place, messages = ExitStack(), acceptable(history, self._origin, workarounds)
-        if not self._captured:
-            rebuilt = {"model": self._title, "messages": convert_to_openai_messages(messages), **options}
-            report(to_json({name: value for name, value in rebuilt.items() if value is not None}), "")
-        listening = _on_request.set(report)
+        def wait_for_a_place() -> None:
+            if self._origin == "local":  # only now, or a call that waits for a tape would hold up the one that fills it
+                attempt.enter_context(queued(self._title, run_context))
+
+        attempt, messages = ExitStack(), acceptable(history, self._origin, workarounds)
+        if call := model_call(manager.run_id):
+            attempt.enter_context(call.attempt(rebuilt, wait_for_a_place))
         chunks = []
         try:
             for chunk in self.send(messages, workarounds, **options):
@@ -194,8 +168,7 @@ class Boundary(BaseChatModel):
                 raise
             raise explained from error
         finally:
-            _on_request.reset(listening)
-            place.close()
+            attempt.close()
         check_finish(chunks, self._title)
         return chunks
 

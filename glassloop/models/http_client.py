@@ -5,7 +5,6 @@ from typing import Any
 
 import httpx2
 
-from .boundary import capture_request
 from .provider_errors import NotAModel
 
 
@@ -27,5 +26,4 @@ class StreamingClient(httpx2.Client):
 
 @cache
 def http_client(proxies: bool = True) -> httpx2.Client:
-    hooks = {"request": [capture_request]}
-    return StreamingClient(event_hooks=hooks, trust_env=proxies, limits=httpx2.Limits(max_connections=None))
+    return StreamingClient(trust_env=proxies, limits=httpx2.Limits(max_connections=None))

@@ -1,4 +1,4 @@
-"""Finds the tool calls that no callback tells of: those on a server, and those that a node answers by itself."""
+"""Finds the tool calls that the hooks cannot hear: those on a server, and those that a node answers by itself."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -24,6 +24,7 @@ class CallFinder:
                 self._reported.add(event.call)
             case e.ModelReplied():
                 self._note(event.message)
+                self._reported -= {str(call.get("id")) for call in event.message.get("tool_calls") or ()}  # ids recur
             case e.StepFinished():
                 written = list(_messages_in(event.writes))
                 for message in written:  # first, so that a history that is written whole does not count as run
@@ -33,6 +34,11 @@ class CallFinder:
                     self._note(message)
         self._emit(event)
 
+    def asked_for(self, name: str, args: Any) -> str:
+        """The id of such a call that a model asked for and that has not run, if there is one."""
+        waiting = ((call, asked) for call, asked in list(self._asked.items()) if call not in self._reported)
+        return next((call for call, asked in waiting if (asked.get("name"), asked.get("args")) == (name, args)), "")
+
     def _note(self, message: Message) -> None:
         self._asked |= {str(call.get("id")): call for call in message.get("tool_calls") or ()}
 
@@ -41,7 +47,7 @@ class CallFinder:
         if (asked := self._asked.get(call)) and call not in self._reported:
             began, name = self._began.get(step.step, step.at), str(asked.get("name"))
             self(e.ToolStarted(at=began, call=call, step=step.step, name=name, args=asked.get("args")))
-            self(e.ToolFinished(at=step.at, call=call, message=message))
+            self(e.ToolFinished(at=step.at, call=call, step=step.step, message=message))
 
 
 def _messages_in(value: Any) -> Iterator[Message]:

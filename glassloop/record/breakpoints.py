@@ -34,6 +34,11 @@ class Breakpoints:
         self._edits = [edit for decision in standing.edits for edit in decision.edits]
         self.guard, self._cleared = standing.guard, set(standing.guard.cleared)
 
+    @property
+    def are_set(self) -> bool:
+        """If not, `pass_through` would do nothing, and an async step need not leave its event loop to call it."""
+        return bool(self._edits or self.guard.tools or self.guard.calls or self.pace != Pace())
+
     def pass_through(self, step: str, node: str, given: Any) -> None:
         if self._edits:
             with self._changed:

@@ -1,160 +1,177 @@
-"""Turns the stream of any compiled graph into events."""
+"""Records one run of any graph: a built-in one, a user's in the worker, or one in a watched program."""
 
-import threading
-import traceback
-from collections.abc import Mapping, Sequence
+import itertools
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
+from uuid import UUID
 
-from langchain_core.callbacks import BaseCallbackHandler
-from langchain_core.messages import BaseMessage
-from langchain_core.runnables import RunnableConfig
-from langgraph.errors import GraphBubbleUp, GraphRecursionError
-from langgraph.types import StreamMode
+from langchain_core.messages import AIMessage
+from langgraph.errors import EmptyChannelError, GraphRecursionError
 
 from glassloop.config.errors import ExplainedError, summary
 from glassloop.log import events as e
-from glassloop.log.shape import inside
-from glassloop.log.to_json import jsonable, lines_of, to_json, valid_text
+from glassloop.log.to_json import jsonable, valid_text
 
+from . import hooks
+from . import private_api as private
+from .answer import answer_in
+from .answered_calls import CallFinder
 from .breakpoints import Breakpoints, CheckCall
-from .callbacks import CallObserver, StepObserver
 from .commands import Pace
+from .graph_spans import GraphSpan, StepSpan
+from .model_calls import Exchange, ModelCall
 from .run_context import Halt, RunContext
+from .spans import Span, entered
+from .tracebacks import traceback_of
 
-MODES: list[StreamMode] = ["tasks", "updates", "values", "custom"]
-MOST_AT_ONCE = 64  # LangGraph's default is the number of cores plus four, which would make slow tools queue
+MOST_AT_ONCE = 64  # for `max_concurrency`. LangGraph's is the number of cores plus four, which makes slow tools queue.
 
 
 class Recorder:
-    """Give `config()` to `graph.stream(stream_mode=MODES, subgraphs=True, version="v2")`, and each part to `feed`."""
+    """Call the graph in any way inside `recording()`, then record `ending()` or `failure(error)`."""
 
     def __init__(
         self,
         run_context: RunContext,
-        routers: set[tuple[str, str]],
-        entrypoints: tuple[str, ...],
-        pace: Pace,
+        pace: Pace | None = None,
         calls_made: int = 0,
         check_call: CheckCall = lambda name, args: "",
+        has_tool_boundary: bool = False,
     ) -> None:
-        self.run_context, self.entrypoints = run_context, entrypoints
-        self.breakpoints = Breakpoints(
-            run_context, pace, check_call, on_edit=lambda: self._report_state(self.breakpoints.state, "")
-        )
-        self._steps = StepObserver(run_context, routers, self._before_step)
-        self._calls = CallObserver(run_context, calls_made)
-        self._nodes: dict[str, str] = {}  # by step
-        self._open: dict[str, str] = {}  # each unfinished step's parent
-        self._announced = threading.Condition()
-        self._cache_hits: list[tuple[str, str, Any]] = []  # parent, node, writes
-        self._interrupts: dict[str, Any] = {}
-        self._lines: set[str] = set()
+        hooks.install()
+        self.calls = CallFinder(run_context.record)
+        if not has_tool_boundary:  # which reports every call that runs, so that there are none to find
+            run_context.record = self.calls
+        self.run_context = run_context
+        self.breakpoints = Breakpoints(run_context, pace or Pace(), check_call, on_edit=self._report_edited_states)
+        self.entrypoints: tuple[str, ...] = ()  # never held, as their tasks are
+        self.first_state: Any = None  # for a graph that has none until it returns
+        self.root = Span(self)
+        self.top: GraphSpan | None = None
+        self.finished = False
+        self.output: Any = None  # what the graph returned
+        self.model_calls: dict[UUID, ModelCall] = {}  # LangChain's that have not ended
+        self.open_exchanges: set[Exchange] = set()
+        self._call_numbers = itertools.count(calls_made + 1)
+        self._holding: set[StepSpan] = set()
+        self._asked: dict[str, e.Interrupt] = {}
+        self._waiting: dict[str, e.Interrupt] = {}
+        self._stopped_early = False  # by `interrupt_before` or `interrupt_after`
+        self._errors: list[tuple[BaseException, StepSpan]] = []  # the innermost step first
+        self._written: set[str] = set()
+        self._first_replies: set[str] | None = None
+        self._replies_seen: set[str] = set()
+        self._replies_now: set[str] = set()
 
-    def config(self, *observers: BaseCallbackHandler) -> RunnableConfig:
-        return {"callbacks": [*observers, self._steps, self._calls], "max_concurrency": MOST_AT_ONCE}
+    @contextmanager
+    def recording(self) -> Iterator[None]:
+        try:
+            with entered(self.root):
+                yield
+        finally:
+            self._finish()
 
-    def feed(self, part: Mapping[str, Any]) -> None:
-        data, parent = part["data"], self._step_at(part["ns"])
-        match part["type"]:
-            case "tasks" if "result" in data:
-                self._finish(data)
-            case "tasks":
-                self._start(data["id"], data["name"], parent)
-            case "values" if not part.get("interrupts"):
-                self._report_state(data, parent)
-            case "updates" if "__interrupt__" in data:
-                self._interrupts |= {interrupt.id: jsonable(interrupt.value) for interrupt in data["__interrupt__"]}
-            case "updates" if data.get("__metadata__", {}).get("cached"):
-                for name in data.keys() - {"__metadata__"}:
-                    self._cache_hits.append((parent, inside(self._nodes.get(parent, ""), name), data[name]))
-            case "custom":
-                writer = next((step for step in reversed(self._open) if self._open[step] == parent), parent)
-                self.run_context.emit(e.Noted(step=writer, name="custom", data=jsonable(data)))
-        self._finish_cached()
+    def ending(self, chats: bool | None = None) -> e.TurnPaused | e.TurnEnded:
+        """For a user's graph, say whether it `chats`, and the ending has its answer or its output.
 
-    def ending(self) -> e.TurnPaused | e.TurnEnded:
-        if self._interrupts:
-            return e.TurnPaused(interrupts=tuple(e.Interrupt(id=i, value=v) for i, v in self._interrupts.items()))
-        return e.TurnEnded(outcome="answered")
+        A pause with no interrupts is one that the graph was compiled with.
+        """
+        if self._waiting or self._stopped_early:
+            return e.TurnPaused(interrupts=tuple(self._waiting.values()))
+        return self.answered(chats)
+
+    def answered(self, chats: bool | None) -> e.TurnEnded:
+        if chats is None:
+            return e.TurnEnded(outcome="answered")
+        returned = jsonable(self.output)
+        answer, output = answer_in(returned, self._written) if chats else (None, returned)
+        removed = self._replies_seen - self._replies_now - (self._first_replies or set())
+        return e.TurnEnded(outcome="answered", output=output, answer=answer, removed=tuple(sorted(removed)))
 
     def failure(self, error: BaseException) -> e.TurnEnded:
-        step = next((step for step, raised in self._steps.errors.items() if raised is error), "")
+        if isinstance(error, Halt) and error.args and isinstance(error.args[0], e.TurnEnded):
+            return error.args[0]
+        if not isinstance(error, Exception):
+            return e.TurnEnded(outcome="stopped")
+        failed = next((step for raised, step in self._errors if raised is error), None)
+        step = failed.step if failed else ""
         if isinstance(error, ExplainedError):
             return e.TurnEnded(outcome="failed", message=valid_text(str(error)), step=step)
         if isinstance(error, GraphRecursionError):
             return e.TurnEnded(outcome="limit", message="The graph reached its recursion limit. Look for a loop.")
-        where = f"The node {self._nodes[step]}" if step in self._nodes else "The graph"
-        message, trace = f"{where} failed. {summary(error)}", "".join(traceback.format_exception(error))
-        return e.TurnEnded(outcome="failed", message=valid_text(message), step=step, traceback=valid_text(trace))
+        message = f"{f'The node {failed.node}' if failed else 'The graph'} failed. {summary(error)}"
+        trace = valid_text(traceback_of(error))
+        return e.TurnEnded(outcome="failed", message=valid_text(message), step=step, traceback=trace)
 
-    def _step_at(self, namespace: Sequence[str]) -> str:
-        """Its parts are `node:step`, or only `node` where a subgraph keeps its state between runs."""
-        step = ""
-        for part in namespace:
-            node = inside(self._nodes.get(step, ""), part)
-            named = (each for each, parent in self._open.items() if (parent, self._nodes[each]) == (step, node))
-            step = part.rpartition(":")[2] if ":" in part else next(named, step)
-        return step
+    def end(self, error: BaseException | None, chats: bool) -> None:
+        """Ends a run that `record_every_run` began."""
+        self._finish()
+        self.run_context.record(self.failure(error) if error else self.ending(chats))
 
-    def _start(self, step: str, name: str, parent: str) -> None:
-        node = inside(self._nodes.get(parent, ""), name)
-        self.run_context.emit(e.StepStarted(step=step, node=node, parent=parent))
-        with self._announced:
-            self._nodes[step], self._open[step] = node, parent
-            self._announced.notify_all()
+    # What the hooks and the spans call
 
-    def _before_step(self, step: str, given: Any) -> None:
-        # The step runs on another thread than the stream. It waits for its own start, or the log would be out of order.
-        with self._announced:
-            self._announced.wait_for(lambda: step in self._nodes, timeout=1)
-        self.run_context.sleep(0)
-        if (node := self._nodes.get(step)) and node not in self.entrypoints:
-            self.breakpoints.pass_through(step, node, given)
+    def count_model_call(self) -> None:
+        if next(self._call_numbers) > (limit := self.run_context.limits.max_model_calls):
+            text = f"The turn reached its limit of {limit} model calls. Ask it to go on, or raise --max-model-calls."
+            self.run_context.record(e.TurnEnded(outcome="limit", message=text))
+            raise Halt
 
-    def _finish(self, task: Mapping[str, Any]) -> None:
-        self._open.pop(step := task["id"], None)
-        if isinstance(task["error"], Halt):
-            return
-        if task["interrupts"] or isinstance(task["error"], GraphBubbleUp):
-            self.run_context.emit(e.StepFinished(step=step, status="paused" if task["interrupts"] else "done"))
-        elif error := task["error"]:
-            reason = error if isinstance(error, str) else summary(error)  # a server sends text
-            self.run_context.emit(e.StepFinished(step=step, status="failed", error=valid_text(reason)))
-        else:
-            self._finish_inside(step)
-            self.run_context.emit(e.StepFinished(step=step, writes=jsonable(self._without_old(task["result"]))))
+    def may_hold(self, step: StepSpan) -> bool:
+        return step.node not in self.entrypoints and self.breakpoints.are_set
 
-    def _finish_inside(self, parent: str) -> None:
-        """The stream has no end for a step that left by `Command.PARENT`, or whose error was caught outside."""
-        for step in [step for step in self._open if self._open[step] == parent]:
-            self._finish({"id": step, "interrupts": (), "error": self._steps.errors.get(step), "result": None})
+    def hold(self, step: StepSpan) -> None:
+        """Lets the breakpoints edit the step's input, or keep it waiting."""
+        if self.breakpoints.pace.speed == "step" or step.node in self.breakpoints.pace.breakpoints:
+            step.report_input()
+        self._holding.add(step)
+        try:
+            self.breakpoints.pass_through(step.step, step.node, step.input)
+        finally:
+            self._holding.discard(step)
 
-    def _finish_cached(self) -> None:
-        """A cache hit names its node and not its task, so wait until the hits are all that is left of that node."""
-        for parent, node in {hit[:2] for hit in self._cache_hits}:
-            hits = [hit for hit in self._cache_hits if hit[:2] == (parent, node)]
-            steps = [step for step in self._open if (self._open[step], self._nodes[step]) == (parent, node)]
-            if len(steps) <= len(hits):
-                self._cache_hits = [hit for hit in self._cache_hits if hit[:2] != (parent, node)]
-                for step, (_, _, writes) in zip(steps, hits, strict=False):
-                    del self._open[step]
-                    self.run_context.emit(
-                        e.StepFinished(step=step, writes=jsonable(self._without_old(writes)), cached=True)
-                    )
+    def see_state(self, state: Any) -> None:
+        self.breakpoints.state = self.output = state
+        messages = state.get("messages") if isinstance(state, dict) else None
+        messages = messages if isinstance(messages, list) else []
+        self._replies_now = {message.id for message in messages if isinstance(message, AIMessage) and message.id}
+        self._first_replies = self._replies_now if self._first_replies is None else self._first_replies
+        self._replies_seen |= self._replies_now
 
-    def _report_state(self, state: Any, parent: str) -> None:
-        if state is None:
-            return
-        lines = lines_of(state)
-        if not parent:
-            self.breakpoints.state, self._lines = state, set(lines)
-        self.run_context.record(e.StateChanged(delta=lines, inside=parent))
+    def see_writes(self, writes: Any) -> None:
+        if isinstance(writes, dict):
+            self._written.update(writes)
 
-    def _without_old(self, value: Any) -> Any:
-        """A node may return the whole history. Messages that the state already has are counted, not stored again."""
-        if isinstance(value, dict):
-            return {name: self._without_old(item) for name, item in value.items()}
-        if not isinstance(value, list):
-            return value
-        new = [m for m in value if not (isinstance(m, BaseMessage) and f'["messages",{to_json(m)}]' in self._lines)]
-        return new if len(new) == len(value) else [{"unchanged_messages": len(value) - len(new)}, *new]
+    def see_interrupt(self, interrupt: Any, step: StepSpan | None, reached_top: bool) -> None:
+        schema = getattr(interrupt, "response_schema", None)
+        asked = e.Interrupt(
+            id=interrupt.id,
+            value=jsonable(interrupt.value),
+            step=step.step if step else "",
+            node=step.node if step else "",
+            response_schema=jsonable(schema) if isinstance(schema, dict) else None,
+        )
+        innermost = self._asked.setdefault(asked.id, asked)
+        if reached_top:
+            self._waiting[asked.id] = innermost
+
+    def see_error(self, error: BaseException, step: StepSpan) -> None:
+        self._errors.append((error, step))
+
+    def see_end(self, graph: Any, loop: Any) -> None:
+        unfinished = any(not task.writes for task in getattr(loop, "tasks", {}).values())
+        self._stopped_early = unfinished or loop.status == "interrupt_after"
+        with suppress(EmptyChannelError):
+            self.output = private.read_channels(loop.channels, graph.output_channels)
+
+    def _report_edited_states(self) -> None:
+        """A message that was edited in a subgraph is the same object in the graphs around it."""
+        graphs = [step.graph for step in self._holding.copy()]
+        for graph in dict.fromkeys([*graphs, *filter(None, [self.top])]):
+            graph.report_state()
+
+    def _finish(self) -> None:
+        for exchange in self.open_exchanges.copy():  # replies that were not read to their end
+            exchange.close()
+        # The threads of a stopped run keep their spans, so that each stops at its next event.
+        self.finished = not self.run_context.halted.is_set()

@@ -3,18 +3,18 @@
 import threading
 import time
 from collections.abc import Callable
-from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
 import tenacity
-from langchain_core.runnables.config import var_child_runnable_config
 
 from glassloop.config.limits import Limits
 from glassloop.config.transient_errors import LONGEST_WAIT, Transient
-from glassloop.log.events import Event, Retrying
+from glassloop.log.events import Event, MemoryUsed, Retrying
 from glassloop.log.parts import Reply
 from glassloop.log.to_json import Message
+
+from .spans import current_span
 
 T = TypeVar("T")
 
@@ -29,14 +29,41 @@ class Halt(BaseException):
     """
 
 
+@dataclass(frozen=True)
+class HttpReply:
+    status: int
+    content_type: str
+    body: str
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    """As in `ToolFinished`. With an `error`, the tool raises that instead."""
+
+    message: Message
+    returned: Any = None
+    error: Exception | None = None
+
+
 class Tape(Protocol):
-    """Recorded replies and results, to use in place of the model and the tools. None means: do it for real."""
+    """Recorded replies, results and memories, to use in place of the real ones. None means: do it for real.
+
+    It is asked in the context of the call, so `current_span().node` says which node is asking.
+    """
 
     strict: bool  # it ends the turn rather than let anything be done for real
 
-    def reply_to(self, body: str, hidden: bool) -> Reply | None: ...
+    @property
+    def has_http_requests(self) -> bool:
+        """False if its requests were rebuilt from messages, because their provider could not be heard."""
 
-    def result_of(self, call_id: str, name: str, args: Any) -> Message | None: ...
+    def reply_to(self, body: str, hidden: bool, url: str) -> HttpReply | Reply | None:
+        """Any client can take an `HttpReply`. Only our own model boundary can take a `Reply`."""
+
+    def result_of(self, call_id: str, name: str, args: Any) -> ToolResult | None: ...
+
+    def memories_for(self, use: MemoryUsed) -> list[Any] | None:
+        """What a read of the store found, as in `MemoryUsed.found`."""
 
 
 @dataclass
@@ -87,22 +114,11 @@ def _fault(state: tenacity.RetryCallState) -> Transient:
     return fault
 
 
-CURRENT_RUN: ContextVar[RunContext] = ContextVar("scope")
-
-
 def current_run() -> RunContext:
-    return CURRENT_RUN.get(None) or RunContext()
+    span = current_span()
+    return span.run if span else RunContext()
 
 
 def call_id(run_id: object) -> str:
     """A short name for a model call, from LangChain's id for its run."""
     return str(run_id)[-12:]
-
-
-def step_of(metadata: dict[str, Any] | None) -> str:
-    """The id of the LangGraph task that a callback or a config belongs to."""
-    return str((metadata or {}).get("langgraph_checkpoint_ns", "")).rpartition(":")[2]
-
-
-def current_step() -> str:
-    return step_of((var_child_runnable_config.get() or {}).get("metadata"))

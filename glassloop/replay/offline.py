@@ -95,7 +95,6 @@ def _stand_in(recording: Recording, origins: dict[str, str]) -> Boundary:
     notes = [reply.get("response_metadata", {}) for reply in replies if reply]
     model = stand_in(spec, url, _parsed(first.body if first else ""), notes[0].get(NOTE) if notes else None)
     model._origin = origins[spec] = notes[-1].get("origin", "") if notes else origins.get(spec, "")
-    model._captured = not (first and first.rebuilt)
     return model
 
 

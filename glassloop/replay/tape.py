@@ -1,14 +1,13 @@
-"""Tapes stand in for the model and the tools. The boundaries ask one before they do anything for real."""
+"""Tapes stand in for the model and the tools. The recorder asks one before it lets a graph do anything for real."""
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from glassloop.log import approval
-from glassloop.log.events import Outcome, TurnEnded, TurnPaused
+from glassloop.log.events import MemoryUsed, Outcome, TurnEnded, TurnPaused
 from glassloop.log.parts import Reply
-from glassloop.log.to_json import Message
-from glassloop.record.run_context import Halt, current_run
+from glassloop.record.run_context import Halt, ToolResult, current_run
 
 from .recording import Exchange, Recording, Result
 
@@ -20,7 +19,7 @@ RAN_OUT = "The recording ends here."
 
 
 def same_bytes(exchange: Exchange, body: str) -> bool:
-    return exchange.body == body
+    return any("".join(attempt) == body for attempt in exchange.attempts)
 
 
 class Tape:
@@ -38,7 +37,11 @@ class Tape:
         self._decided: set[int] = set()  # the numbers of the decisions that were given again
         self._turnstile = threading.Lock()  # parallel steps ask at once
 
-    def reply_to(self, body: str, hidden: bool) -> Reply | None:
+    @property
+    def has_http_requests(self) -> bool:
+        return not any(exchange.rebuilt for exchange in self.recording.exchanges)
+
+    def reply_to(self, body: str, hidden: bool, url: str) -> Reply | None:
         exchange = self._take(lambda: self.recording.exchanges, lambda x: bool(x.reply) and self._matches(x, body))
         if exchange or not self.strict:
             return exchange.reply if exchange else None
@@ -47,20 +50,24 @@ class Tape:
             raise _ending("stopped", RAN_OUT)
         raise _ending("diverged", DIVERGED)
 
-    def result_of(self, call_id: str, name: str, args: Any) -> Message | None:
+    def result_of(self, call_id: str, name: str, args: Any) -> ToolResult | None:
         def alike() -> list[Result]:  # of two identical calls, each gets its own result
             found = [result for result in self.recording.results if (result.name, result.args) == (name, args)]
             return [result for result in found if result.call == call_id] or found
 
         if result := self._take(alike, lambda result: bool(result.message)):
-            return result.message
+            return ToolResult(result.message or {})
         if self.strict:
             if self.recording.turn.answered:
                 raise _ending("diverged", f"The recording has no such call to {name}, so it was not run.")
             raise _ending("stopped", RAN_OUT)
         if self._take(alike, lambda result: True):  # it began, so it may have taken effect
-            return {"content": "This call was interrupted in the recording, and was not run again.", "status": "error"}
+            text = "This call was interrupted in the recording, and was not run again."
+            return ToolResult({"content": text, "status": "error"})
         return None
+
+    def memories_for(self, use: MemoryUsed) -> None:
+        """The built-in graphs have no store."""
 
     def answers_to(self, pause: TurnPaused) -> dict[str, Any] | None:
         """None unless every call that the answers let through has its result here: an approval never runs a tool."""
@@ -121,8 +128,8 @@ class LooseTape(Tape):
     def __init__(self, recording: Recording) -> None:
         super().__init__([recording], strict=False)
 
-    def reply_to(self, body: str, hidden: bool) -> Reply | None:
-        if reply := super().reply_to(body, hidden):  # parallel calls come in any order
+    def reply_to(self, body: str, hidden: bool, url: str) -> Reply | None:
+        if reply := super().reply_to(body, hidden, url):  # parallel calls come in any order
             return reply
         exchange = self._take(lambda: self.recording.exchanges, lambda x: bool(x.reply) and x.hidden == hidden)
         return exchange.reply if exchange else None

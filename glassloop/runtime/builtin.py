@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from langchain_core.messages import messages_from_dict
+from langchain_core.runnables import RunnableConfig
 from langgraph.cache.memory import InMemoryCache
 from langgraph.pregel import Pregel
 from langgraph.types import Command as Resume
@@ -25,10 +26,9 @@ from glassloop.models.boundary import Boundary
 from glassloop.models.connect import connect
 from glassloop.models.warm_up import start_local
 from glassloop.record.blueprint.read import blueprint_of
-from glassloop.record.callbacks import trace_routers
 from glassloop.record.commands import Command
-from glassloop.record.recorder import MODES, Recorder
-from glassloop.record.run_context import CURRENT_RUN, Halt, RunContext
+from glassloop.record.recorder import MOST_AT_ONCE, Recorder
+from glassloop.record.run_context import Halt, RunContext
 from glassloop.store.conversations import folder_of
 from glassloop.store.database import Database
 
@@ -42,7 +42,6 @@ Graph = Pregel[Any, Any, Any, Any]
 @dataclass(frozen=True)
 class Built:
     graph: Graph
-    routers: set[tuple[str, str]]
     context: int
 
 
@@ -83,7 +82,7 @@ class BuiltInEngine:
             raise UsageError(str(error)) from error
         boundary = partial(run_tool, {tool.name: tool for tool in tools})
         graph = AGENTS[setup.agent].load().build(model, tools, setup.system_prompt, boundary, **extra)
-        return Built(graph, trace_routers(graph), model._context)
+        return Built(graph, model._context)
 
     def _read_blueprint(self, setup: AgentSetup) -> Blueprint:
         blueprint = blueprint_of(self._build(setup, ModelAddress()).graph)
@@ -98,24 +97,23 @@ class BuiltInDriver:
         retries = any(middleware.MIDDLEWARE[name].retries for name in setup.middleware)
         self.run_context = RunContext(emit, engine.limits, job.controls.tape, leaves_retries=retries)
         check_call = partial(fault_in, engine.toolbox.tools)
-        self.routers: set[tuple[str, str]] = set()
         self.recorder = Recorder(
-            self.run_context, self.routers, self.shape.entrypoints, job.controls.pace, job.calls_made, check_call
+            self.run_context, job.controls.pace, job.calls_made, check_call, has_tool_boundary=True
         )
+        self.recorder.entrypoints = self.shape.entrypoints
         self.recorder.breakpoints.uphold(job.standing)
 
     def obey(self, command: Command) -> None:
         self.recorder.breakpoints.obey(command)
 
     def run(self) -> None:
-        CURRENT_RUN.set(self.run_context)
         job, ending = self.job, None
         # Only a pause needs a checkpoint, and the plain loops never pause.
         may_pause = bool(job.setup.middleware) or AGENTS[job.setup.agent] not in IMPLEMENTATIONS
         try:
             if job.answers is None:
                 self.run_context.emit(GraphBuilt(shape=self.shape))
-            self._stream(self._graph(may_pause))
+            self._invoke(self._graph(may_pause))
             ending = self.recorder.ending()
         except Halt as halt:
             ending = halt.args[0] if halt.args else None
@@ -137,7 +135,6 @@ class BuiltInDriver:
             )
             server = start_local(setup.model, setup.system_prompt, tools, self.run_context.emit, will_call)
         built = engine.build(setup, server)
-        self.routers |= built.routers
         if built.context:  # leave most of a small context to the conversation
             room = max(200, min(engine.limits.max_result_chars, built.context // 2))
             self.run_context.limits = engine.limits.model_copy(update={"max_result_chars": room})
@@ -146,19 +143,20 @@ class BuiltInDriver:
         cache = engine.node_cache(self.job.owner, setup)
         return built.graph.copy({"checkpointer": engine.database.checkpointer(), "cache": cache})
 
-    def _stream(self, graph: Graph) -> None:
-        job, config = self.job, self.recorder.config()
+    def _invoke(self, graph: Graph) -> None:
+        job = self.job
         outbox = folder_of(job.owner, self.engine.home / "outbox")
+        config: RunnableConfig = {"max_concurrency": MOST_AT_ONCE}
         config["configurable"] = {"thread_id": f"{job.key}-{job.turn}", "outbox": outbox}
         if job.answers is not None and not graph.get_state(config).interrupts:
             raise ExplainedError("What was saved at the pause is gone, so nothing was run. Ask again.")
         given: Any = _restored(job.seed) if job.answers is None else Resume(resume=job.answers)
         if self.shape.entrypoints and job.answers is None:
-            # The Functional API streams no state before its end, so its whole history would be stored again as new.
-            self.recorder.feed({"type": "values", "ns": (), "data": given})
+            # The Functional API has no state before its end, so its whole history would be stored again as new.
+            self.recorder.first_state = given
         durability: Any = "exit" if graph.checkpointer else None
-        for part in graph.stream(given, config, stream_mode=MODES, subgraphs=True, version="v2", durability=durability):
-            self.recorder.feed(part)
+        with self.recorder.recording():
+            graph.invoke(given, config, durability=durability)
 
 
 def _restored(seed: State) -> State:

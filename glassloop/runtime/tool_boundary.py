@@ -22,36 +22,32 @@ from glassloop.agent.tools import UNPARSED, has_side_effects
 from glassloop.config import transient_errors
 from glassloop.config.errors import ExplainedError, summary
 from glassloop.config.keys import hide_keys
-from glassloop.log.events import Retrying, ToolCrashed, ToolFinished, ToolStarted
+from glassloop.log.events import Retrying
 from glassloop.log.to_json import jsonable, text_of, to_json, valid_text
-from glassloop.record.run_context import RunContext, current_run, current_step
+from glassloop.record.recorder import Recorder
+from glassloop.record.run_context import RunContext
+from glassloop.record.spans import current_span
+from glassloop.record.tool_calls import tool_call
 
 NEEDS_A_GRAPH = "which only a graph of your own can honour. Run that graph with --graph."
 
 
 def run_tool(tools: Mapping[str, BaseTool], call: ToolCall) -> ToolMessage:
-    run_context, call_id = current_run(), call["id"] or ""
-    run_context.emit(ToolStarted(call=call_id, step=current_step(), name=call["name"], args=jsonable(call["args"])))
-    recorded = run_context.tape and run_context.tape.result_of(call_id, call["name"], call["args"])
-    try:
-        text, failed = (
-            (recorded["content"], recorded.get("status") == "error") if recorded else _run(tools, call, run_context)
-        )
-    except transient_errors.Transient:
-        raise
-    except Exception as bug:
-        run_context.emit(ToolCrashed(call=call_id, error=valid_text(summary(bug))))
-        raise
+    parent = current_span() or Recorder(RunContext()).root
+    with tool_call(parent, call["id"] or "", call["name"], call["args"], retried=transient_errors.Transient) as span:
+        if recorded := span.recorded:
+            text, failed = recorded.message["content"], recorded.message.get("status") == "error"
+        else:
+            text, failed = _run(tools, call, span.run)
 
     text = hide_keys(valid_text(text_of(text))) or "(empty result)"
-    length, limit = len(text), run_context.limits.max_result_chars
+    length, limit = len(text), span.run.limits.max_result_chars
     if length > limit:
         mark = f"\n[Cut: the whole result has {length:,} characters.]"
         text = text[: limit - len(mark)] + mark
     status = "error" if failed else "success"
-    message = ToolMessage(text, tool_call_id=call_id, name=call["name"], status=status, id=uuid4().hex)
-    cut_from = length if length > limit else 0
-    run_context.emit(ToolFinished(call=call_id, message=jsonable(message), cut_from=cut_from, replayed=bool(recorded)))
+    message = ToolMessage(text, tool_call_id=span.tool, name=call["name"], status=status, id=uuid4().hex)
+    span.finish(message, cut_from=length if length > limit else 0)
     return message
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from glassloop.log import events as e
 from glassloop.log.decisions import BREAKPOINT, FORK
-from glassloop.log.to_json import messages_of
 
 
 @dataclass(frozen=True)
@@ -31,19 +30,3 @@ def breakpoint_pause(waiting: Sequence[str]) -> e.TurnPaused:
         "Answer with a JSON object to update its state, or with anything else to go on."
     )
     return e.TurnPaused(interrupts=(e.Interrupt(id=BREAKPOINT, value=text),))
-
-
-def part_of(ns: Sequence[str], mode: str, data: Any) -> dict[str, Any]:
-    """A part of a stream in the form that `Recorder` reads."""
-    interrupts = mode == "values" and isinstance(data, dict) and "__interrupt__" in data
-    return {"type": mode, "ns": ns, "data": data, "interrupts": interrupts}
-
-
-def output_of(state: Any, chats: bool) -> Any:
-    """What to show as data. A chat's answer is its last message, unless the graph put it somewhere else."""
-    if not (chats and isinstance(state, dict)):
-        return state
-    messages = messages_of(state)
-    if messages and messages[-1]["type"] == "ai":
-        return None
-    return {name: value for name, value in state.items() if name != "messages" or not messages} or None

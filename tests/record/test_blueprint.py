@@ -31,9 +31,9 @@ def test_every_hand_built_loop_has_the_same_shape(name):
 
 @pytest.mark.parametrize(
     ("name", "label"),
-    [("scratch", "should_continue"), ("toolnode", "tools_condition"), ("pregel", "calls"), ("check", "Command")],
+    [("scratch", "tools"), ("create_agent", "tools"), ("pregel", "calls"), ("check", "Command")],
 )
-def test_a_choice_is_labelled_with_what_makes_it(name, label):
+def test_a_choice_is_labelled_with_its_branch(name, label):
     assert [edge.label for edge in blueprint(name).shape.edges if edge.target == "tools"] == [label]
 
 

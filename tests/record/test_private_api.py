@@ -69,4 +69,4 @@ def private_imports(file):
 def test_no_other_module_imports_a_private_name():
     files = [file for folder in (PACKAGE, PACKAGE / "agent") for file in folder.rglob("*.py")]
     found = {file.name for file in files if any(private_imports(file))}
-    assert found - {"connect.py", "toolbox.py", "callbacks.py", "load.py"} == {"private_api.py"}
+    assert found - {"connect.py", "toolbox.py"} == {"private_api.py"}

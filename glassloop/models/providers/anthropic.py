@@ -20,6 +20,4 @@ def create(name: str, address: ModelAddress | None, limits: Limits) -> Boundary:
     options: dict[str, Any] = {"model": name, "timeout": limits.timeout, "max_retries": 0, "http_client": http_client()}
     if address:
         options |= {"base_url": address.url or PROVIDERS["anthropic"].url, "api_key": address.key or NO_KEY}
-    model = Anthropic(**options)
-    model._captured = True
-    return model
+    return Anthropic(**options)

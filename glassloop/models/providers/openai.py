@@ -40,7 +40,7 @@ def create(name: str, address: ModelAddress | None, limits: Limits, **options: A
     # LangChain switches GPT-6 only once a request has tools, but a conversation should keep to one API.
     if server.host == OPENAI_HOST or model.use_responses_api or name.lower().startswith("gpt-6"):
         model._workarounds = frozenset({RESPONSES_API})
-    model.use_responses_api, model._captured = False, True
+    model.use_responses_api = False
     model._origin = f"{server.netloc.decode()} {name}"  # behind a router, each model has signatures of its own
     return model
 

@@ -25,11 +25,19 @@ def _declared(builder: StateGraph[Any, Any, Any, Any]) -> Iterator[Edge]:
     for source, target in sorted(builder.edges | joins):
         yield Edge(source=source, target=target)
     for source, routers in builder.branches.items():
-        for name, router in routers.items():
-            for target in (router.ends or {}).values():
-                yield Edge(source=source, target=target, conditional=True, label=name)
+        for router in routers.values():
+            branches: dict[str, list[str]] = {}
+            for returned, target in (router.ends or {}).items():
+                branches.setdefault(target, []).append(_branch_name(returned))
+            for target, names in branches.items():
+                yield Edge(source=source, target=target, conditional=True, label=", ".join(names))
     for source, node in builder.nodes.items():
         for target in node.ends or ():
             if target == END or target in builder.nodes:  # others are in the parent graph
                 label = node.ends[target] if isinstance(node.ends, dict) else "Command"
                 yield Edge(source=source, target=target, conditional=True, label=label)
+
+
+def _branch_name(returned: object) -> str:
+    """What the router returns to take the branch. Of an enum's member or a middleware's node, only the last part."""
+    return "end" if returned == END else str(returned).rpartition(".")[2] or str(returned)

@@ -8,18 +8,17 @@ from glassloop.config.errors import ExplainedError
 from glassloop.config.limits import Limits
 from glassloop.log import events as e
 from glassloop.log.shape import parent_of
-from glassloop.log.to_json import jsonable, messages_of
-from glassloop.record.answered_calls import CallFinder
+from glassloop.log.to_json import messages_of
 from glassloop.record.commands import Command, Release, Stop
-from glassloop.record.recorder import MODES, Recorder
+from glassloop.record.recorder import Recorder
 from glassloop.record.run_context import Halt, RunContext
 from glassloop.runtime.engine import Emit, Job
 from glassloop.user_graphs.inputs import context_of, input_of
 from glassloop.user_graphs.protocol import Description
-from glassloop.user_graphs.streams import breakpoint_pause, output_of, resumption
+from glassloop.user_graphs.streams import breakpoint_pause, resumption
 
 from .client import AgentServer
-from .parts import Parts
+from .parts import MODES, Parts
 
 TURN = "glassloop_turn"  # in a run's metadata, and so in that of its checkpoints
 NO_EDITS = "A step on an Agent Server cannot be edited while it is held. Go on, then fork from it."
@@ -32,9 +31,9 @@ class RemoteDriver:
         self._server, self._client, self._graph, self._job = server, server.client, graph, job
         self._thread, self._is_new, self._run = thread, is_new, ""
         self._context = context_of(job.setup.context, graph.context)
-        self._run_context = RunContext(CallFinder(emit), limits)
-        self._recorder = Recorder(self._run_context, set(), (), job.controls.pace)
-        self._parts = Parts(self._recorder, job.calls_made)
+        self._run_context = RunContext(emit, limits)
+        self._recorder = Recorder(self._run_context, job.controls.pace, job.calls_made)
+        self._parts = Parts(self._recorder)
 
     def obey(self, command: Command) -> None:
         if isinstance(command, Release) and command.decision.edits:
@@ -77,7 +76,7 @@ class RemoteDriver:
         pace, nodes = self._recorder.breakpoints.pace, self._graph.blueprint.shape.nodes
         before = [n for n in nodes if not parent_of(n) and (pace.speed != "full" or n in pace.breakpoints)]
         self._parts.at_breakpoint = False
-        modes: Any = [*MODES, "messages-tuple"]
+        modes: Any = MODES
         for part in self._client.runs.stream(
             self._thread,
             self._job.setup.graph,
@@ -98,9 +97,7 @@ class RemoteDriver:
         if isinstance(ending := self._recorder.ending(), e.TurnPaused):
             return ending
         if not (state := self._state())["next"]:
-            return e.TurnEnded(
-                outcome="answered", output=output_of(jsonable(self._recorder.breakpoints.state), self._graph.chats)
-            )
+            return self._recorder.answered(self._graph.chats)
         if not self._parts.at_breakpoint:
             raise ExplainedError(
                 "The run ended early on the server. It may have been cancelled or reloaded. Try again."

@@ -1,5 +1,6 @@
-"""Reads a server's stream. No callback reaches us from there, so model calls are read off the messages."""
+"""Reads a server's stream. The recorder's hooks cannot reach there, so model calls are read off the messages."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -8,52 +9,112 @@ from langgraph.types import Interrupt
 
 from glassloop.config.errors import ExplainedError
 from glassloop.log import events as e
+from glassloop.log.shape import inside
 from glassloop.log.to_json import is_message, jsonable, reasoning_of, valid_text
-from glassloop.record.callbacks import limit_reached
+from glassloop.record.graph_spans import GraphSpan, StepSpan
+from glassloop.record.model_calls import ModelCall
 from glassloop.record.recorder import Recorder
-from glassloop.record.run_context import step_of
-from glassloop.user_graphs.streams import part_of
+
+MODES = ["tasks", "updates", "values", "custom", "messages-tuple"]
 
 
 class Parts:
-    def __init__(self, recorder: Recorder, calls_made: int) -> None:
-        self._recorder, self._run_context, self._calls_made = recorder, recorder.run_context, calls_made
-        self._replies: dict[str, tuple[str, AIMessageChunk]] = {}  # those under way: the step, and what has come
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder, self._run = recorder, recorder.run_context
+        self._top = GraphSpan(recorder.root, "")
+        self._steps: dict[str, StepSpan] = {}
+        self._graphs: dict[str, dict[tuple[str, ...], GraphSpan]] = {}  # by the step that runs them, and by namespace
+        self._replies: dict[str, tuple[ModelCall, AIMessageChunk]] = {}  # those under way, with what has come
+        self._cache_hits: dict[tuple[GraphSpan, str], list[Any]] = {}  # each one's writes, by graph and node
         self.at_breakpoint = False
 
     def feed(self, event: str, data: Any) -> None:
-        mode, *ns = event.split("|")
+        mode, *namespace = event.split("|")
         data = _revived(data)
+        if mode == "error":
+            raise ExplainedError(f"The graph failed on the server. {_error_text(data)}")
+        if mode == "messages":
+            self._message(data[0], str(data[1].get("langgraph_checkpoint_ns", "")).rpartition(":")[2])
+            return
+        graph = self._graph_at(tuple(namespace))
         match mode:
-            case "error":
-                raise ExplainedError(f"The graph failed on the server. {_error_text(data)}")
-            case "messages":
-                self._message(data[0], step_of(data[1]))
-                return
             case "tasks" if "result" in data:
-                self._finish_replies(data["id"])
-                data |= {"error": data["error"] and _error_text(data["error"])}
+                self._finish(data)
+            case "tasks":
+                self._steps[data["id"]] = graph.start_step(data["id"], data["name"])
+            case "values" if not (isinstance(data, dict) and "__interrupt__" in data):
+                graph.report_state(data)
             case "updates" if "__interrupt__" in data:
                 self.at_breakpoint |= not data["__interrupt__"]
-                data = {"__interrupt__": [Interrupt(each["value"], each["id"]) for each in data["__interrupt__"]]}
-        self._recorder.feed(part_of(ns, mode, data))
+            case "updates" if data.get("__metadata__", {}).get("cached"):
+                for name in data.keys() - {"__metadata__"}:
+                    self._cache_hits.setdefault((graph, inside(graph.node, name)), []).append(data[name])
+            case "custom":  # the stream does not say which of several running steps wrote it
+                step = next(iter(graph.steps)) if len(graph.steps) == 1 else graph.step
+                self._run.emit(e.Noted(step=step, name="custom", data=jsonable(data)))
+        self._finish_cached()
+
+    def _graph_at(self, namespace: tuple[str, ...]) -> GraphSpan:
+        if not (step := self._step_at(namespace)):
+            return self._top
+        graphs = self._graphs.setdefault(step.step, {})
+        if namespace not in graphs:
+            graphs[namespace] = GraphSpan(step, step.node.rpartition(":")[2])
+        return graphs[namespace]
+
+    def _step_at(self, namespace: Sequence[str]) -> StepSpan | None:
+        """Its parts are `node:step`, a number for a step's later graphs, or `node` where a subgraph keeps its state."""
+        if not namespace:
+            return None
+        *outer, last = namespace
+        if ":" in last:
+            return self._steps.get(last.rpartition(":")[2])
+        if last.isdigit():
+            return self._step_at(outer)
+        graph = self._graph_at(tuple(outer))
+        return next((step for step in graph.steps.values() if step.node == inside(graph.node, last)), None)
+
+    def _finish(self, task: dict[str, Any]) -> None:
+        if not (step := self._steps.get(task["id"])):
+            return
+        for name in [name for name, (call, _) in self._replies.items() if call.span is step]:
+            call, reply = self._replies.pop(name)
+            call.reply(jsonable(message_chunk_to_message(reply)))
+        if task["interrupts"]:
+            step.pause(_interrupt(each) for each in task["interrupts"])
+        elif task["error"]:
+            step.fail(_error_text(task["error"]))
+        else:
+            for graph in self._graphs.pop(step.step, {}).values():
+                # The stream has no end for a step that left by `Command.PARENT`, or whose error was caught outside.
+                for inner in list(graph.steps):
+                    self._finish({"id": inner, "interrupts": (), "error": None, "result": None})
+                graph.finish()
+            step.finish(task["result"])
+
+    def _finish_cached(self) -> None:
+        """A cache hit names its node and not its task, so wait until the hits are all that is left of that node."""
+        for (graph, node), hits in list(self._cache_hits.items()):
+            steps = [step for step in graph.steps.values() if step.node == node]
+            if len(steps) <= len(hits):
+                del self._cache_hits[graph, node]
+                for step, writes in zip(steps, hits, strict=False):
+                    step.finish(writes, cached=True)
 
     def _message(self, message: Any, step: str) -> None:
         if not isinstance(message, AIMessageChunk):  # a whole message comes with the state too
             return
-        if (call := str(message.id)) not in self._replies:
-            self._calls_made += 1
-            if self._calls_made > (limit := self._run_context.limits.max_model_calls):
-                self._run_context.record(limit_reached(limit))
-            self._run_context.emit(e.ModelStarted(call=call, step=step))
-        self._replies[call] = step, self._replies[call][1] + message if call in self._replies else message
+        if (name := str(message.id)) in self._replies:
+            call, so_far = self._replies[name]
+            self._replies[name] = call, so_far + message
+        else:
+            self._replies[name] = ModelCall(self._steps.get(step, self._top), name, hidden=False), message
         reasoning = reasoning_of(message.content, message.additional_kwargs)
-        self._run_context.emit(e.Token(call=call, text=valid_text(message.text), reasoning=valid_text(reasoning)))
+        self._run.emit(e.Token(call=name, text=valid_text(message.text), reasoning=valid_text(reasoning)))
 
-    def _finish_replies(self, step: str) -> None:
-        for call in [call for call, (its_step, _) in self._replies.items() if its_step == step]:
-            reply = message_chunk_to_message(self._replies.pop(call)[1])
-            self._run_context.emit(e.ModelReplied(call=call, message=jsonable(reply)))
+
+def _interrupt(fields: dict[str, Any]) -> Interrupt[Any]:
+    return Interrupt(fields["value"], fields["id"], response_schema=fields.get("response_schema"))
 
 
 def _revived(value: Any) -> Any:

@@ -1,8 +1,10 @@
 """Imports a project's graphs, and calls their factories as an Agent Server would."""
 
+import asyncio
 import importlib
 import importlib.util
 import inspect
+import re
 import sys
 import traceback
 from collections.abc import AsyncIterator, Callable
@@ -10,6 +12,7 @@ from contextlib import AbstractAsyncContextManager, AbstractContextManager, Asyn
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from uuid import UUID, uuid4, uuid5
 
 from langchain_core.runnables import RunnableBinding, RunnableConfig
 from langgraph.graph import StateGraph
@@ -17,12 +20,14 @@ from langgraph.pregel import Pregel
 from langgraph.store.base import BaseStore
 
 from glassloop.config.errors import ExplainedError, summary
+from glassloop.record import private_api
+from glassloop.record.tracebacks import is_users
 from glassloop.user_graphs.protocol import Project
-
-from .sources import is_users
 
 Graph = Pregel[Any, Any, Any, Any]
 
+ASSISTANTS = UUID("6ba7b821-9dad-11d1-80b4-00c04fd430c8")  # a server derives each graph's assistant id from this
+RELATIVE_IMPORT = re.compile(rb"^\s*from\s+(\.+)", re.MULTILINE)
 DISTRIBUTIONS = {"dotenv": "python-dotenv", "yaml": "pyyaml", "bs4": "beautifulsoup4", "PIL": "pillow"}
 
 
@@ -38,7 +43,7 @@ class Loader:
         """What `file:variable` or `module:variable` names. With no variable, the file's only graph."""
         source, _, variable = reference.rpartition(":")
         file = self._file(source)
-        names = vars(_import_file(file) if file else importlib.import_module(source))
+        names = vars(_import_file(file, self.project.roots) if file else importlib.import_module(source))
         if variable in names:
             return names[variable]
         graphs = [name for name, value in names.items() if isinstance(value, Pregel)]
@@ -77,18 +82,23 @@ class Loader:
         return str(path.relative_to(folder)) if path.is_relative_to(folder) else file
 
 
-def _import_file(file: Path) -> ModuleType:
+def _import_file(file: Path, roots: tuple[Path, ...]) -> ModuleType:
     """By the name that the project's other modules know it by, so that it runs once and relative imports work."""
     if not file.is_file():
         raise ExplainedError(f"There is no file {file}. Correct the path.")
-    root, parts = file.parent, [] if file.stem == "__init__" else [file.stem]
+    root = file.parent
     while (root / "__init__.py").is_file() and root.name.isidentifier():
-        root, parts = root.parent, [root.name, *parts]
+        root = root.parent
+    parts = _module_path(file, root)
     if str(root) not in sys.path:
         sys.path.append(str(root))
-    top = importlib.util.find_spec(parts[0]) if parts and parts[0].isidentifier() else None
-    if top and top.origin and Path(top.origin).resolve() in (file, root / parts[0] / "__init__.py"):
-        return importlib.import_module(".".join(parts))
+    # A folder with no __init__.py is a package too, when it is imported from one of the project's roots.
+    nearest = max((each for each in roots if root.is_relative_to(each)), key=lambda each: len(each.parts), default=root)
+    levels_up = max(map(len, RELATIVE_IMPORT.findall(file.read_bytes())), default=0)
+    is_in_a_package = root != file.parent and levels_up <= len(file.parent.relative_to(root).parts)
+    for path in [parts] if is_in_a_package else [_module_path(file, nearest), parts]:
+        if _leads_to(path, file):
+            return importlib.import_module(".".join(path))
 
     # Its name is taken, as that of `email.py` is, or is not one that Python can import.
     if (name := "graph_" + "_".join(parts).replace(".", "_")) not in sys.modules:
@@ -104,6 +114,26 @@ def _import_file(file: Path) -> ModuleType:
     return sys.modules[name]
 
 
+def _module_path(file: Path, root: Path) -> list[str]:
+    return [part for part in file.relative_to(root).with_suffix("").parts if part != "__init__"]
+
+
+def _leads_to(path: list[str], file: Path) -> bool:
+    """Whether importing these names would give the file, and not a namesake. Nothing is imported to find out."""
+    spec = importlib.util.find_spec(path[0]) if path and all(part.isidentifier() for part in path) else None
+    if not spec:
+        return False
+    if spec.submodule_search_locations is None:
+        return Path(spec.origin or "").resolve() == file
+    return any(file.is_relative_to(Path(folder).resolve()) for folder in spec.submodule_search_locations)
+
+
+def config_for(graph: str, thread: str, context: dict[str, Any]) -> RunnableConfig:
+    """With the ids that an Agent Server gives a run. Graphs from before LangGraph 0.6 look for the context here too."""
+    ids = {"run_id": str(uuid4()), "graph_id": graph, "assistant_id": str(uuid5(ASSISTANTS, graph))}
+    return {"configurable": {"user_id": ""} | context | ids | {"thread_id": thread}}
+
+
 @asynccontextmanager
 async def graph_from(
     found: Any, config: RunnableConfig, store: BaseStore, context: dict[str, Any] | None = None
@@ -111,7 +141,7 @@ async def graph_from(
     """A factory is called for each run. `context` is None when the graph is only to be looked at."""
     async with AsyncExitStack() as stack:
         if callable(found):
-            found = found(**_arguments(found, config, store, context))
+            found = await _called(found, _arguments(found, config, store, context))
         if inspect.isawaitable(found):
             found = await found
         if isinstance(found, AbstractAsyncContextManager):
@@ -127,6 +157,16 @@ async def graph_from(
                 f"It is a {type(found).__name__}. Name a graph, a StateGraph, or a function that gives one."
             )
         yield found
+
+
+async def _called(factory: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+    """Outside the event loop, so that it may call `asyncio.run`. One that asks for the loop is called again, in it."""
+    try:
+        return await asyncio.to_thread(factory, **arguments)
+    except RuntimeError as error:
+        if not re.search("no (running|current) event loop", str(error)):
+            raise
+    return factory(**arguments)
 
 
 def _arguments(
@@ -149,8 +189,7 @@ def _arguments(
 
 
 def _server_runtime(store: BaseStore, context: Any) -> Any:
-    from langgraph_sdk.runtime import _ExecutionRuntime, _ReadRuntime  # not in older versions
-
+    for_reading, for_running = private_api.server_runtimes()
     if context is None:
-        return _ReadRuntime(access_context="assistants.read", user=None, store=store)
-    return _ExecutionRuntime(access_context="threads.create_run", user=None, store=store, context=context)
+        return for_reading(access_context="assistants.read", user=None, store=store)
+    return for_running(access_context="threads.create_run", user=None, store=store, context=context)

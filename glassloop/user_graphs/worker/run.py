@@ -13,15 +13,11 @@ from langgraph.types import Command as Resume
 
 from glassloop.config.errors import ExplainedError
 from glassloop.log import events as e
-from glassloop.log.to_json import jsonable
-from glassloop.record.answered_calls import CallFinder
-from glassloop.record.callbacks import trace_routers
 from glassloop.record.commands import Command, Stop
-from glassloop.record.observers import RequestObserver, ToolObserver
-from glassloop.record.recorder import MODES, MOST_AT_ONCE, Recorder
+from glassloop.record.recorder import MOST_AT_ONCE, Recorder
 from glassloop.record.run_context import Halt, RunContext
 from glassloop.user_graphs.protocol import Task
-from glassloop.user_graphs.streams import breakpoint_pause, output_of, part_of, resumption
+from glassloop.user_graphs.streams import breakpoint_pause, resumption
 
 from .describe import blueprint
 from .load import Graph, graph_from
@@ -50,10 +46,9 @@ class Threads(ThreadPoolExecutor):
 
 class TurnRun:
     def __init__(self, task: Task, emit: Callable[[e.Event], None]) -> None:
-        self.task, self._emit = task, CallFinder(emit)
+        self.task, self._emit = task, emit
         self.run_context = RunContext(self._record, task.limits)
-        self._routers: set[tuple[str, str]] = set()
-        self.recorder = Recorder(self.run_context, self._routers, (), task.pace, task.calls_made)
+        self.recorder = Recorder(self.run_context, task.pace, task.calls_made)
         self.recorder.breakpoints.uphold(task.standing)
         self._saver: FileSaver | None = None
         self._streaming: asyncio.Task[e.Event] | None = None
@@ -89,7 +84,6 @@ class TurnRun:
         config: RunnableConfig = {"configurable": task.context | {"thread_id": task.thread}}
         async with graph_from(found, config, store, task.context) as graph:
             shape = blueprint(graph).shape
-            self._routers |= trace_routers(graph)
             self.recorder.entrypoints = shape.entrypoints
             if task.answers is None:
                 self.run_context.emit(e.GraphBuilt(shape=shape))
@@ -114,30 +108,21 @@ class TurnRun:
         return {"messages": messages_from_dict([{"type": m["type"], "data": m} for m in messages])}
 
     async def _stream(self, graph: Graph, given: Any, config: RunnableConfig) -> e.Event:
-        watched = self.recorder.config(RequestObserver(self.run_context), ToolObserver(self.run_context))
-        watched["max_concurrency"] = (graph.config or {}).get("max_concurrency") or MOST_AT_ONCE
+        config["max_concurrency"] = (graph.config or {}).get("max_concurrency") or MOST_AT_ONCE
         stream: Any = graph.astream(
             given,
-            config | watched,
+            config,
             context=self.task.context if graph.context_schema else self.task.context or None,
-            stream_mode=[*MODES, "messages"],  # without "messages", a model's `invoke` would not stream
+            stream_mode="messages",  # only so that a model's `invoke` streams; the recorder hears its tokens
             subgraphs=True,
             durability="sync",
         )
-        at_breakpoint = False
-        async with aclosing(stream):
-            async for ns, mode, data in stream:  # not version="v2", which LangGraph 1.0 lacks
-                self.recorder.feed(part_of(ns, mode, data))
-                at_breakpoint |= mode == "updates" and data.get("__interrupt__") == ()
-        ending = self.recorder.ending()
-        if isinstance(ending, e.TurnPaused):
+        with self.recorder.recording():
+            async with aclosing(stream):
+                async for _ in stream:
+                    pass
+        ending = self.recorder.ending(self.task.chats)
+        if isinstance(ending, e.TurnEnded) or ending.interrupts:
             return ending
-        if at_breakpoint and (waiting := (await graph.aget_state(config)).next):
-            return breakpoint_pause(waiting)
-        return e.TurnEnded(outcome="answered", output=self._output(graph))
-
-    def _output(self, graph: Graph) -> Any:
-        state, channels = self.recorder.breakpoints.state, graph.output_channels
-        if isinstance(state, dict) and not isinstance(channels, str):
-            state = {name: value for name, value in state.items() if name in channels}
-        return output_of(jsonable(state), self.task.chats)
+        waiting = (await graph.aget_state(config)).next
+        return breakpoint_pause(waiting) if waiting else self.recorder.answered(self.task.chats)

@@ -1,20 +1,15 @@
 """Which files the loaded graphs came from, so that saving any of them reloads."""
 
-import os
 import sys
-import sysconfig
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from glassloop.record.tracebacks import is_users
+
 PROMPTS_AND_SETTINGS = (".md", ".txt", ".json", ".yaml", ".yml", ".toml", ".j2", ".jinja", ".jinja2", ".env")
-NOT_THE_USERS = (sysconfig.get_path("stdlib"), f"{Path(__file__).parents[2]}{os.sep}", "<")
-
-
-def is_users(file: str) -> bool:
-    return not (file.startswith(NOT_THE_USERS) or "site-packages" in file or "dist-packages" in file)
 
 
 class Sources:

@@ -3,7 +3,6 @@
 import inspect
 import json
 from contextlib import ExitStack
-from contextvars import Context
 from typing import Any
 
 from langchain_core.messages import ToolCall, ToolMessage
@@ -15,7 +14,8 @@ from glassloop.config.keys import hide_keys
 from glassloop.hosting import load_hosting
 from glassloop.hosting.quota import counted, take_seat
 from glassloop.record.blueprint.source import source_of
-from glassloop.record.run_context import CURRENT_RUN, RunContext
+from glassloop.record.recorder import Recorder
+from glassloop.record.run_context import RunContext
 from glassloop.runtime.tool_boundary import run_tool
 from glassloop.store.conversations import Store, folder_of
 from glassloop.workspace import Workspace
@@ -54,8 +54,6 @@ def call(workspace: Workspace, store: Store, name: str, arguments: str) -> ToolM
     settings, rules = workspace.settings, load_hosting(workspace.settings).rules
     made = ToolCall(name=name, args=_parsed(arguments, settings.limits.max_message_chars), id="call_1")
     boundary = RunnableLambda[ToolCall, ToolMessage](lambda made: run_tool(workspace.toolbox().tools, made))
-    context = Context()
-    context.run(CURRENT_RUN.set, RunContext(limits=settings.limits))
     with ExitStack() as quota:
         if rules.max_runs:
             quota.callback(take_seat(store, rules.max_runs))
@@ -63,7 +61,8 @@ def call(workspace: Workspace, store: Store, name: str, arguments: str) -> ToolM
             with counted(store, rules.max_turns_per_minute):
                 pass
         outbox = folder_of(store.owner, settings.home / "outbox")
-        return context.run(boundary.invoke, made, {"configurable": {"outbox": outbox}})
+        with Recorder(RunContext(limits=settings.limits)).recording():
+            return boundary.invoke(made, {"configurable": {"outbox": outbox}})
 
 
 def _parsed(arguments: str, limit: int) -> dict[str, Any]:

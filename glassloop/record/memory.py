@@ -1,0 +1,122 @@
+"""Records what each step reads from a LangGraph store, and what it writes there."""
+
+import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache, partial
+from typing import Any
+
+from langgraph.store.base import BaseStore, Item, SearchItem
+
+from glassloop.log import events as e
+from glassloop.log.to_json import jsonable
+
+from .patching import Function, wrap
+from .spans import Span, current_span
+
+METHODS = ("get", "search", "put", "delete", "list_namespaces", "batch")
+ACTIONS = {"GetOp": "get", "SearchOp": "search", "PutOp": "put", "ListNamespacesOp": "list", "list_namespaces": "list"}
+QUERY = ("query", "filter", "limit", "offset", "prefix", "suffix", "max_depth", "match_conditions")
+
+_inside_a_store: ContextVar[bool] = ContextVar("inside_a_store", default=False)
+
+
+def listen() -> None:
+    _listen_to_class(BaseStore)
+
+
+def listen_to(store: BaseStore | None) -> None:
+    """A store's class has a `batch` of its own, and may replace the other methods too."""
+    if store is not None:
+        kind: Any = type(store)
+        _listen_to_class(kind)
+
+
+@cache
+def _listen_to_class(kind: type) -> None:
+    for name in METHODS:
+        for method, wrapper in ((name, _sync), (f"a{name}", _async)):
+            found = getattr(kind, method, None)
+            if found and not getattr(found, "__isabstractmethod__", False):
+                wrap(kind, method, partial(wrapper, name))
+
+
+def _sync(name: str, original: Function) -> Function:
+    def method(store: BaseStore, *args: Any, **kwargs: Any) -> Any:
+        if not (span := current_span()) or _inside_a_store.get():
+            return original(store, *args, **kwargs)
+        access = Access(span, name, inspect.signature(original).bind(store, *args, **kwargs))
+        with _inside():
+            return access.finish(original(*access.call.args, **access.call.kwargs))
+
+    return method
+
+
+def _async(name: str, original: Function) -> Function:
+    async def method(store: BaseStore, *args: Any, **kwargs: Any) -> Any:
+        if not (span := current_span()) or _inside_a_store.get():
+            return await original(store, *args, **kwargs)
+        access = Access(span, name, inspect.signature(original).bind(store, *args, **kwargs))
+        with _inside():
+            return access.finish(await original(*access.call.args, **access.call.kwargs))
+
+    return method
+
+
+@contextmanager
+def _inside() -> Iterator[None]:
+    """`get` calls `batch`, and must not be recorded twice."""
+    _inside_a_store.set(True)
+    try:
+        yield
+    finally:
+        _inside_a_store.set(False)
+
+
+class Access:
+    """One call to a store. `batch` has many operations, and every other method has one."""
+
+    def __init__(self, span: Span, method: str, call: inspect.BoundArguments) -> None:
+        self.span, self.method, self.call = span, method, call
+        if method == "batch":
+            name = list(call.arguments)[1]
+            operations = call.arguments[name] = list(call.arguments[name])  # it may be a generator
+            self._uses = [self._use(type(each).__name__, each._asdict()) for each in operations]
+        else:
+            self._uses = [self._use(method, call.arguments)]
+
+    def finish(self, returned: Any) -> Any:
+        if self.method == "batch":
+            return [self._record(use, result) for use, result in zip(self._uses, returned, strict=False)]
+        return self._record(self._uses[0], returned)
+
+    def _use(self, name: str, given: dict[str, Any]) -> e.MemoryUsed:
+        action: Any = ACTIONS.get(name, name)
+        return e.MemoryUsed(
+            step=self.span.step,
+            tool=self.span.tool,
+            action="delete" if action == "put" and given.get("value") is None else action,
+            namespace=jsonable([*map(str, given.get("namespace") or given.get("namespace_prefix") or ())]),
+            key=jsonable(str(given.get("key", ""))),
+            value=jsonable(given.get("value")),
+            query=jsonable({name: given[name] for name in QUERY if given.get(name)}),
+        )
+
+    def _record(self, use: e.MemoryUsed, result: Any) -> Any:
+        run = self.span.run
+        if use.action in ("get", "search", "list"):
+            if run.tape and (recorded := run.tape.memories_for(use)) is not None:
+                result = _revived(use.action, recorded)
+            found = result if isinstance(result, list) else [] if result is None else [result]
+            use = use.model_copy(update={"found": jsonable([f.dict() if isinstance(f, Item) else f for f in found])})
+        run.emit(use)
+        return result
+
+
+def _revived(action: str, found: list[Any]) -> Any:
+    if action == "list":
+        return [tuple(namespace) for namespace in found]
+    if action == "search":
+        return [SearchItem(**item) for item in found]
+    return Item(**found[0]) if found else None

@@ -1,0 +1,82 @@
+"""Where in a run the current code is. Every event takes its parent from here, never from what started last."""
+
+import itertools
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any
+
+from .patching import Function, wrap
+
+if TYPE_CHECKING:
+    from .graph_spans import GraphSpan
+    from .recorder import Recorder
+
+
+class Span:
+    """The run itself. A graph, a step and a tool call are its subclasses, and each starts as a copy of its parent."""
+
+    def __init__(self, recorder: "Recorder", parent: "Span | None" = None) -> None:
+        self.recorder, self.run = recorder, recorder.run_context
+        self.graph: GraphSpan | None = parent.graph if parent else None
+        self.step: str = parent.step if parent else ""
+        self.node: str = parent.node if parent else ""  # the step's, with those of the subgraphs around it
+        self.tool: str = parent.tool if parent else ""  # the id of the step's tool call that this is inside
+        self.graphs_started = itertools.count()
+
+
+CURRENT_SPAN: ContextVar[Span | None] = ContextVar("span", default=None)
+
+
+def current_span() -> Span | None:
+    """None outside a run, and in a thread or a task that has outlived the run that started it."""
+    span = CURRENT_SPAN.get()
+    return span if span and not span.recorder.finished else None
+
+
+@contextmanager
+def entered(span: Span | None) -> Iterator[None]:
+    outer = CURRENT_SPAN.get()
+    CURRENT_SPAN.set(span)
+    try:
+        yield
+    finally:
+        CURRENT_SPAN.set(outer)  # not `reset`, which fails when the garbage collector closes a coroutine
+
+
+def follow_into_threads() -> None:
+    """A plain thread starts with an empty context. It gets the span and nothing else, so the program sees no change."""
+    wrap(threading.Thread, "start", _start_in_span)
+    wrap(ThreadPoolExecutor, "submit", _submit_in_span)
+
+
+def _start_in_span(start: Function) -> Function:
+    def wrapper(thread: threading.Thread) -> None:
+        if span := current_span():
+            vars(thread)["run"] = _in_span(span, thread.run, after=lambda: vars(thread).pop("run", None))
+        start(thread)
+
+    return wrapper
+
+
+def _submit_in_span(submit: Function) -> Function:
+    def wrapper(pool: ThreadPoolExecutor, work: Function, /, *args: Any, **kwargs: Any) -> Any:
+        if not (span := current_span()):
+            return submit(pool, work, *args, **kwargs)
+        with entered(None):  # a thread that the pool starts now will work for others too
+            return submit(pool, _in_span(span, work), *args, **kwargs)
+
+    return wrapper
+
+
+def _in_span(span: Span, work: Function, after: Callable[[], object] = lambda: None) -> Function:
+    def run(*args: Any, **kwargs: Any) -> Any:
+        try:
+            with entered(span):
+                return work(*args, **kwargs)
+        finally:
+            after()
+
+    return run

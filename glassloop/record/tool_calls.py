@@ -1,0 +1,149 @@
+"""A tool call, whoever makes it: `ToolNode`, a node written by hand, or our own tool boundary."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from uuid import uuid4
+
+from langchain_core.messages import BaseMessage, ToolMessage, messages_from_dict
+from langchain_core.tools import BaseTool
+from langgraph.errors import GraphBubbleUp
+from langgraph.types import Command, Send
+
+from glassloop.config.errors import summary
+from glassloop.log import events as e
+from glassloop.log.to_json import jsonable, to_json, valid_text
+
+from . import private_api as private
+from .patching import Function, wrap
+from .run_context import ToolResult, call_id
+from .spans import Span, current_span, entered
+
+SAME_AS_MESSAGE = {"$text": None}  # the tool returned plain text, which its message already holds
+
+
+class ToolSpan(Span):
+    def __init__(self, parent: Span, call: str, name: str, args: Any) -> None:
+        super().__init__(parent.recorder, parent)
+        self.tool, self.name = call, name
+        self.run.emit(e.ToolStarted(call=call, step=self.step, tool=parent.tool, name=name, args=jsonable(args)))
+        self.recorded: ToolResult | None = self.run.tape.result_of(call, name, args) if self.run.tape else None
+
+    def finish(self, output: Any, cut_from: int = 0) -> Any:
+        message = jsonable(self._message_in(output))
+        returned = (
+            None if isinstance(output, ToolMessage) else SAME_AS_MESSAGE if type(output) is str else _kept(output)
+        )
+        known = {"call": self.tool, "step": self.step, "cut_from": cut_from, "replayed": bool(self.recorded)}
+        self.run.emit(e.ToolFinished(message=message, returned=returned, **known))  # type: ignore[arg-type]
+        return output
+
+    def replay(self) -> Any:
+        """What the tool gave in the recording, as an answer to this call."""
+        assert self.recorded
+        if self.recorded.error:
+            raise self.recorded.error
+        message, returned = self.recorded.message, self.recorded.returned
+        if returned == SAME_AS_MESSAGE:
+            return message["content"]
+        return _revived(returned or {"$message": message | {"type": "tool"}}, message.get("tool_call_id"), self.tool)
+
+    def _message_in(self, output: Any) -> ToolMessage:
+        for each in output if isinstance(output, list) else [output]:
+            if isinstance(each, ToolMessage):
+                return each
+            sent = each.update.get("messages") if isinstance(each, Command) and isinstance(each.update, dict) else []
+            for message in sent if isinstance(sent, list) else [sent]:
+                if isinstance(message, ToolMessage) and message.tool_call_id == self.tool:
+                    return message
+        return ToolMessage(
+            output if isinstance(output, str) else to_json(output), tool_call_id=self.tool, name=self.name
+        )
+
+
+@contextmanager
+def tool_call(
+    parent: Span, call: str, name: str, args: Any, retried: type[Exception] | None = None
+) -> Iterator[ToolSpan]:
+    """Whatever runs in the block is recorded under this call. An error of the kind `retried` is no crash."""
+    span = ToolSpan(parent, call, name, args)
+    with entered(span):
+        try:
+            yield span
+        except Exception as error:
+            if not isinstance(error, (GraphBubbleUp, retried or GraphBubbleUp)):
+                span.run.record(e.ToolCrashed(call=call, step=span.step, error=valid_text(summary(error))))
+            raise
+
+
+def listen() -> None:
+    wrap(BaseTool, "run", _run)  # `invoke` and `ainvoke` call these two
+    wrap(BaseTool, "arun", _arun)
+
+
+def _run(original: Function) -> Function:
+    def run(tool: BaseTool, tool_input: Any, *args: Any, **options: Any) -> Any:
+        if not (call := _new_call(tool, tool_input, options.get("tool_call_id"))):
+            return original(tool, tool_input, *args, **options)
+        with tool_call(*call) as span:
+            return span.finish(span.replay() if span.recorded else original(tool, tool_input, *args, **options))
+
+    return run
+
+
+def _arun(original: Function) -> Function:
+    async def arun(tool: BaseTool, tool_input: Any, *args: Any, **options: Any) -> Any:
+        if not (call := _new_call(tool, tool_input, options.get("tool_call_id"))):
+            return await original(tool, tool_input, *args, **options)
+        with tool_call(*call) as span:
+            return span.finish(span.replay() if span.recorded else await original(tool, tool_input, *args, **options))
+
+    return arun
+
+
+def _new_call(tool: BaseTool, given: Any, call: str | None) -> tuple[Span, str, str, Any] | None:
+    span = current_span()
+    if not span or (isinstance(span, ToolSpan) and span.tool == call):  # our tool boundary has opened it
+        return None
+    args = private.without_injected_args(tool, given) if isinstance(given, dict) else given
+    # A node written by hand often passes only the arguments, and no id.
+    return span, call or span.recorder.calls.asked_for(tool.name, jsonable(args)) or call_id(uuid4()), tool.name, args
+
+
+def _kept(value: Any) -> Any:
+    """As JSON from which `_revived` builds the same `Command`, with its messages."""
+    try:
+        return {"$value": jsonable(_tagged(value))}
+    except RecursionError:
+        return {"$value": jsonable(value)}
+
+
+def _tagged(value: Any) -> Any:
+    if isinstance(value, BaseMessage):
+        return {"$message": value}
+    if isinstance(value, Command):
+        return {"$command": {name: _tagged(getattr(value, name)) for name in ("graph", "update", "resume", "goto")}}
+    if isinstance(value, Send):
+        return {"$send": [value.node, _tagged(value.arg)]}
+    if isinstance(value, dict):
+        return {name: _tagged(item) for name, item in value.items()}
+    return [_tagged(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _revived(value: Any, old_call: str | None, new_call: str) -> Any:
+    match value:
+        case {"$value": inner}:
+            return _revived(inner, old_call, new_call)
+        case {"$message": message}:
+            if message["type"] == "tool" and message.get("tool_call_id") == old_call:
+                message = message | {"tool_call_id": new_call}
+            return messages_from_dict([{"type": message["type"], "data": message}])[0]
+        case {"$command": fields}:
+            return Command(**_revived(fields, old_call, new_call))
+        case {"$send": [node, arg]}:
+            return Send(node, _revived(arg, old_call, new_call))
+        case dict():
+            return {name: _revived(item, old_call, new_call) for name, item in value.items()}
+        case list():
+            return [_revived(item, old_call, new_call) for item in value]
+    return value
