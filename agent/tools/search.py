@@ -20,7 +20,26 @@ def web_search(query: str) -> str:
     except TimeoutException as error:
         raise TimeoutError("The search engines did not answer in time.") from error
     except DDGSException as error:
-        if str(error) == "No results found.":  # An engine that turns us away looks just the same.
-            raise ToolException("The search found nothing, or was blocked. Try other words.") from error
-        raise ConnectionError("The search engines cannot be reached. This machine may be offline.") from error
+        if _could_not_connect(error) and not _an_engine_answers(query):
+            raise ConnectionError("The search engines cannot be reached. This machine may be offline.") from error
+        raise ToolException("The search found nothing, or was blocked. Try other words.") from error
     return "\n\n".join(f"{hit['title']} ({hit['href']})\n{hit['body']}" for hit in hits)
+
+
+def _an_engine_answers(query: str) -> bool:
+    """`ddgs` asks several engines and reports only the last error, so one dead engine looks like no network."""
+    from ddgs import DDGS
+    from ddgs.engines import ENGINES
+
+    for engine in ENGINES["text"]:
+        try:
+            DDGS().text(query, backend=engine, max_results=1)
+        except Exception as error:
+            if _could_not_connect(error):
+                continue
+        return True
+    return False
+
+
+def _could_not_connect(error: Exception) -> bool:
+    return any(words in str(error) for words in ("ConnectError", "DNSError", "timed out"))

@@ -3,12 +3,13 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from .errors import UsageError
 
-# By what stands where the parser gave up.
+# Each pattern matches the text at the place where the parser failed.
 CURES = {
     r"//|/\*|#": "JSON has no comments. Remove this one.",
     r"['\u2018\u2019\u201c\u201d]": 'Use straight double quotes (").',
@@ -20,7 +21,7 @@ CURES = {
 }
 
 
-def read_json_object(path: Path) -> dict[str, Any]:
+def read_json_object(path: Path, loads: Callable[..., Any] = json.loads) -> dict[str, Any]:
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         for name, times in Counter(name for name, _ in pairs).items():
             if times > 1:
@@ -28,17 +29,24 @@ def read_json_object(path: Path) -> dict[str, Any]:
         return dict(pairs)
 
     try:
-        value = json.loads(path.read_bytes(), object_pairs_hook=without_repeats)
+        text = (data := path.read_bytes()).decode(json.detect_encoding(data))
+        value = loads(text, object_pairs_hook=without_repeats)
     except OSError as error:
         raise UsageError(f"{path} cannot be read: {error.strerror}. Check the path and its permissions.") from error
     except UnicodeDecodeError as error:
         raise UsageError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
     except json.JSONDecodeError as error:
-        where = f"line {error.lineno}, column {error.colno}"
-        raise UsageError(f"{path} is not JSON at {where}. {_cure(error)}") from error
+        raise UsageError(f"{path} is not JSON at {_place(error, text)}. {_cure(error)}") from error
     if not isinstance(value, dict):
         raise UsageError(f"{path} must hold one JSON object. Start it with {{.")
     return value
+
+
+def _place(error: json.JSONDecodeError, text: str) -> str:
+    """A parser that allows comments counts without them, so the place is looked up again in the file's own text."""
+    found = text.find(error.doc[error.pos :].partition("\n")[0][:12].rstrip(), error.pos)
+    in_file = json.JSONDecodeError(error.msg, text, max(found, error.pos))
+    return f"line {in_file.lineno}, column {in_file.colno}"
 
 
 def _cure(error: json.JSONDecodeError) -> str:

@@ -12,6 +12,7 @@ _keys: frozenset[str] = frozenset()
 
 
 def guard(key: str) -> None:
+    """From now on, this key is hidden wherever it appears."""
     global _keys
     if len(key) >= SHORTEST:
         escaped = json.dumps(key, ensure_ascii=False)[1:-1]
@@ -25,7 +26,7 @@ def guard_environment() -> None:
 
 
 def mask(data: bytes) -> bytes:
-    """For a binary format, in which the length must stay."""
+    """Hides keys in a binary format, where the length must stay the same."""
     for key in _keys:
         data = data.replace(found := key.encode(errors="replace"), b"*" * len(found))
     return data
@@ -35,3 +36,41 @@ def hide_keys(text: str) -> str:
     for key in sorted(_keys, key=len, reverse=True):  # one key may be the start of another
         text = text.replace(key, HIDDEN)
     return text
+
+
+class StreamedText:
+    """Hides keys in text that comes in pieces. It holds back an ending that may be the start of a key."""
+
+    def __init__(self) -> None:
+        self._held = ""
+
+    def add(self, piece: str) -> str:
+        """Gives what can be shown now."""
+        if not (_keys and piece):
+            return piece
+        text = self._held + piece
+        cut = min(_start_of_unfinished(key, text) for key in _keys)
+        while (earlier := min(_start_of_whole(key, text, cut) for key in _keys)) < cut:
+            cut = earlier  # never inside a key, which may end as another begins
+        shown, self._held = text[:cut], text[cut:]
+        return hide_keys(shown)
+
+    def finish(self) -> str:
+        """Gives what was held back. A long start of a key is hidden like a whole one."""
+        rest, self._held = hide_keys(self._held), ""
+        return HIDDEN if len(rest) >= SHORTEST and not rest.startswith(HIDDEN) else rest
+
+
+def _start_of_unfinished(key: str, text: str) -> int:
+    place = max(0, len(text) - len(key) + 1)
+    while (place := text.find(key[0], place)) >= 0:
+        if key.startswith(text[place:]):
+            return place
+        place += 1
+    return len(text)
+
+
+def _start_of_whole(key: str, text: str, cut: int) -> int:
+    """Where the key begins, if it lies across `cut`. Otherwise `cut`."""
+    place = text.find(key, max(0, cut - len(key) + 1))
+    return place if 0 <= place < cut else cut

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
+import jsonc
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
 from glassloop.config import keys
@@ -34,8 +35,8 @@ class Entry(BaseModel):
 
 
 def servers_in(file: Path) -> dict[str, Any]:
-    """Those that are switched on, each still to be read by `entry_of`, so that one bad entry spoils no other."""
-    settings = read_json_object(file)
+    """The entries that are switched on, as written. `entry_of` reads each, so that a bad one spoils no other."""
+    settings = read_json_object(file, jsonc.loads)  # editors allow comments and trailing commas
     servers = settings.get("mcpServers", settings.get("servers"))
     if not isinstance(servers, dict):
         raise UsageError(f'{file} has no "mcpServers" object. Write it like {EXAMPLE}.')
@@ -72,7 +73,8 @@ def _expanded(value: Any) -> Any:
 
 def _variable(match: re.Match[str]) -> str:
     name, default = match.groups()
-    known = {"workspaceFolder": str(Path.cwd()), "userHome": str(Path.home())}
+    known = {"workspaceFolder": str(Path.cwd()), "workspaceFolderBasename": Path.cwd().name}
+    known |= {"userHome": str(Path.home()), "/": os.sep, "pathSeparator": os.sep}
     if (value := os.environ.get(name) or known.get(name, default)) is not None:
         return value
     if name.startswith("input:"):

@@ -9,6 +9,7 @@ import tempfile
 import threading
 import warnings
 from collections import Counter, deque
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,13 +23,14 @@ from glassloop.runtime.exit_with_parent import exiting_with_parent
 from glassloop.runtime.toolbox import VALID_NAME, Toolbox
 
 from .config_file import Entry, entry_of, servers_in
+from .results import content_of
 
 if TYPE_CHECKING:
     from fastmcp import Client
 
 START_TIMEOUT = 60  # long enough for npx or uvx to fetch a server
 
-_running: list["McpServer"] = []  # a loop holds its tasks only weakly
+_running: list["McpServer"] = []  # keeps them from being collected, since an event loop holds its tasks weakly
 
 
 def add_mcp_tools(toolbox: Toolbox, file: Path, timeout: float) -> None:
@@ -37,7 +39,7 @@ def add_mcp_tools(toolbox: Toolbox, file: Path, timeout: float) -> None:
     os.environ.setdefault("FASTMCP_LOG_ENABLED", "false")  # faults are reported in our words, with keys hidden
     logging.getLogger("mcp").addHandler(logging.NullHandler())
     try:
-        with warnings.catch_warnings(action="ignore"):  # that it is in beta
+        with warnings.catch_warnings(action="ignore"):  # the adapter warns that it is in beta
             import langchain.mcp  # noqa: F401
     except ImportError as error:
         raise UsageError("--mcp needs a package that is not installed. Run: pip install 'langchain[mcp]'") from error
@@ -59,6 +61,18 @@ def add_mcp_tools(toolbox: Toolbox, file: Path, timeout: float) -> None:
         toolbox.tools[name] = server.offer(tool, name)
 
 
+class McpTool(BaseTool):
+    """Passes on every argument. LangChain's own tool would keep one named `config` or `run_manager` for itself."""
+
+    call: Callable[[dict[str, Any]], Any]
+
+    def _run(self, /, **arguments: Any) -> Any:
+        return self.call(arguments)
+
+    async def _arun(self, /, **arguments: Any) -> Any:
+        return await asyncio.to_thread(self.call, arguments)
+
+
 class McpServer:
     def __init__(
         self, name: str, written: Any, timeout: float, loop: asyncio.AbstractEventLoop, problems: list[str]
@@ -76,13 +90,13 @@ class McpServer:
         return list(self._tools.values())
 
     def offer(self, tool: StructuredTool, name: str) -> BaseTool:
-        async def call(**arguments: Any) -> Any:
-            calling = asyncio.run_coroutine_threadsafe(self._call(tool.name, arguments), self._loop)
-            return await asyncio.wrap_future(calling)
+        def call(arguments: dict[str, Any]) -> Any:
+            return asyncio.run_coroutine_threadsafe(self._call(tool.name, arguments), self._loop).result()
 
         hints = (tool.metadata or {}).get("mcp", {}).get("tool", {}).get("annotations", {})
         metadata = {"mcp_server": self.name, "side_effects": not hints.get("read_only_hint")}
-        return tool.model_copy(update={"name": name, "coroutine": call, "metadata": metadata})
+        described = {field: getattr(tool, field) for field in ("description", "args_schema", "handle_tool_error")}
+        return McpTool(name=name, call=call, metadata=metadata, **described)
 
     async def _call(self, name: str, arguments: dict[str, Any]) -> Any:
         client = await self._connect()
@@ -97,16 +111,14 @@ class McpServer:
                 raise
             if self._client is client:
                 self._client = None
-                self._report(f"stopped answering. {self._last_words()}It is tried again at the next call.")
+                self._report(f"stopped answering. {self._last_error()}It is tried again at the next call.")
                 with suppress(Exception):
                     await client.close()  # type: ignore[no-untyped-call]
             text = (
                 f"The MCP server {self.name!r} stopped answering. The call may have taken effect, so do not repeat it."
             )
             raise ToolException(text) from error
-        # A tool's message can hold only text, and an image would reach the model as pages of base64.
-        texts = [block.get("text", f"[{block['type']}: {block.get('url', 'not shown')}]") for block in blocks]
-        return "\n".join(texts) or (artifact or {}).get("structured_content", ""), None
+        return content_of(blocks, (artifact or {}).get("structured_content"))
 
     async def _connect(self) -> "Client[Any]":
         from langchain.mcp import MCPAdapter
@@ -121,7 +133,7 @@ class McpServer:
                     adapter = await MCPAdapter(client).__aenter__()  # never left: the session lasts as long as we do
                     tools = await adapter.list_tools()
             except Exception as error:
-                self._report(f"did not start. {self._last_words() or _reason(error, patience)}".strip())
+                self._report(f"did not start. {self._last_error() or _reason(error, patience)}".strip())
                 if client:
                     with suppress(Exception):
                         await client.close()  # type: ignore[no-untyped-call]
@@ -151,14 +163,14 @@ class McpServer:
             transport = StreamableHttpTransport(entry.url, headers=entry.headers)
         return Client(transport, elicitation_handler=decline, timeout=self._timeout)
 
-    def _last_words(self) -> str:
+    def _last_error(self) -> str:
         self._log.seek(0)
         lines = [line for line in deque(self._log, maxlen=20) if re.search(r"\w", line)]
         line = next((line for line in reversed(lines) if re.search("error", line, re.I)), lines[-1] if lines else "")
         return f"It said: {shorten(hide_keys(line), 300).removesuffix('.')}. " if line else ""
 
     def _report(self, fault: str) -> None:
-        """In place of its last one."""
+        """Replaces this server's entry in the list of problems. Empty text clears it."""
         if self._problem:
             self._problems.remove(self._problem)
         self._problem = hide_keys(f"The MCP server {self.name!r} {fault}") if fault else ""

@@ -7,6 +7,7 @@ import sys
 
 from fastmcp import FastMCP
 from fastmcp.exceptions import ToolError
+from fastmcp.tools import ToolResult
 from fastmcp.utilities.types import Image
 
 shop = FastMCP("shop")
@@ -30,6 +31,18 @@ def add(item: str) -> str:
 def photo() -> Image:
     """Show the shop."""
     return Image(data=b"not really a picture", format="png")
+
+
+@shop.tool
+def configure(config: dict, run_manager: str, callbacks: str, self: str) -> list:
+    """Takes the names that LangChain keeps for itself."""
+    return [config, run_manager, callbacks, self]
+
+
+@shop.tool
+def stock(summary: str = "") -> ToolResult:
+    """Gives its data only as structured content."""
+    return ToolResult(content=summary or [], structured_content={"tea": 3})
 
 
 @shop.tool

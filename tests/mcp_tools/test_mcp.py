@@ -2,16 +2,19 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from glassloop.config.errors import UsageError
 from glassloop.config.keys import hide_keys
+from glassloop.config.model_spec import address_in_environment
 from glassloop.log import approval
 from glassloop.mcp_tools.config_file import entry_of, servers_in
 from tests.support.browser import free_port, is_listening
 from tests.support.chat import COMMAND, IMPLEMENTATIONS, Chat, until
+from tests.support.providers import SERVERS
 from tests.support.server import call, calls
 
 SHOP, QUIET = str(Path(__file__).with_name("shop.py")), {"FASTMCP_CHECK_FOR_UPDATES": "off"}
@@ -60,6 +63,32 @@ def test_a_stdio_server_works_in_every_implementation_beside_servers_that_do_not
         turn = chat.ask(agent=agent)
         assert server.told()[:5] == ["tea: 7", "added tea", "3", "That is not for sale.", "[image: not shown]"]
         assert [made.status == "error" for made in turn.tool_calls.values()] == [False, False, False, True, False, True]
+
+
+def test_every_argument_arrives_and_structured_content_comes_back(home, server):
+    chat = Chat("--mcp", file_of(shop=STDIO))
+    reserved = {"config": {"a": 1}, "run_manager": "b", "callbacks": "c", "self": "d"}
+    for chat.thread in IMPLEMENTATIONS:
+        server.will(calls(("configure", reserved), ("stock", {}), ("stock", {"summary": "One item."})))
+        assert chat.ask(agent=chat.thread).answered
+        assert server.told() == ['[{"a":1},"b","c","d"]', '{"tea":3}', 'One item.\n{"tea":3}']
+    [offered] = [tool["function"] for tool in server.requests[0]["tools"] if tool["function"]["name"] == "configure"]
+    assert offered["parameters"]["properties"].keys() == reserved.keys()
+
+
+def test_a_published_server_works_with_every_provider(home, serve_model):
+    """The reference server `mcp-server-time`, from PyPI."""
+    file = file_of(time={"command": sys.executable, "args": ["-m", "mcp_server_time", "--local-timezone", "UTC"]})
+    chat = Chat("--mcp", file, "--tools", "calculator")
+    assert chat.workspace.toolbox().problems == []
+    noon = {"source_timezone": "UTC", "time": "12:00", "target_timezone": "Asia/Tokyo"}
+    for chat.thread in SERVERS:
+        provider = serve_model(chat.thread)
+        chat.settings = replace(chat.settings, server=address_in_environment("openai"))
+        provider.will(calls(("convert_time", noon), ("get_current_time", {"timezone": "Nowhere"})))
+        converted, refused = chat.ask(model=provider.model).tool_calls.values()
+        assert "T21:00:00+09:00" in converted.result and converted.result.count("time_difference") == 1
+        assert refused.status == "error" and "Nowhere" in refused.result
 
 
 def test_tools_need_approval_unless_they_only_read(home, server):
@@ -115,6 +144,25 @@ def test_the_file_of_vs_code_and_its_variables_are_understood(home):
     entry = entry_of(servers_in(file)["shop"])
     assert entry.headers == {"Authorization": "Bearer a-pass-that-is-private", "Mode": "fast"}
     assert hide_keys("a-pass-that-is-private") == "[key hidden]"
+
+
+COMMENTED = """// Servers
+{
+  /* one,
+     only */
+  "servers": {
+    "shop": {"command": "${userHome}${/}shop", "args": ["http://a//b", "/*,]",],},  // mine
+  },
+}"""
+
+
+def test_comments_and_trailing_commas_are_allowed(home):
+    (file := home / "mcp.json").write_text(COMMENTED)
+    entry = entry_of(servers_in(file)["shop"])
+    assert (entry.command, entry.args) == (str(Path.home() / "shop"), ["http://a//b", "/*,]"])
+    file.write_text(COMMENTED.replace("${/}", "\\"))
+    with pytest.raises(UsageError, match="line 6, column 37. Write each backslash twice"):
+        servers_in(file)
 
 
 @pytest.mark.parametrize(

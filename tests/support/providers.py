@@ -213,7 +213,7 @@ class GeminiServer(ModelServer):
         return [part[kind] for content in self.requests[-1]["contents"] for part in content["parts"] if kind in part]
 
     def told(self):
-        return [str(result["response"]["output"]) for result in self.parts("functionResponse")]
+        return [str(result["response"].get("output", result["response"])) for result in self.parts("functionResponse")]
 
     def images(self):
         inline = [part["data"] for part in self.parts("inlineData") if "image/" in str(part.values())]

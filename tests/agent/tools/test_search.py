@@ -1,5 +1,7 @@
 """The real `ddgs` client, with one engine that points at loopback."""
 
+import json
+import socket
 import threading
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -49,6 +51,23 @@ def test_it_gives_three_hits_with_their_links(engine):
 @pytest.mark.parametrize("status", [200, 403])
 def test_no_hits_and_a_block_look_the_same(engine, status):
     engine.status, engine.hits = status, 0
+    with pytest.raises(ToolException, match="found nothing, or was blocked"):
+        web_search.invoke("tea")
+
+
+@pytest.mark.parametrize("status", [200, 403])
+def test_one_dead_engine_is_not_taken_for_no_network(engine, monkeypatch, status):
+    engine.status, engine.hits = status, 0
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))  # and does not listen
+        fields = {"name": "dead", "provider": "dead", "search_url": f"http://127.0.0.1:{ours.getsockname()[1]}/"}
+        monkeypatch.setitem(ENGINES["text"], "dead", type("Dead", (Duckduckgo,), fields))
+        with pytest.raises(ToolException, match="found nothing, or was blocked"):
+            web_search.invoke("tea")
+
+
+def test_a_page_that_an_engine_cannot_read_is_a_block(monkeypatch):
+    monkeypatch.setattr(Duckduckgo, "extract_results", lambda self, page: json.loads(page))
     with pytest.raises(ToolException, match="found nothing, or was blocked"):
         web_search.invoke("tea")
 
