@@ -17,6 +17,8 @@ def run_file(file: Path) -> dict[str, object]:
     try:
         spec.loader.exec_module(module)
     except (Exception, SystemExit) as error:
+        if "null bytes" in str(error) and b"\0" in file.read_bytes():
+            raise UsageError(f"{file} is not UTF-8 text: it looks like UTF-16. Save it again as UTF-8.") from error
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]
         line = lines[-1] if lines else getattr(error, "lineno", None) or 1
         raise UsageError(f"{file} failed to import at line {line}. {summary(error)}") from error

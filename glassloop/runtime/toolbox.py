@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import get_args, get_origin, get_type_hints
 
-from langchain_core.tools import BaseTool
+from langchain_core.tools import BaseTool, StructuredTool
+from langchain_core.tools.base import get_all_basemodel_annotations
 from langchain_core.utils.function_calling import convert_to_openai_tool
 
 from glassloop.agent.tools import BUILT_IN
@@ -34,6 +36,8 @@ def load_tools(sources: Iterable[str]) -> Toolbox:
             if toolbox.tools.setdefault(tool.name, tool) is not tool:
                 raise UsageError(f"{origins[tool.name]} and {source} both have a tool {tool.name!r}. Rename one.")
             origins[tool.name] = source
+            if isinstance(tool, StructuredTool) and "config" in tool.args:
+                toolbox.problems.append(f"LangChain will not pass {tool.name} its argument named config. Rename that.")
     return toolbox
 
 
@@ -50,14 +54,27 @@ def _tools_in(file: Path) -> list[BaseTool]:
 
 
 def _check(tool: BaseTool, file: Path) -> None:
-    from langgraph.prebuilt.tool_node import _get_all_injected_args
-
     if not VALID_NAME.fullmatch(tool.name):
         raise UsageError(f"{file}: providers refuse the name {tool.name!r}. Use up to 64 letters, digits, _ and -.")
-    injected = _get_all_injected_args(tool)
-    if injected.state or injected.store or injected.runtime:
+    if _needs_a_graph(tool):
         raise UsageError(f"{file}: {tool.name} needs its graph's state or runtime. Run that graph with --graph.")
     try:
         convert_to_openai_tool(tool)
     except Exception as error:
         raise UsageError(f"{file}: {tool.name} has no JSON schema. Use simpler types. {summary(error)}") from error
+
+
+def _needs_a_graph(tool: BaseTool) -> bool:
+    """Whether the tool has an argument that `ToolNode` would fill in from its graph."""
+    from langgraph.prebuilt import InjectedState, InjectedStore, ToolRuntime
+
+    def is_injected(hint: object) -> bool:
+        kind = get_origin(hint) or hint
+        injected = (InjectedState, InjectedStore, ToolRuntime)
+        is_marker = issubclass(kind if isinstance(kind, type) else type(kind), injected)
+        return is_marker or any(map(is_injected, get_args(hint)))
+
+    function = getattr(tool, "func", None) or getattr(tool, "coroutine", None)
+    hints = get_type_hints(function, include_extras=True) if function else {}
+    hints |= get_all_basemodel_annotations(tool.get_input_schema())
+    return "runtime" in hints or any(map(is_injected, hints.values()))

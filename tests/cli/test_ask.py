@@ -81,7 +81,7 @@ def test_any_name_is_a_conversation_of_its_own(ask, server):
         (["Go", "--agent", "scrach"], "Choose from scratch"),
         (["Go", "--model", "llama3"], "Write openai:llama3"),
         (["Go", "--model", "llama3:8b"], "write openai:llama3:8b"),
-        (["Go", "--model", "groq:llama"], "pip install langchain_groq"),
+        (["Go", "--model", "groq:llama"], "pip install langchain-groq"),
         (["Go", "--middleware", "approval"], "only to create_agent"),
         (["Go", *APPROVAL, "--needs-approval", "pai"], "no tool 'pai'"),
         (["Go", "--tools", "calculater"], "calculator"),

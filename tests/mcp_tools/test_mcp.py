@@ -161,7 +161,7 @@ def test_comments_and_trailing_commas_are_allowed(home):
     entry = entry_of(servers_in(file)["shop"])
     assert (entry.command, entry.args) == (str(Path.home() / "shop"), ["http://a//b", "/*,]"])
     file.write_text(COMMENTED.replace("${/}", "\\"))
-    with pytest.raises(UsageError, match="line 6, column 37. Write each backslash twice"):
+    with pytest.raises(UsageError, match=r"line 6, column 37\. Write each backslash twice"):
         servers_in(file)
 
 

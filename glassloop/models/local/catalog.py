@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -119,6 +120,11 @@ DEFAULT = CHOICES[0]
 
 def find(spec: str) -> LocalModel:
     """The model that `local`, a choice's spec, `local:PATH.gguf` or `local:REPO/FILE.gguf` names."""
+    if not find_spec("xllamacpp"):
+        raise LocalModelError(
+            "The built-in model needs xllamacpp, which has no ready build for this machine. Choose another model, "
+            "such as one on Ollama, or compile it with: pip install xllamacpp"
+        )
     if spec == "local":  # Someone who has only the earlier default keeps it, and need not download another.
         return SMOLLM2 if SMOLLM2.ready and not DEFAULT.model.ready else DEFAULT.model
     if choice := next((choice for choice in CHOICES if choice.spec == spec.lower()), None):
