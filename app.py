@@ -1,9 +1,11 @@
 """The app and its navigation. `glassloop serve` runs it, and so does `streamlit run app.py`."""
 
+from typing import Literal
+
 import streamlit as st
 
 from glassloop.config.errors import ExplainedError
-from glassloop.web import bridge, launch, live, session, signin, text
+from glassloop.web import bridge, evaluations, launch, live, session, signin, text
 from glassloop.web.live.route import ROUTE
 
 
@@ -12,12 +14,14 @@ def main() -> None:
     st.set_page_config("Glassloop", "🔄", layout="wide")
     bridge.style()
     chat = st.Page("pages/chat.py", title="Chat", icon=":material/chat_bubble:", default=True)
+    once_used: Literal["visible", "hidden"] = "visible" if evaluations.are_in_use() else "hidden"
     page = st.navigation(
         [
             chat,
             st.Page("pages/compare.py", title="Compare", icon=":material/compare_arrows:"),
             st.Page("pages/learn.py", title="Learn", icon=":material/school:"),
             st.Page("pages/tools.py", title="Tools", icon=":material/handyman:"),
+            st.Page("pages/evaluations.py", title="Evaluations", icon=":material/checklist:", visibility=once_used),
         ]
     )
     try:

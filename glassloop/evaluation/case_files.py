@@ -15,6 +15,7 @@ from glassloop.config.errors import UsageError
 from glassloop.log.to_json import DEEPEST, deeper_than, to_json
 
 COLUMNS = ("input", "expected", "tools", "inputs", "outputs")
+NO_TOOLS = "none"  # in the tools column
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50  # rows, which leaves room for a title and notes above it
 LARGEST_MB = 50
@@ -36,9 +37,11 @@ def read_rows(path: Path) -> Iterator[tuple[str, Row]]:
     return _json_rows(path, text) if _is_json(path, text) else _csv_rows(path, text)
 
 
-def append_row(path: Path, row: dict[str, str]) -> None:
-    """Adds a row in the file's own format and order of columns. A file that is missing is made."""
+def append_row(path: Path, row: dict[str, str]) -> bool:
+    """Adds a row in the file's own format and order of columns, unless it is there. A file that is missing is made."""
     text = _text_of(path) if path.exists() else ""
+    if text.strip() and any(all(old.get(name, "") == row[name] for name in row) for _, old in read_rows(path)):
+        return False
     newline = "\r\n" if "\r\n" in text else "\n"
     added = io.StringIO(newline="")
     if text and not text.endswith(("\n", "\r")):
@@ -59,6 +62,7 @@ def append_row(path: Path, row: dict[str, str]) -> None:
             file.write(added.getvalue())
     except OSError as error:
         raise UsageError(f"{path} cannot be written: {error.strerror}. Check its folder, or close it.") from error
+    return True
 
 
 def as_text_cell(text: str) -> str:

@@ -13,9 +13,8 @@ from glassloop.user_graphs.inputs import input_of
 from glassloop.user_graphs.protocol import Description
 from glassloop.workspace import Workspace
 
-from .case_files import COLUMNS, Row, read_rows
+from .case_files import COLUMNS, NO_TOOLS, Row, read_rows
 
-NO_TOOLS = "none"
 BAD_ROWS_NAMED = 5
 
 

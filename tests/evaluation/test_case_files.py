@@ -69,8 +69,7 @@ CELL = st.text("a=+-@'\",;|\t\n é{", min_size=1).map(str.strip).filter(bool)
 
 
 @given(st.lists(st.fixed_dictionaries({"input": CELL, "expected": CELL}), min_size=1, max_size=3), st.booleans())
-def test_added_rows_are_read_back_as_they_were(tmp_path_factory, rows, as_json):
+def test_added_rows_are_read_back_as_they_were_and_once_each(tmp_path_factory, rows, as_json):
     file = tmp_path_factory.mktemp("cases") / ("cases.jsonl" if as_json else "cases.csv")
-    for row in rows:
-        append_row(file, row)
-    assert [row for _, row in read_rows(file)] == rows
+    added = [row for row in [*rows, *rows] if append_row(file, row)]
+    assert [row for _, row in read_rows(file)] == added == [row for n, row in enumerate(rows) if row not in rows[:n]]

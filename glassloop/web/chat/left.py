@@ -117,6 +117,8 @@ def _after(scene: Scene) -> None:
     elif turn and turn.end and not session.workspace().can(turn.setup).repair_history:
         user_graph.notices(turn)
     local_model.download_card(lambda: scene.running)
+    if not turn and local_model.upgrade_offer():
+        live.redraw_when(lambda: scene.newest is None, True)  # it belongs to the empty chat only
 
 
 def _pause_card(pause: TurnPaused) -> None:

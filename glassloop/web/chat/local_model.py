@@ -3,8 +3,10 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from glassloop.config.errors import ExplainedError
 from glassloop.config.model_spec import is_local
@@ -20,13 +22,14 @@ class Preparation:
     thread: threading.Thread | None = None
     waiting: Waiting | None = None
     problem: str = ""
+    larger: local.LocalModel | None = None  # what can be had in place of a file that was refused
 
     @property
     def running(self) -> bool:
         return bool(self.thread and self.thread.is_alive())
 
 
-_preparations: dict[str, Preparation] = {}  # by the model's spec
+_preparations: dict[local.LocalModel, Preparation] = {}
 _sizes: dict[local.LocalModel, int] = {}
 
 
@@ -50,46 +53,88 @@ def caveat() -> str:
 
 
 def warm() -> None:
-    if (model := chosen()) and model.ready and session.current().connection.model not in _preparations:
-        _prepare()
+    if (model := chosen()) and model.ready and model not in _preparations:
+        _prepare(session.current().connection.model)
 
 
 def download_card(is_turn_running: Callable[[], bool]) -> None:
     if not (model := chosen()) or model.ready:
         return
-    preparation = _preparations.get(session.current().connection.model, Preparation())
-    turn_is_running, downloading = is_turn_running(), preparation.running
-    live.redraw_when(lambda: (is_turn_running(), preparation.running), (turn_is_running, downloading))
-    if downloading and not turn_is_running:
-        live.look_every(0.5)
-        live.region(
-            "download", lambda: transcript.progress(preparation.waiting or Waiting(text="Starting the download"))
-        )
-    elif not turn_is_running:
+    live.redraw_when(is_turn_running, turn_is_running := is_turn_running())
+    with st.container(gap="xsmall"):
+        notice, buttons = st.container(), st.container(horizontal=True)
+    if not turn_is_running:  # a running turn shows the download itself
         try:
             size = _sizes[model] = _sizes.get(model) or local.download_size(model)
-            offer = f"{model.title} needs one download of {size / 1e9:.1f} GB. Your first message starts it too."
-            text.show(text.alert(preparation.problem or offer, "error" if preparation.problem else "info"))
+            offer = f"{model.title} needs one download of {_gigabytes(size)}. Your first message starts it too."
+            with notice:
+                _offer(
+                    session.current().connection.model,
+                    text.alert(offer, "info"),
+                    "Download the model",
+                    buttons,
+                    "primary",
+                )
         except local.LocalModelError as error:
-            text.show(text.alert(str(error)))
-    with st.container(horizontal=True):
-        if not (downloading or turn_is_running):
-            st.button("Download the model", icon=":material/download:", type="primary", on_click=_prepare)
-        st.button("Play a recorded run", icon=":material/play_arrow:", on_click=actions.play_recording, args=(True,))
+            text.show(text.alert(str(error)), notice)
+    buttons.button("Play a recorded run", icon=":material/play_arrow:", on_click=actions.play_recording, args=(True,))
 
 
-def _prepare() -> None:
+def upgrade_offer() -> bool:
+    """Shown to someone who has only the earlier default. They can chat with that while the new one downloads."""
+    better = local.upgrade_for(session.current().connection.model)
+    if not (better and chosen()) or signin.is_hosted():
+        return False
+    offer = text.hint(f"{better.model.title} is better with tools, and slower. {better.facts}.")
+    _offer(better.spec, offer, f"Get {better.model.title}", None, "secondary")
+    return True
+
+
+def _offer(
+    spec: str, html: str, label: str, place: DeltaGenerator | None, kind: Literal["primary", "secondary"]
+) -> None:
+    """An offer and its button, or the download's progress."""
+    model = local.find(spec)
+    preparation = _preparations.get(model, Preparation())
+    if preparation.running:
+        live.look_every(0.5)
+        live.redraw_when(lambda: preparation.running and not model.ready, True)
+        starting = Waiting(text="Starting the download")
+        live.region("download", lambda: transcript.progress(preparation.waiting or starting))
+        return
+    if larger := preparation.larger:
+        label = f"Download {_gigabytes(larger.size)}"
+        html = text.alert(
+            f"Hugging Face refused the ready file of {model.title}. Its publisher's weights can be downloaded instead, "
+            f"and converted here in a minute or two. They are {_gigabytes(larger.size)}.",
+            "wait",
+        )
+    text.show(text.alert(preparation.problem) if preparation.problem else html)
+    (place or st).button(label, icon=":material/download:", type=kind, on_click=_prepare, args=(spec, larger))
+
+
+def _prepare(spec: str, agreed: local.LocalModel | None = None) -> None:
+    """Downloads no more than was offered: the model's own file, or the larger download that was agreed to."""
     from glassloop.models.warm_up import start_local
 
-    setup = session.setup()
+    model, setup = local.find(spec), session.setup()
+    if model in _preparations and _preparations[model].running:
+        return
     tools = session.toolbox().pick(setup.tools)
-    preparation = _preparations[setup.model] = Preparation()
+    preparation = _preparations[model] = Preparation(larger=agreed)
 
     def work() -> None:
         try:
-            start_local(setup.model, setup.system_prompt, tools, lambda wait: setattr(preparation, "waiting", wait))
-        except ExplainedError as problem:
+            if (source := local.source_of(model)) in (model, agreed):
+                start_local(spec, setup.system_prompt, tools, lambda wait: setattr(preparation, "waiting", wait))
+            else:
+                preparation.larger = source
+        except (ExplainedError, local.LocalModelError) as problem:
             preparation.problem = str(problem)
 
     preparation.thread = threading.Thread(target=work, name="local model", daemon=True)
     preparation.thread.start()
+
+
+def _gigabytes(size: int | None) -> str:
+    return f"{(size or 0) / 1e9:.1f} GB"

@@ -11,6 +11,8 @@ from glassloop.log.inspection import Inspection, ModelRequest
 from glassloop.log.parts import Step
 from glassloop.web import messages, session, text
 
+from . import local_prompt
+
 MOST_SHOWN = 30
 NOT_CAPTURED = "No request was captured. An Agent Server does not reveal its own: run the graph from its source."
 
@@ -30,7 +32,12 @@ def requests_of(inspection: Inspection, step: Step) -> None:
     else:
         about = f"The exact {len(request.body.encode()):,} bytes sent to {request.url}"
     text.show(text.hint(about))
-    readable, raw, curl = st.tabs(["Readable", "Raw", "curl"], key="request-form", on_change="rerun")
+    ours = session.workspace().can(inspection.turn.setup).configure
+    forms = ["Readable", "Raw", "curl", *(["Prompt"] if is_local(inspection.turn.setup.model) and ours else [])]
+    readable, raw, curl, *prompt = st.tabs(forms, key="request-form", on_change="rerun")
+    if prompt and prompt[0].open:
+        with prompt[0]:
+            local_prompt.show(_parsed(request.body))
     if readable.open:
         text.show(_readable(request), readable)
     if raw.open:
