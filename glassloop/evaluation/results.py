@@ -16,6 +16,10 @@ class Score(Frozen):
     passed: bool | None = None  # None: a label, which neither passes nor fails a case
     comment: str = ""
 
+    @property
+    def verdict(self) -> str:
+        return f"scored {self.value:.3g}." if isinstance(self.value, float) else "not met."
+
 
 class Attempt(Frozen):
     """One run of one case."""
@@ -41,7 +45,7 @@ class Attempt(Frozen):
     def reason(self) -> str:
         """Why it failed."""
         failed = [score for score in self.scores if score.passed is False]
-        return self.detail or " ".join(f"{s.name}: {s.comment or f'scored {s.value}.'}" for s in failed)
+        return self.detail or " ".join(f"{score.name}: {score.comment or score.verdict}" for score in failed)
 
 
 class Run(Frozen):
@@ -118,10 +122,10 @@ def load(store: EvaluationStore, run: Run) -> Evaluation:
     return Evaluation(run, [CaseResult(attempts) for attempts in by_case.values()])
 
 
-def run_before(store: EvaluationStore, run: Run) -> Evaluation | None:
+def run_before(store: EvaluationStore, run: Run) -> Run | None:
     """The last earlier run of the same file."""
     body = store.before(run.file, run.started)
-    return load(store, Run.model_validate_json(body)) if body else None
+    return Run.model_validate_json(body) if body else None
 
 
 Change = Literal["better", "worse", "same", "new"]

@@ -138,7 +138,8 @@ def test_a_run_is_compared_with_the_one_before_even_if_rows_moved(cases, server,
 
     run("A,yes\nB,yes\nC,yes\n", "yes", "no", "yes")
     now = run("D,yes\nC,yes\nB,yes\nA,yes\n", "yes", "yes", "yes", "no")
-    assert changes(now, run_before(EvaluationStore(chat.store), now.run)) == ["new", "same", "better", "worse"]
+    store = EvaluationStore(chat.store)
+    assert changes(now, load(store, run_before(store, now.run))) == ["new", "same", "better", "worse"]
     assert not now
     assert repr(now) == '<3 of 4 cases passed; row 5: expected: The answer does not contain "yes".>'
 

@@ -39,7 +39,7 @@ def show() -> None:
 
 def _run(store: EvaluationStore, run: Run) -> None:
     evaluation, before = load(store, run), run_before(store, run)
-    changed = changes(evaluation, before) if before else []
+    changed = changes(evaluation, load(store, before)) if before else []
     text.show(views.heading(evaluation, before, changed))
     rows = list(zip(evaluation.results, changed or [None] * len(evaluation.results), strict=True))
     filters = {"All": rows, "Failed": [(result, change) for result, change in rows if not result.passed]}

@@ -22,14 +22,14 @@ def run_list(runs: Sequence[Run], current: Run) -> str:
     return f'<nav aria-label="Evaluation runs">{"".join(map(row, runs))}</nav>'
 
 
-def heading(evaluation: Evaluation, before: Evaluation | None, changed: Sequence[Change]) -> str:
+def heading(evaluation: Evaluation, before: Run | None, changed: Sequence[Change]) -> str:
     run, counts = evaluation.run, Counter(changed)
     about = f"{run.agent} · {_when(run)}" + (f" · each case {run.repeat} times" if run.repeat > 1 else "")
     title = f'<div class="gl-row"><h2>{text.escape(Path(run.file).name)}</h2>{text.hint(about)}</div>'
     since = ""
     if before:
         tags = "".join(text.tag(f"{counts[kind]:,} {kind}", tone) for kind, tone in TONES.items() if counts[kind])
-        earlier = text.button(f"<u>the run before</u> ({_when(before.run)}):", "run", before.run.id, "gl-link")
+        earlier = text.button(f"<u>the run before</u> ({_when(before)}):", "run", before.id, "gl-link")
         since = f'<div class="gl-row">{text.hint("Since")}{earlier}{tags or text.hint("no change")}</div>'
     return f'<div class="gl-stack">{title}<p>{text.escape(reports.summary(evaluation))}</p>{since}</div>'
 
