@@ -25,6 +25,8 @@ class ToolCall:
     rejected: bool = False  # by the user; the model gets that as an error
     children: list["Reply | ToolCall | GraphRun"] = field(default_factory=list)  # what ran inside it
     memories: list[MemoryUsed] = field(default_factory=list)
+    same_before: "ToolCall | None" = field(default=None, repr=False, compare=False)  # the same call, just before it
+    times_in_a_row: int = 1  # that this call gave this result
 
     @property
     def result(self) -> str:
@@ -35,6 +37,8 @@ class ToolCall:
     def answer(self, message: Message) -> None:
         self.message = message
         self.status = "error" if message.get("status") == "error" else "success"
+        if self.same_before and self.same_before.message and self.same_before.result == self.result:
+            self.times_in_a_row = self.same_before.times_in_a_row + 1
 
 
 @dataclass

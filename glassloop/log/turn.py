@@ -37,6 +37,7 @@ class Turn:
         self._replies_by_id: dict[str, Reply] = {}
         # By a step's or a graph's id, and the call's. Some models give the same id to calls in different sub-agents.
         self._calls_in: dict[tuple[str, str], ToolCall] = {}
+        self._last_asked: dict[str, dict[str, ToolCall]] = {}  # by graph, and then by name and arguments
         for event in rest:
             self.apply(event)
 
@@ -276,10 +277,21 @@ class Turn:
             known.get(str(call.get("id"))) or ToolCall(str(call.get("id")), str(call.get("name")), call.get("args"))
             for call in message.get("tool_calls", [])
         ]
+        if reply.calls and not known:
+            self._link_to_same_calls(reply)
         for call in reply.calls:
             self.tool_calls[call.id] = call
             for place in (reply.step, self._graph_of(reply.step), *[""] * reply.in_state):
                 self._calls_in[place, call.id] = call
+
+    def _link_to_same_calls(self, reply: Reply) -> None:
+        """A model that is stuck asks again for what it asked for in its last reply, or earlier in this one."""
+        graph, asked = self._graph_of(reply.step), dict[str, ToolCall]()
+        for call in reply.calls:
+            what = to_json([call.name, sorted(call.args.items()) if isinstance(call.args, dict) else call.args])
+            call.same_before = asked.get(what) or self._last_asked.get(graph, {}).get(what)
+            asked[what] = call
+        self._last_asked[graph] = asked
 
     def _see(self, message: Message, new: bool) -> None:
         """A message reached the state. Usually a model call or a tool call has already told us of it."""

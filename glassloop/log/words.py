@@ -7,6 +7,8 @@ from .parts import Reply, Step, ToolCall
 from .to_json import to_json
 from .turn import Turn
 
+STUCK_FROM = 3  # times in a row
+
 
 def doing(step: Step) -> str:
     replies = [child for child in step.children if isinstance(child, Reply)]
@@ -47,6 +49,8 @@ def marks(step: Step) -> list[str]:
     for call in step.tool_calls:
         found += [f"{call.name}, attempt {number} failed: {r.reason}" for number, r in enumerate(call.retries, 1)]
         found += [f"{call.name}: the result was cut from {call.cut_from:,} characters"] if call.cut_from else []
+        if call.times_in_a_row >= STUCK_FROM:
+            found.append(f"{call.name}: the same call gave the same result {call.times_in_a_row} times in a row")
     return found
 
 
