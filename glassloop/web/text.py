@@ -4,19 +4,25 @@
 """
 
 import json
+import re
 from functools import cache, lru_cache
 from html import escape as _escape
+from textwrap import dedent
 from typing import Any
 
 import streamlit as st
 from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
 from streamlit.delta_generator import DeltaGenerator
 
 from glassloop.config.keys import hide_keys
+from glassloop.log.maths import maths_plugin
+from glassloop.record.tracebacks import is_users
 
 FOLDED_FROM = 1200  # characters
 LONGEST_SHOWN = 60_000
 MOST_CELLS = 10_000
+FRAME = re.compile(r'^[ |]*File "(?P<file>.*)", line (\d+), in (.*)\n((?: {4}(?![ |]*File ).*\n)*)', re.MULTILINE)
 
 
 def escape(text: object) -> str:
@@ -29,7 +35,7 @@ def show(html: str, place: DeltaGenerator | None = None) -> None:
 
 def markdown(text: str) -> str:
     shown = text[:LONGEST_SHOWN]
-    # Short rows are filled out to the header's width, so a few characters can make a table that freezes the page.
+    # Markdown pads short rows to the header's width, so a little text can make a table big enough to freeze the page.
     blocks = [block.split("\n") for block in shown.split("\n\n") if "|" in block]
     cells = sum(len(lines) * max(line.count("|") for line in lines) for lines in blocks)
     rendered: str = _renderer(tables=cells <= MOST_CELLS).render(shown)
@@ -38,7 +44,8 @@ def markdown(text: str) -> str:
 
 def code(text: str, language: str = "") -> str:
     shown = text[:LONGEST_SHOWN]
-    return f'<pre class="gl-code" tabindex="0">{_highlighted(shown, language) or escape(shown)}</pre>{_rest(text)}'
+    block = f'<pre class="gl-code" tabindex="0">{_highlighted(shown, language) or escape(shown)}</pre>'
+    return block + _rest(text) if len(text) > LONGEST_SHOWN else _copyable(block)
 
 
 def data(value: Any) -> str:
@@ -48,6 +55,18 @@ def data(value: Any) -> str:
     if len(text) < FOLDED_FROM:
         return block
     return fold(f"{escape(' '.join(text[:70].split()))}… <small>{len(text):,} characters</small>", block)
+
+
+def traceback(report: str) -> str:
+    """Open at the last line of the user's own code, with the whole of it folded below."""
+    own = [frame for frame in FRAME.finditer(report) if is_users(frame["file"])]
+    whole = fold("Whole traceback" if own else "Traceback", code(report, "pytb"))
+    if not own:
+        return whole
+    file, line, function, source = own[-1].groups()
+    where = f"<b>{escape(function)}</b>, line {line} of <code>{escape(file)}</code>"
+    lines = code(dedent(source).rstrip()) if source else ""
+    return f'<div class="gl-stack"><p>In {where}</p>{lines}{whole}</div>'
 
 
 def fold(summary_html: str, html: str, opened: bool = False) -> str:
@@ -79,6 +98,10 @@ def attribute(value: object) -> str:
     return escape(json.dumps(value).replace("<", "\\u003c").replace(">", "\\u003e"))
 
 
+def _copyable(block: str) -> str:
+    return f'<div class="gl-copyable"><button type="button" data-copy="">Copy</button>{block}</div>'
+
+
 def _rest(text: str) -> str:
     left = len(text) - LONGEST_SHOWN
     return hint(f"{left:,} more characters are not shown. The export has them all.") if left > 0 else ""
@@ -104,8 +127,13 @@ def _link_open(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -
     return str(renderer.renderToken(tokens, index, options, env))
 
 
+def _fence(renderer: Any, *arguments: Any) -> str:
+    return _copyable(RendererHTML.fence(renderer, *arguments))
+
+
 @cache
 def _renderer(tables: bool) -> MarkdownIt:
-    renderer = MarkdownIt("js-default", {"highlight": _highlighted, "breaks": True})
+    renderer = MarkdownIt("js-default", {"highlight": _highlighted, "breaks": True}).use(maths_plugin)
     renderer.add_render_rule("link_open", _link_open)
+    renderer.add_render_rule("fence", _fence)
     return renderer.disable(["image"] if tables else ["image", "table"])

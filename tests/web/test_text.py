@@ -12,3 +12,16 @@ def test_a_table_that_would_be_filled_out_to_a_huge_size_stays_text():
 def test_something_that_only_looks_like_a_message_is_shown():
     odd = [{"type": "ai", "content": "kept", "tool_calls": calls} for calls in ([1], 5, [{"id": []}])]
     assert messages.state_view({"messages": odd}).count("kept") == 3
+
+
+def test_a_traceback_opens_at_the_last_frame_that_is_the_users_own():
+    report = (
+        "Traceback (most recent call last):\n"
+        '  File "/shop/graph.py", line 9, in node\n    total(order)\n'
+        '  File "/shop/prices.py", line 3, in total\n    return parse(order) < 1\n           ^^^^^^^^^^^^\n'
+        '  File "/venv/site-packages/library.py", line 70, in parse\n    raise ValueError\nValueError\n'
+    )
+    opened, folded = text.traceback(report).split("<details")
+    assert "<b>total</b>, line 3 of <code>/shop/prices.py</code>" in opened
+    assert "return parse(order) &lt; 1\n       ^^^" in opened
+    assert "library.py" not in opened and "library.py" in folded
