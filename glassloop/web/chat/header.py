@@ -8,6 +8,7 @@ from glassloop.agent.graphs import IMPLEMENTATIONS
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.agents import AGENTS, TAKES_MIDDLEWARE
 from glassloop.log import words
+from glassloop.log.cost import cost_of
 from glassloop.log.diagram import Diagram
 from glassloop.web import live, session, share, steps, text, user_graph
 from glassloop.web.widgets import bound
@@ -102,7 +103,8 @@ def _menu(scene: Scene) -> None:
         )
         turns = store.turns(conversation.id)
         totals = steps.tokens(sum(turn.tokens[0] for turn in turns), sum(turn.tokens[1] for turn in turns))
-        text.show(text.hint(f"{words.count(len(turns), 'turn')} · tokens: {totals}"))
+        facts = [words.count(len(turns), "turn"), f"tokens: {totals}", str(cost_of(*turns))]
+        text.show(text.hint(" · ".join(filter(None, facts))))
         share.export_buttons(conversation.id)
     with st.container(horizontal=True, vertical_alignment="center"):
         mermaid = Diagram(scene.shape, scene.view.folded).mermaid()

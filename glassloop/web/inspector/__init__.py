@@ -1,6 +1,7 @@
 """Everything about one step, or one node."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -8,7 +9,7 @@ from glassloop.log import words
 from glassloop.log.diagram import is_terminal
 from glassloop.log.inspection import Inspection
 from glassloop.log.parts import Step
-from glassloop.web import fork, session, text
+from glassloop.web import fork, live, session, text
 from glassloop.web.widgets import bound
 
 from . import request, step_views
@@ -27,7 +28,7 @@ def inspector(
         about = words.doing(step) if step else "has not run in this turn"
         marker = text.attribute([node, step and step.id])
         text.show(f'<div class="gl-row" data-view="{marker}"><h2>{text.escape(node)}</h2>{text.escape(about)}</div>')
-        if not is_terminal(node):
+        if not is_terminal(node) and session.workspace().can(session.current().chosen).hold:
             breaks = node in session.current().pace.breakpoints
             st.toggle("Breakpoint", **bound("breakpoint", breaks, lambda _: toggle_breakpoint(node), "value"))
     if not (inspection and step):
@@ -35,15 +36,22 @@ def inspector(
         return
 
     turn = inspection.turn
-    tabs = ["Request", "Reply"] * bool(step.replies) + ["Calls"] * bool(step.tool_calls) + ["State", "Route", "Source"]
+    tabs = {"failed": ["Error"], "active": [], "done": []}.get(step.status, ["Input"])
+    tabs += ["Request", "Reply"] * bool(step.replies) + ["Calls"] * bool(step.tool_calls) + ["State", "Route", "Source"]
     tabs += ["Fork"] if conversation and not turn.running else []
-    wanted = st.session_state.get("inspector-tab")
-    remember = bound("inspector-tabs", wanted if wanted in tabs else tabs[0], _remember_tab, "default")
+    # The tab stays the same from step to step, except that a step that failed or waits opens on why.
+    chosen_for, wanted = st.session_state.get("inspector-tab", ("", ""))
+    wanted = tabs[0] if step.status in ("failed", "held") and chosen_for != step.id else wanted
+    remember = bound(
+        "inspector-tabs", wanted if wanted in tabs else tabs[0], partial(_remember_tab, step.id), "default"
+    )
     match st.segmented_control("Inspect", tabs, required=True, label_visibility="collapsed", size="small", **remember):
+        case "Error" | "Input":
+            text.show(step_views.step_input(inspection, step))
         case "Request":
             request.requests_of(inspection, step)
         case "Reply":
-            text.show(step_views.replies(step, turn))
+            live.region("reply", lambda: step_views.replies(step, turn))
         case "Calls":
             text.show(step_views.calls(step))
         case "State":
@@ -56,5 +64,5 @@ def inspector(
             fork.fork_form(conversation, turn, step)
 
 
-def _remember_tab(tab: str) -> None:
-    st.session_state["inspector-tab"] = tab
+def _remember_tab(step: str, tab: str) -> None:
+    st.session_state["inspector-tab"] = step, tab

@@ -3,9 +3,10 @@
 from typing import Any
 
 from glassloop.log import words
+from glassloop.log.cost import Cost, call_costs, tokens_among
 from glassloop.log.inspection import Inspection
 from glassloop.log.parts import Reply, Step
-from glassloop.log.to_json import is_message, state_of, to_json
+from glassloop.log.to_json import Message, is_message, state_of, to_json
 from glassloop.log.turn import Turn
 from glassloop.web import messages, steps, text
 from glassloop.web.transcript import UNCHECKED
@@ -16,26 +17,32 @@ MOST_CHANGES = 40
 def replies(step: Step, turn: Turn) -> str:
     if turn.withholds_text:
         return text.hint(UNCHECKED)
-    return _stack([part for reply in step.replies for part in _reply(reply)])
+    costs = call_costs(turn, step.replies)
+    return _stack([part for reply, cost in zip(step.replies, costs, strict=False) for part in _reply(reply, cost)])
 
 
-def _reply(reply: Reply) -> list[str]:
+def _reply(reply: Reply, cost: Cost) -> list[str]:
     parts = [text.alert(f"Attempt {n} failed: {retry.reason}", "wait") for n, retry in enumerate(reply.retries, 1)]
     if not reply.original:
-        ending = (
-            "It shows here once it is whole." if reply.cut_off is None else reply.cut_off or "The turn ended first."
-        )
-        return [*parts, text.hint(ending), text.code(reply.text) if reply.text else ""]
+        ending = "" if reply.cut_off is None else reply.cut_off or "The turn ended before this reply did."
+        busy = '<p class="gl-hint gl-busy">The model is answering</p>'
+        return [*parts, text.hint(ending) if ending else busy, text.code(reply.text) if reply.text else ""]
     metadata = reply.original.get("response_metadata", {})
     facts = [f"finish reason: {metadata.get('finish_reason') or metadata.get('stop_reason') or 'none given'}"]
     facts += [f"tokens: {steps.tokens(*reply.tokens)}"] if any(reply.tokens) else []
+    facts += [*_token_details(reply.original), *filter(None, [str(cost)])]
     facts += [f"first token after {words.duration(reply.first_token - reply.started)}"] if reply.first_token else []
     parts.append(f'<div class="gl-row">{"".join(map(text.tag, facts))}</div>')
     if reply.repaired:
         parts += [text.alert(f"Repaired: {repair}", "wait") for repair in reply.repaired.repairs]
-        parts += [_heading("As it came"), text.data(reply.repaired.raw), _heading("After repair")]
+        parts += [_heading("As the model sent it"), text.data(reply.repaired.raw), _heading("After repair")]
     parts += [text.fold("Reasoning", text.code(reply.reasoning))] if reply.reasoning else []
     return [*parts, _value(reply.original), text.fold("All its fields", text.data(reply.original))]
+
+
+def _token_details(message: Message) -> list[str]:
+    cached, reasoning = tokens_among(message, "input", "cache_read"), tokens_among(message, "output", "reasoning")
+    return [f"{cached:,} from the cache"] * bool(cached) + [f"{reasoning:,} for reasoning"] * bool(reasoning)
 
 
 def calls(step: Step) -> str:
@@ -46,11 +53,30 @@ def calls(step: Step) -> str:
         parts += [f'<div class="gl-row">{head}</div>', text.hint("Arguments"), text.data(call.args)]
         parts += [text.alert(f"Attempt {n} failed: {retry.reason}", "wait") for n, retry in enumerate(call.retries, 1)]
         if call.error:
-            parts.append(text.alert(f"A bug, which the model is not told of. {call.error}"))
+            parts.append(text.alert(f"The tool has a bug. The model is not told about it. {call.error}"))
         elif call.message:
             cut = f", cut from {call.cut_from:,} characters" if call.cut_from else ""
             parts += [text.hint(f"Result{cut}"), text.data(call.result)]
     return _stack(parts)
+
+
+def step_input(inspection: Inspection, step: Step) -> str:
+    """What a step that did not finish was given, after its error if it failed."""
+    turn = inspection.turn
+    parts = []
+    if step.status == "failed":
+        parts = [text.alert(step.error or (words.ending(turn.end) if turn.end else "It failed."))]
+        parts += [text.traceback(turn.end.traceback)] if turn.end and turn.end.traceback else []
+        parts.append(_heading("Its input"))
+    if turn.withholds_text:
+        return _stack([*parts, text.hint(UNCHECKED)])
+    if step.input:
+        given = step.input.input
+    else:
+        before, after = inspection.states_around(step)
+        edited = step.status == "held" and (after if step.parent else inspection.state())
+        given = state_of(edited or before)
+    return _stack([*parts, messages.state_view(given, follows=False) if isinstance(given, dict) else _value(given)])
 
 
 def state(inspection: Inspection, step: Step) -> str:
