@@ -17,12 +17,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(flags: argparse.Namespace) -> int:
-    from glassloop.replay.export import as_json, export_of
-    from glassloop.replay.markdown import as_markdown
+    from glassloop.replay.export import as_json, export_of, markdown_of
 
     settings = load_settings(flags)
-    export = export_of(Workspace(settings).runner().store, checked_id(flags.thread))
-    data = (as_markdown(export.title, export.turns) if flags.markdown else as_json(export)).encode()
+    store, conversation = Workspace(settings).runner().store, checked_id(flags.thread)
+    data = (markdown_of(store, conversation) if flags.markdown else as_json(export_of(store, conversation))).encode()
     sys.stdout.buffer.write(data)
     if not flags.markdown and (megabytes := math.ceil(len(data) / 1e6)) > settings.limits.max_import_mb:
         say(f"glassloop: The file is large. To import it, add --max-import-mb {megabytes}.")

@@ -20,6 +20,7 @@ from glassloop.store.attachments import hash_of
 from glassloop.store.conversations import Conversation, Store, new_id
 from glassloop.store.large_values import MARK, put_back, take_out
 
+from .markdown import as_markdown, fork_notes
 from .validate_import import ImportCheck, InvalidTurn, over_the_limit
 
 FORMAT, VERSION = "glassloop-conversation", 2
@@ -41,6 +42,11 @@ def export_of(store: Store, conversation: str) -> Export:
     if not (turns := store.turns(conversation)):
         raise UsageError("This conversation has no turns yet, so there is nothing to export. Send a message first.")
     return Export(found.title, turns)
+
+
+def markdown_of(store: Store, conversation: str) -> str:
+    export = export_of(store, conversation)
+    return as_markdown(export.title, export.turns, fork_notes(store, conversation))
 
 
 def as_json(export: Export) -> str:

@@ -1,53 +1,106 @@
-"""A conversation as Markdown, for people to read. Whatever was typed or generated is fenced, so it stays text."""
+"""A conversation as Markdown for a bug report. It reads like the chat, with each turn's steps folded."""
 
-import re
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
 from glassloop.config.agents import title_of
-from glassloop.config.keys import hide_keys
-from glassloop.log import words
-from glassloop.log.parts import Step
+from glassloop.log import tree, words
+from glassloop.log.cost import cost_of
+from glassloop.log.diagram import Diagram
+from glassloop.log.parts import Reply, Step, ToolCall
 from glassloop.log.turn import Turn
+from glassloop.store.conversations import Store
 
-PUNCTUATION = re.compile(r"[\\`*_\[\]<>#|~$&!]")
-
-
-def as_markdown(title: str, turns: Sequence[Turn]) -> str:
-    return hide_keys("\n\n".join([f"# {_escaped(title)}", *(block for turn in turns for block in _turn(turn))])) + "\n"
+from .safe_markdown import escaped, fenced, prose, quoted
 
 
-def _turn(turn: Turn) -> Iterator[str]:
-    setup, (read, written) = turn.setup, turn.tokens
-    facts = [" + ".join([title_of(setup), *setup.middleware]), *([] if setup.graph else [setup.model])]
-    facts += [f"{read:,} tokens in, {written:,} out"] if read or written else []
-    yield f"## Turn {turn.number + 1}"
-    yield _escaped(" · ".join(facts))
-    yield "**You**" + " (again)" * turn.start.retry
-    yield _fenced(turn.question)
-    for reply in turn.transcript:
-        if reply.text and not turn.withholds_text:
-            yield "**Agent**" + " (cut off)" * (reply.cut_off is not None)
-            yield _fenced(reply.text)
-        for call in reply.calls:
-            yield f"**Tool** ({call.status}{', edited' * call.edited})"
-            yield _fenced(f"{call.name}({words.arguments(call.args)})" + (f"\n→ {call.result}" if call.result else ""))
-    if turn.end and not turn.answered:
-        yield f"**{turn.end.outcome.capitalize()}.** {_escaped(turn.end.message)}".strip()
-    if steps := words.listed_steps(turn):
-        yield "**Steps**"
-        yield "\n".join(f"{number}. {_escaped(_step(step))}" for number, step in enumerate(steps, 1))
+def as_markdown(title: str, turns: Sequence[Turn], notes: Mapping[int, list[str]] | None = None) -> str:
+    """`notes` go at the head of the turn with that number."""
+    blocks = [f"# {escaped(title)}"]
+    for turn in turns:
+        blocks += [f"## Turn {turn.number + 1}", *map(escaped, (notes or {}).get(turn.number, [])), *blocks_of(turn)]
+    shapes = {(_ran_by(turn), Diagram(turn.trail.shape).mermaid()): None for turn in turns if turn.trail.shape.nodes}
+    for name, mermaid in shapes:
+        blocks += [f"## Graph: {escaped(name)}", fenced(mermaid, "mermaid")]
+    return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _step(step: Step) -> str:
-    doing = words.doing(step) or ", ".join(f"runs {call.name}" for call in step.tool_calls)
-    time = f" ({words.duration(step.ended - step.started)})" if step.ended else ""
-    return ". ".join([f"{step.node}: {doing}".removesuffix(": ") + time, *words.marks(step)])
+def fork_notes(store: Store, conversation: str) -> dict[int, list[str]]:
+    """By turn: where the conversation was forked from another, and where others were forked from it."""
+    notes: dict[int, list[str]] = {}
+    if (found := store.find(conversation)) and found.parent:
+        original = store.find(found.parent)
+        name = f"“{original.title}” ({original.id})" if original else "a chat that has been deleted"
+        notes[found.parent_turn] = [f"From here on, this chat is a fork of {name}."]
+    for fork in store.forks_of(conversation):
+        notes.setdefault(fork.parent_turn, []).append(f"This turn was forked into “{fork.title}” ({fork.id}).")
+    return notes
 
 
-def _fenced(text: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}text\n{text}\n{fence}"
+def blocks_of(turn: Turn, formatted: Callable[[str], str] = prose) -> Iterator[str]:
+    """`formatted` is given each text that the chat shows as Markdown."""
+    yield "**You**" + " (edited)" * bool(turn.edited_question) + " (trying again)" * turn.start.retry
+    yield quoted(turn.edited_question or turn.question)
+    shown = set(map(id, turn.transcript))
+    for place, reply in enumerate([*turn.replies, None]):
+        for answer in (answer for answer in turn.answers if answer.after == place):
+            yield f"**{escaped(answer.node or 'The graph')} asked**"
+            yield formatted(answer.question) if isinstance(answer.question, str) else _data(answer.question)
+            yield "**You**"
+            yield quoted(answer.answer) if isinstance(answer.answer, str) else _data(answer.answer)
+        if reply and id(reply) in shown:
+            yield from _reply(reply, turn, formatted)
+    yield from _ending(turn)
+    yield _steps(turn)
 
 
-def _escaped(text: str) -> str:
-    return PUNCTUATION.sub(r"\\\g<0>", " ".join(text.split()))
+def _reply(reply: Reply, turn: Turn, formatted: Callable[[str], str]) -> Iterator[str]:
+    if reply.text.strip() and not turn.withholds_text:
+        yield "**Agent**" + " (cut off)" * (reply.cut_off is not None)
+        yield formatted(reply.text)
+    for call in reply.calls:
+        yield f"**Tool** {escaped(call.name)} ({_status(call)})"
+        yield fenced(f"{call.name}({words.arguments(call.args)})" + (f"\n→ {call.result}" if call.result else ""))
+
+
+def _status(call: ToolCall) -> str:
+    edits = ", arguments edited" * call.edited + ", result edited" * call.result_edited
+    return ("rejected" if call.rejected else call.status) + edits
+
+
+def _ending(turn: Turn) -> Iterator[str]:
+    if not turn.end:
+        yield "**Waiting for an answer.**" if turn.pause or turn.held else "**Still running.**"
+    elif not turn.answered:
+        yield f"**{turn.end.outcome.capitalize()}.** {escaped(turn.end.message)}".strip()
+        yield fenced(turn.end.traceback, "pytb") if turn.end.traceback else ""
+    elif turn.end.output is not None:
+        yield "**Output**"
+        yield _data(turn.end.output)
+
+
+def _steps(turn: Turn) -> str:
+    read, written = turn.tokens
+    facts = [_ran_by(turn), "" if turn.setup.graph else turn.setup.model]
+    facts += [f"{read:,} tokens in, {written:,} out" * bool(read or written), str(cost_of(turn))]
+    rows = [f"{'  ' * row.depth}- {escaped(_row(row))}" for row in tree.rows(turn)]
+    summary = f"<summary>{words.count(len(words.listed_steps(turn)), 'step')}</summary>"
+    body = [escaped(" · ".join(filter(None, facts))), *filter(None, ["\n".join(rows)])]
+    return "\n\n".join([f"<details>{summary}", *body, "</details>"])
+
+
+def _row(row: tree.Row) -> str:
+    time = f" ({words.duration(row.seconds)})" if row.seconds else ""
+    if isinstance(row.part, Step):
+        doing = words.doing(row.part)
+        return ". ".join([f"{row.name}{': ' * bool(doing)}{doing}{time}", *words.marks(row.part)])
+    return f"{row.name}: {_status(row.part) if isinstance(row.part, ToolCall) else row.part.status}{time}"
+
+
+def _ran_by(turn: Turn) -> str:
+    return " + ".join([title_of(turn.setup), *turn.setup.middleware])
+
+
+def _data(value: Any) -> str:
+    return fenced(value) if isinstance(value, str) else fenced(json.dumps(value, indent=2, ensure_ascii=False), "json")

@@ -14,7 +14,7 @@ from glassloop.log.history import settle
 from glassloop.log.to_json import Message, is_message, messages_of, state_of
 from glassloop.log.turn import Turn
 
-from .markdown import as_markdown
+from .markdown import blocks_of
 from .recording import recording_of
 
 LINES_PER_MB = 6_000_000  # copied to rebuild every state and request; at 50 MB, enough for 4,000 turns with a tool call
@@ -45,7 +45,7 @@ class ImportCheck:
                 self._check(event, ours=not start.setup.graph)
             turn = Turn(number, events)
             recording_of(turn, state, request)
-            as_markdown("", [turn])
+            list(blocks_of(turn, formatted=str))  # reads every part, as the page will
             settle([], turn)
         except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError) as error:
             raise InvalidTurn("a message, state or answer in it is malformed") from error

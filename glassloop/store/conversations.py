@@ -93,6 +93,9 @@ class Store:
             return [conversation]
         return self._select("owner = ? AND version_of = ? ORDER BY created", self.owner, conversation.version_of)
 
+    def forks_of(self, conversation: str) -> list[Conversation]:
+        return self._select("owner = ? AND parent = ? ORDER BY created", self.owner, conversation)
+
     def create(self, conversation: Conversation, turns: Sequence[Sequence[Event]]) -> None:
         """A whole conversation at once, such as a fork or an import. With no turns, it only says what will follow."""
         events = [(turn, seq, event) for turn, listed in enumerate(turns) for seq, event in enumerate(listed)]

@@ -11,16 +11,11 @@ from . import session, text
 
 def export_buttons(conversation: str) -> None:
     session.wait_until_loaded()
-    from glassloop.replay.export import as_json, export_of
-    from glassloop.replay.markdown import as_markdown
+    from glassloop.replay.export import as_json, export_of, markdown_of
 
     store = session.runner().store
     found = store.find(conversation)
     name = "-".join(re.findall(r"\w+", found.title.lower() if found else ""))[:48] or "conversation"
-
-    def markdown() -> str:
-        export = export_of(store, conversation)
-        return as_markdown(export.title, export.turns)
 
     with st.container(horizontal=True):
         st.download_button(
@@ -31,7 +26,14 @@ def export_buttons(conversation: str) -> None:
             help="Every step, to import elsewhere or to run with `glassloop replay`.",
             on_click="ignore",
         )
-        st.download_button("Export as Markdown", markdown, f"{name}.md", "text/markdown", on_click="ignore")
+        st.download_button(
+            "Export as Markdown",
+            lambda: markdown_of(store, conversation),
+            f"{name}.md",
+            "text/markdown",
+            help="To read, or to paste into a bug report. It cannot be imported.",
+            on_click="ignore",
+        )
 
 
 def import_form() -> None:

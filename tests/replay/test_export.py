@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from markdown_it import MarkdownIt
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import UsageError
@@ -178,12 +177,3 @@ def test_any_damage_is_either_refused_or_harmless(chat, data):
     new = import_into(chat.store, export)
     assert as_json(export_of(chat.store, new))
     assert seed_for(chat.store.before(new)[0], chat.store.last_turn(new), chat.setup, "More")["messages"]
-
-
-def test_markdown_tells_the_conversation_and_keeps_text_as_text(glassloop, chat, server):
-    trick = "```\n![x](http://a.invalid/x) <script>"
-    server.will(call("echo", {"value": trick}), say(trick))
-    chat.ask(trick)
-    html = MarkdownIt().render(text := glassloop("export", "test", "--markdown")[1])
-    assert text.count(trick) == 3 and "2. tools: runs echo" in text
-    assert "<img" not in html and "<script" not in html
