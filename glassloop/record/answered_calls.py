@@ -14,6 +14,7 @@ class CallFinder:
         self._emit = emit
         self._asked: dict[str, dict[str, Any]] = {}
         self._reported: set[str] = set()
+        self._heard: set[tuple[str, str]] = set()  # by step too, as parallel sub-agents may use one id
         self._began: dict[str, float] = {}
 
     def __call__(self, event: e.Event) -> None:
@@ -22,6 +23,7 @@ class CallFinder:
                 self._began[event.step] = event.at
             case e.ToolStarted():
                 self._reported.add(event.call)
+                self._heard.add((event.step, event.call))
             case e.ModelReplied():
                 self._note(event.message)
                 self._reported -= {str(call.get("id")) for call in event.message.get("tool_calls") or ()}  # ids recur
@@ -44,7 +46,7 @@ class CallFinder:
 
     def _report(self, message: Message, step: e.StepFinished) -> None:
         call = message.get("tool_call_id", "")
-        if (asked := self._asked.get(call)) and call not in self._reported:
+        if (asked := self._asked.get(call)) and call not in self._reported and (step.step, call) not in self._heard:
             began, name = self._began.get(step.step, step.at), str(asked.get("name"))
             self(e.ToolStarted(at=began, call=call, step=step.step, name=name, args=asked.get("args")))
             self(e.ToolFinished(at=step.at, call=call, step=step.step, message=message))

@@ -2,7 +2,7 @@
 
 import threading
 
-from . import graph_hooks, http_hooks, memory, model_calls, spans, tool_calls
+from . import aiohttp_hooks, graph_hooks, http_hooks, memory, model_calls, spans, tool_calls
 
 _installing = threading.Lock()
 _installed = False
@@ -13,7 +13,7 @@ def install() -> None:
     with _installing:
         if not _installed:
             spans.follow_into_threads()
-            for listener in (graph_hooks, model_calls, http_hooks, tool_calls, memory):
+            for listener in (graph_hooks, model_calls, http_hooks, aiohttp_hooks, tool_calls, memory):
                 listener.listen()
             _installed = True
 

@@ -1,12 +1,9 @@
-"""Listens at the HTTP clients that providers' libraries use. Headers are never recorded."""
+"""Listens at httpx, httpx2 and requests, which providers' libraries use. Headers are never recorded."""
 
 import io
-import json
 import re
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator, Mapping
 from datetime import timedelta
-from http import HTTPStatus
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -27,10 +24,9 @@ def listen() -> None:
     after_import("httpx", _listen_to_httpx)
     after_import("httpx2", _listen_to_httpx)
     after_import("requests", _listen_to_requests)
-    after_import("aiohttp", _listen_to_aiohttp)
 
 
-def _exchange(method: str, url: object, headers: Mapping[str, Any], body: object) -> Exchange | None:
+def exchange_of(method: str, url: object, headers: Mapping[str, Any], body: object) -> Exchange | None:
     span = current_span()
     if not (span and method.upper() == "POST" and isinstance(body, bytes | str) and body[:1] in (b"{", "{")):
         return None
@@ -49,19 +45,8 @@ def _exchange(method: str, url: object, headers: Mapping[str, Any], body: object
     return exchange_for(span, shown, text, hide_credentials)
 
 
-@contextmanager
-def _closed_on_error(exchange: Exchange) -> Iterator[None]:
-    try:
-        yield
-    except GeneratorExit:  # the reader has all that it wants
-        raise
-    except BaseException as error:
-        exchange.close(error)
-        raise
-
-
 def _copied(chunks: Any, exchange: Exchange) -> Iterator[bytes]:
-    with _closed_on_error(exchange):
+    with exchange.closed_on_error():
         for chunk in chunks:
             exchange.add(chunk)
             yield chunk
@@ -77,7 +62,7 @@ def _listen_to_httpx(httpx: Any) -> None:
             return _copied(self._stream, self._exchange)
 
         async def __aiter__(self) -> AsyncIterator[bytes]:
-            with _closed_on_error(self._exchange):
+            with self._exchange.closed_on_error():
                 async for chunk in self._stream:
                     self._exchange.add(chunk)
                     yield chunk
@@ -90,9 +75,9 @@ def _listen_to_httpx(httpx: Any) -> None:
             self._exchange.close()
             await self._stream.aclose()
 
-    def exchange_of(request: Any) -> Exchange | None:
+    def exchange_with(request: Any) -> Exchange | None:
         is_whole = isinstance(request.stream, httpx.ByteStream)  # an upload that is streamed can be read only once
-        return _exchange(request.method, request.url, request.headers, request.read()) if is_whole else None
+        return exchange_of(request.method, request.url, request.headers, request.read()) if is_whole else None
 
     def played(reply: HttpReply, request: Any) -> Any:
         headers = {"Content-Type": reply.content_type}
@@ -114,9 +99,9 @@ def _listen_to_httpx(httpx: Any) -> None:
 
     def sync_send(original: Function) -> Function:
         def send(client: Any, request: Any, **options: Any) -> Any:
-            if not (current_span() and (exchange := exchange_of(request))):
+            if not (current_span() and (exchange := exchange_with(request))):
                 return original(client, request, **options)
-            with _closed_on_error(exchange):
+            with exchange.closed_on_error():
                 reply = exchange.recorded
                 return heard(played(reply, request) if reply else original(client, request, **options), exchange)
 
@@ -124,9 +109,9 @@ def _listen_to_httpx(httpx: Any) -> None:
 
     def async_send(original: Function) -> Function:
         async def send(client: Any, request: Any, **options: Any) -> Any:
-            if not (current_span() and (exchange := exchange_of(request))):
+            if not (current_span() and (exchange := exchange_with(request))):
                 return await original(client, request, **options)
-            with _closed_on_error(exchange):
+            with exchange.closed_on_error():
                 reply = exchange.recorded
                 return heard(played(reply, request) if reply else await original(client, request, **options), exchange)
 
@@ -146,9 +131,9 @@ def _listen_to_requests(requests: Any) -> None:
 
     def wrap_send(original: Function) -> Function:
         def send(session: Any, request: Any, **options: Any) -> Any:
-            if not (exchange := _exchange(request.method or "", request.url, request.headers, request.body)):
+            if not (exchange := exchange_of(request.method or "", request.url, request.headers, request.body)):
                 return original(session, request, **options)
-            with _closed_on_error(exchange):
+            with exchange.closed_on_error():
                 reply = exchange.recorded
                 response = played(reply, request) if reply else original(session, request, **options)
             exchange.begin(response.status_code, response.headers)
@@ -163,88 +148,3 @@ def _listen_to_requests(requests: Any) -> None:
         return send
 
     wrap(requests.Session, "send", wrap_send)
-
-
-def _listen_to_aiohttp(aiohttp: Any) -> None:
-    class CopiedReader(aiohttp.streams.AsyncStreamReaderMixin):  # type: ignore[misc]
-        """Stands in for a response's `content`. Its `async for` and `iter_` forms call the methods that read."""
-
-        def __init__(self, reader: Any, exchange: Exchange) -> None:
-            self._reader, self._exchange = reader, exchange
-
-        def __getattr__(self, name: str) -> Any:
-            found = getattr(self._reader, name)
-            return self._copying(found) if name.startswith("read") and name != "read_nowait" else found
-
-        def _copying(self, read: Function) -> Function:
-            async def copy(*args: Any, **kwargs: Any) -> Any:
-                with _closed_on_error(self._exchange):
-                    got = await read(*args, **kwargs)
-                self._exchange.add(got[0] if isinstance(got, tuple) else got)
-                if self._reader.at_eof():
-                    self._exchange.close()
-                return got
-
-            return copy
-
-    class PlayedResponse(aiohttp.ClientResponse):  # type: ignore[misc]
-        """A response with no connection behind it."""
-
-        headers = url = request_info = history = None
-
-        def __init__(self, reply: HttpReply, url: Any) -> None:
-            self.status, self.url, self._reply, self._cache = reply.status, url, reply, dict[str, Any]()
-            self.reason = next((status.phrase for status in HTTPStatus if status == reply.status), "Error")
-            self.headers = {"Content-Type": reply.content_type}
-            self.content = _Lines(reply.body.encode())
-
-        async def read(self) -> bytes:
-            return self._reply.body.encode()
-
-        async def text(self, *_: Any, **__: Any) -> str:
-            return self._reply.body
-
-        async def json(self, *_: Any, **__: Any) -> Any:
-            return json.loads(self._reply.body)
-
-    class _Lines(aiohttp.streams.AsyncStreamReaderMixin):  # type: ignore[misc]
-        def __init__(self, body: bytes) -> None:
-            self._body = io.BytesIO(body)
-
-        async def readline(self, **_: Any) -> bytes:
-            return self._body.readline()
-
-        async def read(self, size: int = -1) -> bytes:
-            return self._body.read(size)
-
-        readany = read
-
-        def exception(self) -> None:
-            return None
-
-        def set_exception(self, *_: Any) -> None:
-            """Called when the response is released."""
-
-    def wrap_request(original: Function) -> Function:
-        async def request(session: Any, method: str, url: Any, **options: Any) -> Any:
-            if not current_span():
-                return await original(session, method, url, **options)
-            serialize: Callable[[Any], str] = session.json_serialize
-            body = options.get("data") if options.get("json") is None else serialize(options["json"])
-            headers = {**session.headers, **dict(options.get("headers") or {})}
-            if not (exchange := _exchange(method, url, headers, body)):
-                return await original(session, method, url, **options)
-            if reply := exchange.recorded:
-                exchange.begin(reply.status, {"Content-Type": reply.content_type})
-                exchange.add(reply.body.encode())
-                exchange.close()
-                return PlayedResponse(reply, url)
-            with _closed_on_error(exchange):
-                response = await original(session, method, url, **options)
-            exchange.begin(response.status, response.headers)
-            response.content = CopiedReader(response.content, exchange)
-            return response
-
-        return request
-
-    wrap(aiohttp.ClientSession, "_request", wrap_request)

@@ -130,6 +130,16 @@ class Exchange:
     def add(self, chunk: bytes) -> None:
         self._chunks.append(chunk)
 
+    @contextmanager
+    def closed_on_error(self) -> Iterator[None]:
+        try:
+            yield
+        except GeneratorExit:  # the reader has all that it wants
+            raise
+        except BaseException as error:
+            self.close(error)
+            raise
+
     def close(self, error: BaseException | None = None) -> None:
         if self.closed:
             return

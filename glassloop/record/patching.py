@@ -2,6 +2,7 @@
 
 import functools
 import importlib.util
+import logging
 import sys
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
@@ -23,9 +24,17 @@ def wrap(owner: Any, name: str, make_wrapper: Callable[[Function], Function]) ->
 def after_import(name: str, act: Callable[[ModuleType], None]) -> None:
     """Calls `act` with the module as soon as the program has imported it. A program that never does pays nothing."""
     if name in sys.modules:
-        act(importlib.import_module(name))  # waits, if another thread is still importing it
+        _try(act, importlib.import_module(name))  # waits, if another thread is still importing it
     else:
         sys.meta_path.insert(0, _ImportWatcher(name, act))
+
+
+def _try(act: Callable[[ModuleType], None], module: ModuleType) -> None:
+    """A release of a library that we do not know must not stop the program that imports it."""
+    try:
+        act(module)
+    except Exception as error:
+        logging.getLogger("glassloop").warning("Glassloop cannot record this version of %s: %r", module.__name__, error)
 
 
 class _ImportWatcher:
@@ -55,4 +64,4 @@ class _ActingLoader:
     def exec_module(self, module: Any) -> None:
         module.__loader__ = module.__spec__.loader = self._loader
         self._loader.exec_module(module)
-        self._act(module)
+        _try(self._act, module)
