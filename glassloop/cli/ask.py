@@ -7,6 +7,7 @@ import shlex
 import shutil
 import sys
 from contextlib import redirect_stdout
+from functools import partial
 
 from glassloop.config.errors import UsageError
 from glassloop.config.settings import load_settings
@@ -18,13 +19,14 @@ from glassloop.runtime.engine import RunControls
 from glassloop.runtime.feed import Feed
 from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import checked_id, new_id
+from glassloop.user_graphs.broken_history import close_and_go_on, fault_of, turn_that_broke
 from glassloop.workspace import Workspace
 
 from . import answers
 from .narrator import Narrator, say
 
 WAITING = 3
-OWN_FLAGS = {"arguments", "command", "message", "thread", "approve", "reject", "answer", "request"}
+OWN_FLAGS = {"arguments", "command", "message", "thread", "approve", "reject", "answer", "request", "close_calls"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     what.add_argument("--approve", action="store_true", help="run the calls that wait for approval")
     what.add_argument("--reject", metavar="REASON", nargs="?", const="", help="refuse them")
     what.add_argument("--answer", metavar="JSON", help='answer a waiting interrupt, or several as {"ID": ANSWER, ...}')
+    what.add_argument("--close-calls", action="store_true", help='close open calls as "outcome unknown", and go on')
     parser.add_argument("--thread", metavar="ID", help="the conversation; it is made if it is new")
     parser.add_argument("--request", metavar="ID", help="answer only if this is the request that waits")
     parser.add_argument("--json", action="store_true", help="print the events as JSON Lines")
@@ -54,8 +57,11 @@ def _converse(flags: argparse.Namespace, narrator: Narrator) -> int:
     for problem in [] if setup.graph else workspace.toolbox().problems:
         say(problem)
     thread = checked_id(flags.thread) if flags.thread is not None else new_id()
+    narrator.explain = partial(_open_call, flags, runner, thread) if setup.graph else narrator.explain
 
-    if flags.message is None:
+    if flags.close_calls:
+        feed = close_and_go_on(runner, thread, setup, controls)
+    elif flags.message is None:
         last = runner.store.last_turn(thread)
         feed = runner.resume(
             thread, answers.from_flags(flags, last), setup.model, controls, last.pause_id if last else ""
@@ -96,15 +102,34 @@ def _follow(runner: Runner, thread: str, feed: Feed, narrator: Narrator) -> Turn
     return feed.turn
 
 
-def _explain_wait(flags: argparse.Namespace, thread: str, turn: Turn) -> None:
-    assert turn.pause
+def _open_call(flags: argparse.Namespace, runner: Runner, thread: str, turn: Turn) -> str:
+    """Why a turn failed, if it began with a history that a provider refuses, and still has it."""
+    if (
+        not (fault := fault_of(runner.store, thread))
+        or turn_that_broke(runner.store, thread, fault).number == turn.number
+    ):
+        return ""
+    return (
+        f"The turn failed on a history that providers refuse, because {fault.reason}.\n"
+        f'To close it as "outcome unknown" and go on: {shlex.join(_command(flags, thread))} --close-calls'
+    )
+
+
+def _command(flags: argparse.Namespace, thread: str, *more: str) -> list[str]:
+    """This command again, with its settings and without what it asked."""
     program = "glassloop" if shutil.which("glassloop") == sys.argv[0] else sys.argv[0]
-    command = [program, "ask", f"--thread={thread}", f"--request={turn.pause_id}"]
+    command = [program, "ask", f"--thread={thread}", *more]
     for name, given in vars(flags).items():
         if name not in OWN_FLAGS and given is not None and given is not False:
             flag = "--" + name.replace("_", "-")
             values = given if isinstance(given, list) else [given]
             command += [flag] if given is True else [f"{flag}={value}" for value in values]
+    return command
+
+
+def _explain_wait(flags: argparse.Namespace, thread: str, turn: Turn) -> None:
+    assert turn.pause
+    command = _command(flags, thread, f"--request={turn.pause_id}")
     if all(approval.requests_in(interrupt) for interrupt in turn.pause.interrupts):
         say(f"To approve:\n  {shlex.join(command)} --approve\nTo reject:\n  {shlex.join(command)} --reject REASON")
     elif len(turn.pause.interrupts) > 1:

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Callable
 from typing import TextIO
 
 from glassloop.config.keys import hide_keys
@@ -22,6 +23,7 @@ def say(text: str, end: str = "\n") -> None:
 class Narrator:
     def __init__(self, as_json: bool, out: TextIO | None = None) -> None:
         self.as_json, self.out = as_json, out or sys.stdout
+        self.explain: Callable[[Turn], str] = lambda turn: ""  # a failure, better than its traceback would
         self._wait = ""
 
     def tell(self, event: e.Event, turn: Turn) -> None:
@@ -66,4 +68,4 @@ class Narrator:
         if turn.answered and not answer:
             say("The reply is empty.")
         elif not turn.answered:
-            say(end.traceback + words.ending(end))
+            say((end.outcome == "failed" and self.explain(turn)) or end.traceback + words.ending(end))

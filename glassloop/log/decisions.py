@@ -1,5 +1,6 @@
 """Folds what the user decided in a turn: approvals, answers and edits, and what waits for a decision now."""
 
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -46,7 +47,8 @@ class Decisions:
     so_far: dict[tuple[str, int], Any] = field(default_factory=dict)  # for this pause, by interrupt and request
     edits: list[e.Continued] = field(default_factory=list)  # without those that were refused
     repeats: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by held step: the calls that it asks about
-    allowed: set[str] = field(default_factory=set)  # of those calls
+    asked_by: set[str] = field(default_factory=set)  # the steps that were given an answer or a decision
+    allowed: set[str] = field(default_factory=set)  # guarded calls that the user let run
 
     def apply(self, turn: "Turn", event: e.Event) -> None:
         """Called before the turn applies the event."""
@@ -82,6 +84,7 @@ class Decisions:
         return list(dict.fromkeys(call for step in held for call in self.repeats.get(step.id, ())))
 
     def _take_answer(self, turn: "Turn", interrupt: e.Interrupt, answer: Any) -> None:
+        self.asked_by |= {interrupt.step} - {""}
         if not (requests := requests_in(interrupt)):
             if interrupt.id not in (FORK, BREAKPOINT):
                 self.answers.append(Answer(interrupt.node, interrupt.value, answer, len(turn.replies)))
@@ -102,6 +105,13 @@ def call_of(turn: "Turn", request: ApprovalRequest, taken: list[ToolCall | None]
     waiting = (call for call in turn.tool_calls.values() if call.status in ("asked", "running") and not call.rejected)
     alike = (call for call in waiting if (call.name, call.args) == (request.name, request.args))
     return turn.tool_calls.get(request.call) or next((c for c in alike if all(c is not t for t in taken)), None)
+
+
+def check_channels(names: Iterable[str], known: Sequence[str]) -> None:
+    """LangGraph would drop an update to a misspelt channel without a word."""
+    if unknown := [name for name in names if name not in known]:
+        cure = f"It has: {', '.join(known)}." if known else "It has none that can be edited."
+        raise UsageError(f"The state has no channel {unknown[0]!r}. {cure}")
 
 
 def _name(turn: "Turn") -> str:

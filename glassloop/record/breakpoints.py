@@ -5,57 +5,69 @@ turn is checked for before every step.
 """
 
 import threading
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
+from glassloop.config.errors import UsageError
 from glassloop.log import events as e
 
-from . import edits
+from . import channels, edits
+from . import private_api as private
 from .commands import Command, Pace, Release, Standing, Stop
+from .graph_spans import GraphSpan, StepSpan
 from .run_context import RunContext
 
 SLOW_MOTION = 1.2  # seconds before each step
 
-CheckCall = Callable[[str, dict[str, Any]], str]  # why a tool would refuse these arguments, if it would
+
+@dataclass
+class Update:
+    """Edits of channels, which are made once in each run of the graph that reaches the step."""
+
+    step: str
+    edits: list[e.Edit]
+    made_in: GraphSpan | None = None
 
 
 class Breakpoints:
-    def __init__(self, run_context: RunContext, pace: Pace, check_call: CheckCall, on_edit: Callable[[], None]) -> None:
-        self.run_context, self.pace, self._check_call, self._on_edit = run_context, pace, check_call, on_edit
-        self.state: Any = None  # the graph's latest; it shares its messages with the steps' inputs
+    def __init__(self, run_context: RunContext, pace: Pace) -> None:
+        self.run_context, self.pace = run_context, pace
         self.guard = e.Guard()
-        self._edits: list[e.Edit] = []
-        self._cleared: set[str] = set()  # guarded calls that may run
-        self._held: dict[str, Any] = {}  # each held step's input
+        self._cleared: set[str] = set()  # guarded calls and steps that may run
+        self._asks_again: set[str] = set()
+        self._edits: list[e.Edit] = []  # of calls and messages
+        self._updates: list[Update] = []
+        self._held: dict[str, StepSpan] = {}
         self._changed = threading.Condition()
 
     def uphold(self, standing: Standing) -> None:
         """Takes the decisions that were made before this run began."""
-        self._edits = [edit for decision in standing.edits for edit in decision.edits]
+        for decision in standing.edits:
+            self._remember(decision)
         self.guard, self._cleared = standing.guard, set(standing.guard.cleared)
+        self._asks_again = set(standing.asks_again)
+
+    @property
+    def guards(self) -> bool:
+        return bool(self.guard.tools or self.guard.calls or self.guard.steps)
 
     @property
     def are_set(self) -> bool:
         """If not, `pass_through` would do nothing, and an async step need not leave its event loop to call it."""
-        return bool(self._edits or self.guard.tools or self.guard.calls or self.pace != Pace())
+        return bool(self._edits or self._updates or self._asks_again or self.guards or self.pace != Pace())
 
-    def pass_through(self, step: str, node: str, given: Any) -> None:
-        if self._edits:
-            with self._changed:
-                self._make(self._edits, [given])
-        repeats = self._repeats_in(given)
-        if repeats or self.pace.speed == "step" or node in self.pace.breakpoints:
-            self._held[step] = given
-            self.run_context.emit(e.Held(step=step, calls=repeats))
-            with self._changed:
-                self._changed.wait_for(lambda: step not in self._held or self.run_context.halted.is_set())
-            self._cleared.update(repeats)
+    def pass_through(self, step: StepSpan) -> None:
+        with self._changed:
+            refusal = self._edit_again(step)
+        repeats = self._repeats_in(step)
+        if refusal or repeats or self.pace.speed == "step" or step.node in self.pace.breakpoints:
+            self._hold(step, repeats, refusal)
         elif self.pace.speed == "slow":
-            self.run_context.emit(e.Held(step=step, briefly=True))
+            self.run_context.emit(e.Held(step=step.step, briefly=True))
             self.run_context.sleep(SLOW_MOTION)
-        else:
-            return
-        self.run_context.emit(e.Released(step=step))
+            self.run_context.emit(e.Released(step=step.step))
+        for update in self._updates_at(step):
+            channels.read_again(step, [edit.target for edit in update.edits])
 
     def obey(self, command: Command) -> None:
         match command:
@@ -68,35 +80,96 @@ class Breakpoints:
         with self._changed:
             self._changed.notify_all()
 
-    def _repeats_in(self, given: Any) -> tuple[str, ...]:
+    def _hold(self, step: StepSpan, repeats: tuple[str, ...], refusal: str) -> None:
+        step.report_input()
+        self._held[step.step] = step
+        self.run_context.emit(e.Held(step=step.step, calls=repeats))
+        if refusal:
+            self.run_context.emit(e.EditRefused(reason=refusal))
+        with self._changed:
+            self._changed.wait_for(lambda: step.step not in self._held or self.run_context.halted.is_set())
+        self._cleared.update(repeats)
+        self.run_context.emit(e.Released(step=step.step))
+
+    def _repeats_in(self, step: StepSpan) -> tuple[str, ...]:
+        """The guarded calls that the step may run, or the step itself if it makes its own."""
         guard = self.guard
-        calls = edits.open_calls(given) if guard.tools or guard.calls else []
-        guarded = (str(call["id"]) for call in calls if call["name"] in guard.tools or call["id"] in guard.calls)
-        return tuple(call for call in guarded if call not in self._cleared)
+        calls = edits.open_calls(step.input) if guard.tools or guard.calls else []
+        guarded = [str(call["id"]) for call in calls if call["name"] in guard.tools or call["id"] in guard.calls]
+        guarded += [step.step] if step.step in guard.steps or step.node in guard.steps else []
+        return tuple(each for each in guarded if each not in self._cleared)
 
     def _release(self, command: Release) -> None:
-        wanted, inputs = list(command.decision.edits), list(self._held.values())
-        parts = list(edits.parts_in([inputs, self.state])) if wanted else []
-        if reason := next(filter(None, (self._refusal(edit, parts) for edit in wanted)), ""):
-            self.run_context.record(e.EditRefused(reason=reason, withdrawn=True))
+        decision, held = command.decision, list(self._held.values())
+        if not held:
             return
-        self._make(wanted, inputs)
-        self._edits += wanted
+        wanted = [edit for edit in decision.edits if edit.part != "channel"]
+        first = self._held.get(decision.steps[0], held[0]) if decision.steps else held[0]
+        try:
+            parts = _parts_around(held) if wanted else []
+            for edit in wanted:
+                edits.check(edit, parts)
+            self._update(first.graph, [edit for edit in decision.edits if edit.part == "channel"])
+        except UsageError as refusal:
+            self.run_context.record(e.EditRefused(reason=str(refusal), withdrawn=True))
+            return
+        self._edit(wanted, held)
+        self._remember(decision, first.graph)
         self.pace = Pace() if command.to_the_end else self.pace
-        for step in command.decision.steps:
+        for step in decision.steps:
             self._held.pop(step, None)
 
-    def _refusal(self, edit: e.Edit, parts: list[edits.Part]) -> str:
-        if not (found := edits.targets_of(edit, parts)):
-            return "That call or message is not in this step's input, so it cannot be edited here."
-        if isinstance(call := found[0], dict):
-            return self._check_call(call["name"], edit.value)
-        return "" if str(edit.value).strip() else "A message cannot be empty. Type some text."
+    def _remember(self, decision: e.Continued, made_in: GraphSpan | None = None) -> None:
+        self._edits += [edit for edit in decision.edits if edit.part != "channel"]
+        if decision.steps and (of_channels := [edit for edit in decision.edits if edit.part == "channel"]):
+            self._updates.append(Update(decision.steps[0], of_channels, made_in))
 
-    def _make(self, wanted: list[e.Edit], inputs: list[Any]) -> None:
-        parts = list(edits.parts_in([inputs, self.state])) if wanted else []
-        made = [edit for edit in wanted if edits.make(edit, parts)]
+    def _edit_again(self, step: StepSpan) -> str:
+        """Gives the reason if an edit cannot be made. The step must then not run as if there had been none."""
+        if step.step in self._asks_again and step.graph.loop:
+            self._asks_again.discard(step.step)
+            private.forget_answers(step.graph.loop, step.step)
+        self._edit(self._edits, [step])
+        for update in self._updates_at(step):
+            # A graph that saves only when it exits has saved the edited values.
+            if update.made_in is not step.graph and step.graph.loop.durability != "exit":
+                try:
+                    self._update(step.graph, update.edits)
+                except UsageError as refusal:
+                    self._updates.remove(update)
+                    return str(refusal)
+                update.made_in = step.graph
+        return ""
+
+    def _updates_at(self, step: StepSpan) -> list[Update]:
+        """Those made before this step, or before one beside it."""
+        loop = step.graph.loop
+        return [update for update in self._updates if loop and update.step in loop.tasks]
+
+    def _update(self, graph: GraphSpan, wanted: Sequence[e.Edit]) -> None:
+        if wanted:
+            channels.update(graph, wanted)
+            self._report(wanted)
+
+    def _edit(self, wanted: Sequence[e.Edit], steps: Sequence[StepSpan]) -> None:
+        parts = _parts_around(steps) if wanted else []
+        if made := [edit for edit in wanted if edits.make(edit, parts)]:
+            self._report(made)
+            for graph in _graphs_around(steps):
+                if graph.loop:
+                    private.save_whole(graph.loop, "messages")
+                    graph.report_state()
+
+    def _report(self, made: Sequence[e.Edit]) -> None:
         for edit in made:
             self.run_context.record(e.Edited(target=edit.target, value=edit.value, part=edit.part))
-        if made:
-            self._on_edit()
+
+
+def _graphs_around(steps: Sequence[StepSpan]) -> list[GraphSpan]:
+    """A subgraph shares its messages with the graph around it, so an edit shows in both."""
+    return list(dict.fromkeys([*(step.graph for step in steps), *filter(None, [steps[0].recorder.top])]))
+
+
+def _parts_around(steps: Sequence[StepSpan]) -> list[edits.Part]:
+    inputs, states = [step.input for step in steps], [graph.state for graph in _graphs_around(steps)]
+    return list(edits.parts_in([inputs, states]))

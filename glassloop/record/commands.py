@@ -12,6 +12,8 @@ from glassloop.config.frozen import Frozen
 from glassloop.log.events import Continued, Guard
 from glassloop.log.to_json import jsonable
 
+OVERWRITE = "__overwrite__"  # as a channel's update, {OVERWRITE: value} goes past its reducer
+
 
 class Stop(Frozen):
     kind: Literal["stop"] = "stop"
@@ -31,6 +33,7 @@ class Go(Frozen):
     pause: str = ""  # the turn's `pause_id`; empty for whatever is held now
     # A tool call's id to its arguments, or a message's to its text. They are recorded, so they must be storable.
     edits: dict[str, Annotated[Any, AfterValidator(jsonable)]] = Field(default_factory=dict)
+    update: dict[str, Annotated[Any, AfterValidator(jsonable)]] = Field(default_factory=dict)  # by channel
     to_the_end: bool = False  # of this turn, past any breakpoint
     stay: bool = False  # only make the edits, and go on holding
 
@@ -48,7 +51,7 @@ class Standing(Frozen):
 
     edits: tuple[Continued, ...] = ()
     guard: Guard = Guard()
-    asks_again: bool = False  # a step that failed after an answer gets no use of that answer
+    asks_again: tuple[str, ...] = ()  # the steps that failed after an answer, which may have been the cause
 
 
 Command = Annotated[Stop | Pace | Go | Release, Field(discriminator="kind")]

@@ -10,6 +10,7 @@ from typing import Any
 from langchain_core.messages import BaseMessage, ToolMessage
 from pydantic import BaseModel
 
+from glassloop.config.errors import UsageError
 from glassloop.log.events import Edit
 from glassloop.log.to_json import jsonable, text_of
 
@@ -59,6 +60,13 @@ def targets_of(edit: Edit, parts: list[Part]) -> list[Part]:
     else:
         found = [part for part in parts if isinstance(part, BaseMessage) and part.id == edit.target]
     return [part for part in found if edit.was is None or _value_of(part) in (edit.was, edit.value)]
+
+
+def check(edit: Edit, parts: list[Part]) -> None:
+    if not targets_of(edit, parts):
+        raise UsageError("That call or message is not in this step's input, so it cannot be edited here.")
+    if edit.part != "arguments" and not edit.value.strip():
+        raise UsageError("A message cannot be empty. Type some text.")
 
 
 def make(edit: Edit, parts: list[Part]) -> bool:

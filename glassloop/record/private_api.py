@@ -5,7 +5,7 @@
 
 from typing import Any
 
-from langgraph._internal._constants import CONFIG_KEY_RUNTIME, ERROR, INTERRUPT, PUSH
+from langgraph._internal._constants import CONFIG_KEY_RUNTIME, CONFIG_KEY_SCRATCHPAD, ERROR, INTERRUPT, PUSH, RESUME
 from langgraph._internal._runnable import RunnableCallable, RunnableSeq
 from langgraph.func import _TaskFunction as TaskFunction
 from langgraph.graph._branch import BranchSpec
@@ -29,9 +29,12 @@ __all__ = [
     "RunnableSeq",
     "TaskFunction",
     "find_subgraph_pregel",
+    "forget_answers",
     "read_channels",
+    "replace_channel",
     "retry",
     "runner",
+    "save_whole",
     "server_runtimes",
     "without_injected_args",
 ]
@@ -40,6 +43,26 @@ __all__ = [
 def without_injected_args(tool: Any, args: dict[str, Any]) -> Any:
     """What the model gave a tool, without the state, store and runtime that `ToolNode` adds."""
     return tool._filter_injected_args(args) if hasattr(tool, "_filter_injected_args") else args
+
+
+def replace_channel(loop: Any, name: str, channel: Any) -> None:
+    """The channel gets a new version too, or a checkpointer would keep the old value."""
+    loop.channels[name], versions = channel, loop.checkpoint["channel_versions"]
+    if loop.checkpointer_get_next_version:
+        versions[name] = loop.checkpointer_get_next_version(max(versions.values()), None)
+    save_whole(loop, name)
+
+
+def save_whole(loop: Any, name: str) -> None:
+    """A `DeltaChannel` is saved as the writes to it, and an edit is not one of those."""
+    if type(loop.channels.get(name)).__name__ == "DeltaChannel":
+        getattr(loop, "_delta_channels_forced_snapshot", set[str]()).add(name)
+
+
+def forget_answers(loop: Any, step: str) -> None:
+    """A task keeps the answers to its interrupts even if it fails. Without them it asks again."""
+    loop.tasks[step].config["configurable"][CONFIG_KEY_SCRATCHPAD].resume.clear()
+    loop.submit(loop.checkpointer_put_writes, loop.checkpoint_config, [(RESUME, [])], step)
 
 
 def server_runtimes() -> tuple[Any, Any]:

@@ -17,7 +17,7 @@ from . import hooks
 from . import private_api as private
 from .answer import answer_in
 from .answered_calls import CallFinder
-from .breakpoints import Breakpoints, CheckCall
+from .breakpoints import Breakpoints
 from .commands import Pace
 from .graph_spans import GraphSpan, StepSpan
 from .model_calls import Exchange, ModelCall
@@ -36,7 +36,6 @@ class Recorder:
         run_context: RunContext,
         pace: Pace | None = None,
         calls_made: int = 0,
-        check_call: CheckCall = lambda name, args: "",
         has_tool_boundary: bool = False,
     ) -> None:
         hooks.install()
@@ -44,7 +43,7 @@ class Recorder:
         if not has_tool_boundary:  # which reports every call that runs, so that there are none to find
             run_context.record = self.calls
         self.run_context = run_context
-        self.breakpoints = Breakpoints(run_context, pace or Pace(), check_call, on_edit=self._report_edited_states)
+        self.breakpoints = Breakpoints(run_context, pace or Pace())
         self.entrypoints: tuple[str, ...] = ()  # never held, as their tasks are
         self.first_state: Any = None  # for a graph that has none until it returns
         self.root = Span(self)
@@ -54,7 +53,6 @@ class Recorder:
         self.model_calls: dict[UUID, ModelCall] = {}  # LangChain's that have not ended
         self.open_exchanges: set[Exchange] = set()
         self._call_numbers = itertools.count(calls_made + 1)
-        self._holding: set[StepSpan] = set()
         self._asked: dict[str, e.Interrupt] = {}
         self._waiting: dict[str, e.Interrupt] = {}
         self._stopped_early = False  # by `interrupt_before` or `interrupt_after`
@@ -122,16 +120,10 @@ class Recorder:
 
     def hold(self, step: StepSpan) -> None:
         """Lets the breakpoints edit the step's input, or keep it waiting."""
-        if self.breakpoints.pace.speed == "step" or step.node in self.breakpoints.pace.breakpoints:
-            step.report_input()
-        self._holding.add(step)
-        try:
-            self.breakpoints.pass_through(step.step, step.node, step.input)
-        finally:
-            self._holding.discard(step)
+        self.breakpoints.pass_through(step)
 
     def see_state(self, state: Any) -> None:
-        self.breakpoints.state = self.output = state
+        self.output = state
         messages = state.get("messages") if isinstance(state, dict) else None
         messages = messages if isinstance(messages, list) else []
         self._replies_now = {message.id for message in messages if isinstance(message, AIMessage) and message.id}
@@ -163,12 +155,6 @@ class Recorder:
         self._stopped_early = unfinished or loop.status == "interrupt_after"
         with suppress(EmptyChannelError):
             self.output = private.read_channels(loop.channels, graph.output_channels)
-
-    def _report_edited_states(self) -> None:
-        """A message that was edited in a subgraph is the same object in the graphs around it."""
-        graphs = [step.graph for step in self._holding.copy()]
-        for graph in dict.fromkeys([*graphs, *filter(None, [self.top])]):
-            graph.report_state()
 
     def _finish(self) -> None:
         for exchange in self.open_exchanges.copy():  # replies that were not read to their end

@@ -21,7 +21,6 @@ from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import Conversation, new_id
 from glassloop.store.titles import title_for
 from glassloop.user_graphs.engine import Moment, UserGraphEngine
-from glassloop.user_graphs.inputs import input_of
 
 from .guard import guard_for_fork
 from .player import Player
@@ -66,6 +65,8 @@ def fork(
     step = step if changes.question in (None, turn.question) else None
     if not step and (changes.results or changes.update):
         raise UsageError(AFRESH)
+    if step:
+        runner.engine_for(changes.setup).check_update(changes.setup, step.node, changes.update)
     if changes.run_again and step and changes.results.keys() & {call.id for call in _calls_at(turn, step)}:
         raise UsageError("A tool that runs again gives a result of its own. Either edit the result, or run it again.")
 
@@ -126,15 +127,12 @@ class _Fork:
     def start_afresh(self) -> None:
         setup, question = self.changes.setup, self.changes.question
         question = self.turn.question if question is None else question
-        if self.checkpoints and setup.graph:
-            input_of(question, self.checkpoints.description(setup.graph))
+        self.runner.engine_for(setup).check_input(setup, question)
         self.copy(Moment(self.attempts[0]))
         self.runner.ask(self.new, question, setup, self.controls, guard=self._guard())
 
     def replay_up_to(self, step: Step) -> None:
         turn, changes = self.turn, self.changes
-        if changes.update:
-            raise UsageError("A fork of a built-in graph cannot update the state. Edit it at a breakpoint instead.")
         recording = recording_of(turn, *self.runner.store.before(self.original, turn.number))
         recording = recording.before(_live_from(turn, step, changes.run_again))
         recording = replace(recording, results=[_kept(result, turn, changes) for result in recording.results])
@@ -154,8 +152,10 @@ class _Fork:
         if not all(call in kept.tool_calls and kept.tool_calls[call].message for call in changes.results):
             raise UsageError("That tool had not answered before this step. Fork from a later step to edit its result.")
         wave = _wave_of(step)
-        edits = [edit for made in turn.decisions.edits if set(made.steps) & set(wave) for edit in made.edits]
+        later = turn.decisions.edits[len(kept.decisions.edits) :]
+        edits = [edit for made in later if set(made.steps) & set(wave) for edit in made.edits]
         edits += [e.Edit(part="result", target=call, value=text) for call, text in changes.results.items()]
+        edits += [e.Edit(part="channel", target=name, value=value) for name, value in changes.update.items()]
         # The pause is dated back, so that the time since the original ran counts as waiting.
         interrupt = e.Interrupt(id=FORK, value=f"This fork goes on from {step.node}.")
         pause = e.TurnPaused(at=kept.events[-1].at, interrupts=(interrupt,))

@@ -7,7 +7,7 @@ from glassloop.config.agent_setup import AgentSetup
 from glassloop.log.events import Guard
 from glassloop.log.turn import Turn
 from glassloop.runtime.engine import Engine
-from glassloop.runtime.standing import approved_calls
+from glassloop.runtime.standing import approved_calls, calling_by_themselves
 
 if TYPE_CHECKING:
     from glassloop.runtime.builtin import BuiltInEngine
@@ -25,7 +25,12 @@ def guard_for_fork(attempts: Sequence[Turn], engine: Engine, setup: AgentSetup, 
         return Guard(tools=tuple(sorted(tools - _needing_approval(engine, setup))))
     # The graph asks about new calls as it did before, but a copied checkpoint may hold an approval that was used.
     calls = [call for turn in attempts for call in (*approved_calls(turn), *turn.start.guard.calls)]
-    return Guard(tools=tuple(sorted(tools - reviewed)), calls=tuple(dict.fromkeys(calls)))
+    tools -= reviewed
+    nodes = set() if run_again else set(attempts[0].start.guard.steps)
+    for turn in attempts:
+        made = {call.id for call in turn.tool_calls.values() if call.name in tools}
+        nodes.update(step.node for step in calling_by_themselves(turn, made))
+    return Guard(tools=tuple(sorted(tools)), calls=tuple(dict.fromkeys(calls)), steps=tuple(sorted(nodes)))
 
 
 def harmless_tools(engine: Engine) -> set[str]:

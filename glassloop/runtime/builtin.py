@@ -1,6 +1,6 @@
 """The engine for our own implementations and recipes. Each turn gets a LangGraph thread, which ends with it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
@@ -33,7 +33,7 @@ from glassloop.store.conversations import folder_of
 from glassloop.store.database import Database
 
 from .engine import BUILT_IN, Emit, Job
-from .tool_boundary import fault_in, run_tool
+from .tool_boundary import run_tool
 from .toolbox import Toolbox
 
 Graph = Pregel[Any, Any, Any, Any]
@@ -63,6 +63,13 @@ class BuiltInEngine:
 
     def describe(self, setup: AgentSetup) -> Blueprint:
         return self._blueprint(setup.model_copy(update={"model": "openai:any", "system_prompt": ""}))
+
+    def check_input(self, setup: AgentSetup, question: str) -> None:
+        """Any text will do."""
+
+    def check_update(self, setup: AgentSetup, node: str, update: Mapping[str, Any]) -> None:
+        if update:
+            raise UsageError("A fork of a built-in graph cannot update the state. Edit it at a breakpoint instead.")
 
     def driver(self, job: Job, emit: Emit) -> "BuiltInDriver":
         return BuiltInDriver(self, job, emit)
@@ -96,10 +103,7 @@ class BuiltInDriver:
         self.shape = engine.describe(setup).shape
         retries = any(middleware.MIDDLEWARE[name].retries for name in setup.middleware)
         self.run_context = RunContext(emit, engine.limits, job.controls.tape, leaves_retries=retries)
-        check_call = partial(fault_in, engine.toolbox.tools)
-        self.recorder = Recorder(
-            self.run_context, job.controls.pace, job.calls_made, check_call, has_tool_boundary=True
-        )
+        self.recorder = Recorder(self.run_context, job.controls.pace, job.calls_made, has_tool_boundary=True)
         self.recorder.entrypoints = self.shape.entrypoints
         self.recorder.breakpoints.uphold(job.standing)
 

@@ -1,6 +1,6 @@
 """An engine builds and drives graphs. The runner knows only this much of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -57,6 +57,7 @@ class Job:
     answers: dict[str, Any] | None = None  # to resume with, by the interrupt's id
     calls_made: int = 0  # to the model, before a pause
     retry: bool = False  # the question is already in the history
+    closes_calls: bool = False  # the seed's messages replace those that the graph has
     standing: Standing = field(default_factory=Standing)
 
 
@@ -73,6 +74,12 @@ class Engine(Protocol):
 
     def describe(self, setup: AgentSetup) -> Blueprint:
         """Raises `ExplainedError` if the setup cannot run."""
+
+    def check_input(self, setup: AgentSetup, question: str) -> None:
+        """Raises `UsageError` if the graph does not take this."""
+
+    def check_update(self, setup: AgentSetup, node: str, update: Mapping[str, Any]) -> None:
+        """Raises `UsageError` if the state that this node runs on cannot take the update."""
 
     def driver(self, job: Job, emit: Emit) -> Driver: ...
 

@@ -2,8 +2,9 @@
 
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import takewhile
 from weakref import WeakSet
 
 from glassloop.config.errors import ExplainedError, summary
@@ -77,6 +78,22 @@ class Run:
     def emit(self, event: e.Event) -> None:
         self._change(self._record, event)
 
+    def emit_all(self, events: Sequence[e.Event]) -> None:
+        """For events that happened elsewhere, and so hold nothing up: they are stored in one transaction."""
+
+        def record_all() -> None:
+            for event in takewhile(lambda _: self.turn.running, events):
+                self._record(event, later=True)
+            self._save()
+
+        self._change(record_all)
+
+    def abandon(self) -> None:
+        """Stores nothing more. Whoever opens the conversation next marks the turn as interrupted."""
+        with self._changed:
+            if not self.over.is_set():
+                self._finish()
+
     def _decide(self, go: Go) -> e.Continued | None:
         """Stores the decision. None if it is for an earlier hold, or is refused, or could not be stored."""
         with self._changed:
@@ -91,6 +108,7 @@ class Run:
                     return None
                 part: e.EditedPart = "text" if isinstance(value, str) else "arguments"
                 edits.append(e.Edit(part=part, target=target, value=value, was=call.args if call else None))
+            edits += [e.Edit(part="channel", target=name, value=value) for name, value in go.update.items()]
             steps = () if go.stay else tuple(step.id for step in turn.held)
             self.emit(decision := e.Continued(steps=steps, edits=tuple(edits)))
             return decision if turn.running else None
@@ -110,7 +128,7 @@ class Run:
             for watcher in self._watchers:
                 watcher.set()
 
-    def _record(self, event: e.Event) -> None:
+    def _record(self, event: e.Event, later: bool = False) -> None:
         if type(event) is e.TurnEnded:
             for reply in self.turn.replies:
                 if reply.call and not reply.ended:
@@ -118,7 +136,7 @@ class Run:
         event = event if type(event) in e.FLEETING else self._completed(event)
         if (clean := hide_keys(text := event.model_dump_json())) != text:
             event = e.parse_event(clean)
-        if type(event) in URGENT:
+        if type(event) in URGENT and not later:
             self._save(event)
         self._show(event)
 

@@ -12,9 +12,10 @@ from glassloop.config.keys import hide_keys
 from glassloop.config.limits import Limits
 from glassloop.log import events as e
 from glassloop.log.approval import requests_in
+from glassloop.log.decisions import BREAKPOINT
 from glassloop.log.delta import diff
 from glassloop.log.history import seed_for
-from glassloop.log.to_json import jsonable, lines_of, to_json, valid_text
+from glassloop.log.to_json import Message, jsonable, lines_of, to_json, valid_text
 from glassloop.log.turn import Turn
 from glassloop.record.commands import Command, Stop
 from glassloop.store.conversations import Store
@@ -53,10 +54,12 @@ class Runner:
         *,
         number: int | None = None,
         guard: e.Guard | None = None,
+        repaired: list[Message] | None = None,
     ) -> Feed:
         """Starts a turn. With `retry`, the question is the one that the history already ends on.
 
         `number` is the turn that the caller means to start. If that turn has this question already, nothing starts.
+        A `repaired` history replaces the one that a user's graph has.
         """
         question, (setup, controls) = self._checked(question), self._permitted(setup, controls)
         setup = AgentSetup.model_validate_json(hide_keys(to_json(setup)))
@@ -69,17 +72,19 @@ class Runner:
             last = self._close_last_turn(conversation)
             retried = last if retry and last and last.question == question else None  # another tab may have moved on
             state, request = self.store.before(conversation)
-            seed = seed_for(state, last, setup, None if retried else question)
+            seed = {"messages": repaired} if repaired else seed_for(state, last, setup, None if retried else question)
             lines = state if setup.graph else list(lines_of(seed))  # a user's graph keeps its own history
             holds = any(MIDDLEWARE[name].holds_answers for name in setup.middleware if name in MIDDLEWARE)
             guard = guard or (guard_for_retry(retried) if retried else e.Guard())
+            start = e.TurnStarted(question=question, setup=setup, retry=bool(retried), holds_answers=holds)
             events: list[e.Event] = [
-                e.TurnStarted(question=question, setup=setup, retry=bool(retried), holds_answers=holds, guard=guard),
+                start.model_copy(update={"guard": guard, "closes_calls": bool(repaired)}),
                 e.StateChanged(delta=diff(state, lines), seed=True),
             ]
             turn = Turn(last.number + 1 if last else 0, events)
             self.store.begin(conversation, question, turn.number, events)
-            job = replace(self._job(conversation, turn, setup, controls), seed=seed, retry=bool(retried))
+            job = self._job(conversation, turn, setup, controls)
+            job = replace(job, seed=seed, retry=bool(retried), closes_calls=bool(repaired))
             return self._start(Run(self.store, conversation, turn, lines, request, release), job, 1)
 
     def resume(
@@ -100,6 +105,8 @@ class Runner:
             state, request = self.store.before(conversation)
             for interrupt, answer in answers.items():
                 check_answer(waiting[interrupt], answer, request)
+            if isinstance(update := answers.get(BREAKPOINT), dict):
+                self.engine_for(setup).check_update(setup, "", update)
             self._add(conversation, turn, e.TurnResumed(answers=answers))
             job = replace(self._job(conversation, turn, setup, controls), answers=answers)
             return self._start(Run(self.store, conversation, turn, state, request, release), job, len(turn.events))

@@ -1,8 +1,9 @@
 """Decisions outlive the run in which they were made. Each new run of a turn gets them again, from the log."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from glassloop.log.events import Guard
+from glassloop.log.parts import Step, ToolCall
 from glassloop.log.turn import Turn
 from glassloop.record.commands import Standing
 
@@ -14,7 +15,7 @@ def standing_in(attempts: Sequence[Turn]) -> Standing:
     return Standing(
         edits=tuple(edit for attempt in attempts for edit in attempt.decisions.edits),
         guard=guard.model_copy(update={"cleared": (*guard.cleared, *sorted(turn.decisions.allowed))}),
-        asks_again=turn.start.retry and not turn.steps,
+        asks_again=() if turn.decisions.asked_by else _failed_after_an_answer(attempts[:-1]),
     )
 
 
@@ -27,7 +28,20 @@ def guard_for_retry(failed: Turn) -> Guard:
     began = [call.id for call in failed.tool_calls.values() if call.started and call.status != "crashed"]
     earlier = failed.start.guard
     calls = [*earlier.calls, *approved_calls(failed), *(call for call in began if call not in asks_again)]
-    return Guard(tools=earlier.tools, calls=tuple(dict.fromkeys(calls)))
+    steps = [*earlier.steps, *(step.id for step in calling_by_themselves(failed, set(calls)))]
+    return Guard(tools=earlier.tools, calls=tuple(dict.fromkeys(calls)), steps=tuple(dict.fromkeys(steps)))
+
+
+def calling_by_themselves(turn: Turn, calls: Collection[str]) -> list[Step]:
+    """The steps that made one of these calls although it was not in their input, where a guard would have seen it."""
+    asked_in = {call.id: step for step in turn.steps.values() for reply in step.replies for call in reply.calls}
+    in_input = {call.id for reply in turn.replies if reply.in_state for call in reply.calls}
+
+    def own(call: ToolCall, step: Step) -> bool:
+        asking = asked_in.get(call.id)
+        return asking is step if asking else call.id not in in_input and not turn.start.retry
+
+    return [s for s in turn.steps.values() if any(call.id in calls and own(call, s) for call in s.tool_calls)]
 
 
 def approved_calls(turn: Turn) -> list[str]:
@@ -42,3 +56,8 @@ def approved_calls(turn: Turn) -> list[str]:
         if review.call and kept and review.decision["type"] in ("approve", "edit"):
             calls.append(review.call.id)
     return calls
+
+
+def _failed_after_an_answer(attempts: Sequence[Turn]) -> tuple[str, ...]:
+    done = {step.id for attempt in attempts for step in attempt.steps.values() if step.status == "done"}
+    return tuple(sorted({step for attempt in attempts for step in attempt.decisions.asked_by} - done))

@@ -2,8 +2,15 @@
 
 from dataclasses import dataclass
 
+from glassloop.config.agent_setup import AgentSetup
+from glassloop.config.errors import UsageError
+from glassloop.log import history
+from glassloop.log.events import Guard
 from glassloop.log.to_json import Message, messages_of, state_of
 from glassloop.log.turn import Turn
+from glassloop.runtime.engine import RunControls
+from glassloop.runtime.feed import Feed
+from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import LAST, Store
 
 
@@ -23,8 +30,7 @@ def fault_in(messages: list[Message]) -> Fault | None:
         elif waiting:
             break
         else:
-            calls = [*message.get("tool_calls", []), *message.get("invalid_tool_calls", [])]
-            waiting, asking = {str(call.get("id")): str(call.get("name")) for call in calls}, message
+            waiting, asking = _calls_in(message), message
     return next((Fault(asking, f"the call to {name} has no result") for name in waiting.values()), None)
 
 
@@ -43,3 +49,42 @@ def turn_that_broke(store: Store, conversation: str, fault: Fault) -> Turn:
         if written and any(message and message.get("id") == written for message in messages):
             return turn
     return next((turn for turn in reversed(turns) if not fault_of(store, conversation, turn.number)), turns[0])
+
+
+def close_and_go_on(
+    runner: Runner, conversation: str, setup: AgentSetup, controls: RunControls, number: int | None = None
+) -> Feed:
+    """Gives each open call a result that says what is known of it, and lets the graph answer the last question."""
+    store = runner.store
+    last, messages = store.last_turn(conversation), messages_of(state_of(store.before(conversation)[0]))
+    if last and number is not None and last.number >= number and (feed := runner.follow(conversation)):
+        return feed  # a repeated click
+    if not (last and setup.graph and (fault := fault_in(messages))):
+        raise UsageError("This conversation has no open tool call to close.")
+    guard = Guard(tools=tuple(sorted({*_calls_in(fault.message).values(), *last.start.guard.tools})))
+    repaired = _closed(messages, turn_that_broke(store, conversation, fault))
+    return runner.ask(conversation, last.question, setup, controls, True, number=number, guard=guard, repaired=repaired)
+
+
+def _closed(messages: list[Message], broke: Turn) -> list[Message]:
+    """A node may run a call without our seeing it start, so only one that was declined is known not to have run."""
+    text = history.DECLINED if broke.end and broke.end.outcome == "declined" else history.UNKNOWN
+    closed: list[Message] = []
+    waiting: dict[str, str] = {}
+    for message in [*messages, None]:
+        if message and message["type"] == "tool":
+            closed += [message] if waiting.pop(str(message.get("tool_call_id")), None) else []
+            continue
+        for call, name in waiting.items():
+            finished = broke.tool_calls[call].message if call in broke.tool_calls else None
+            closed.append(finished or history.message("tool", text, tool_call_id=call, name=name, status="error"))
+        if message:
+            closed.append(message)
+            waiting = _calls_in(message)
+    return closed
+
+
+def _calls_in(message: Message) -> dict[str, str]:
+    """Each call's name, by its id."""
+    calls = [*message.get("tool_calls", []), *message.get("invalid_tool_calls", [])]
+    return {str(call.get("id")): str(call.get("name")) for call in calls}

@@ -1,15 +1,18 @@
 """What the engines for a user's graphs have in common, whether the graphs run here or on a server."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import UsageError
-from glassloop.log.shape import Blueprint
+from glassloop.log.decisions import check_channels
+from glassloop.log.shape import Blueprint, parent_of
 from glassloop.log.turn import Turn
 from glassloop.runtime.engine import Abilities, Driver, Emit, Job
 
-from .inputs import context_of
+from .inputs import context_of, input_of
 from .protocol import Description
 
 
@@ -49,6 +52,15 @@ class UserGraphEngine(ABC):
         description = self.description(setup.graph)
         context_of(setup.context, description.context)
         return description.blueprint
+
+    def check_input(self, setup: AgentSetup, question: str) -> None:
+        self.describe(setup)
+        input_of(question, self.description(setup.graph))
+
+    def check_update(self, setup: AgentSetup, node: str, update: Mapping[str, Any]) -> None:
+        """The channels of a graph that a tool runs are not known yet. There the step is held instead."""
+        if known := self.description(setup.graph).channels.get(parent_of(node)):
+            check_channels(update, known)
 
     def forget(self, key: str, turn: int) -> None:  # noqa: B027
         """The thread outlives its turns."""

@@ -57,7 +57,7 @@ class LocalEngine(UserGraphEngine):
     def driver(self, job: Job, emit: Emit) -> "LocalDriver":
         refuse_tape(job)
         description = self.description(job.setup.graph)
-        given = input_of(job.question, description) if job.answers is None else None
+        given = input_of(job.question, description) if job.answers is None and not job.closes_calls else None
         if begins(job):
             self.delete_thread(job.key)
         task = Task(
@@ -71,6 +71,7 @@ class LocalEngine(UserGraphEngine):
             context=context_of(job.setup.context, description.context),
             answers=job.answers,
             retry=job.retry,
+            closes_calls=job.closes_calls,
             pace=job.controls.pace,
             standing=job.standing,
             limits=self.limits,

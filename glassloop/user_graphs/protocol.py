@@ -28,6 +28,7 @@ class Description(Frozen):
     blueprint: Blueprint
     input: Schema
     context: Schema
+    channels: dict[str, tuple[str, ...]] = Field(default_factory=dict)  # by a subgraph's node, or "" for the graph
 
     @property
     def chats(self) -> bool:
@@ -47,6 +48,7 @@ class Task(Frozen):
     context: dict[str, Any]
     answers: dict[str, Any] | None
     retry: bool
+    closes_calls: bool
     pace: Pace
     standing: Standing
     limits: Limits

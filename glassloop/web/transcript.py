@@ -47,7 +47,7 @@ class Transcript:
 
 def _question(turn: Turn) -> str:
     if turn.start.retry:
-        return text.hint("Trying again")
+        return text.hint('Closed the open call as "outcome unknown"' if turn.start.closes_calls else "Trying again")
     edited = f" {text.tag('edited')}" if turn.edited_question else ""
     return f'<div class="gl-question">{text.escape(turn.edited_question or turn.question)}{edited}</div>'
 

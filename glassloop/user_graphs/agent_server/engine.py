@@ -89,6 +89,7 @@ class RemoteEngine(UserGraphEngine):
             blueprint=Blueprint(shape=shape_of(drawing), sources={}),
             # A server has no schema for a state that Pydantic refuses, and that is usually a chat's.
             input=schemas.get("input_schema") or schemas.get("state_schema") or {"properties": {"messages": {}}},
+            channels={"": tuple((schemas.get("state_schema") or {}).get("properties", ()))},
             context=schemas.get("context_schema") or schemas.get("config_schema") or {},
         )
         self._described[graph] = Description.model_validate_json(hide_keys(description.model_dump_json()))

@@ -54,6 +54,13 @@ class Parts:
                 self._run.emit(e.Noted(step=step, name="custom", data=jsonable(data)))
         self._finish_cached()
 
+    def next_step(self, task: dict[str, Any], state: Any) -> StepSpan:
+        """A step that the server has not started, because the run ended just before it."""
+        self.feed("tasks", {"id": task["id"], "name": task["name"]})
+        step = self._steps[task["id"]]
+        step.input = _revived(state)
+        return step
+
     def _graph_at(self, namespace: tuple[str, ...]) -> GraphSpan:
         if not (step := self._step_at(namespace)):
             return self._top

@@ -5,9 +5,11 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any, get_type_hints
 
+from langgraph.pregel import Pregel
 from langgraph.store.memory import InMemoryStore
 from pydantic import TypeAdapter
 
+from glassloop.log.shape import INSIDE
 from glassloop.log.to_json import jsonable
 from glassloop.record.blueprint.read import blueprint_of
 from glassloop.user_graphs.protocol import Description, Schema
@@ -19,7 +21,13 @@ blueprint = lru_cache(maxsize=16)(blueprint_of)
 
 async def describe(found: Any) -> Description:
     async with graph_from(found, {"configurable": {}}, InMemoryStore()) as graph:
-        return Description(blueprint=blueprint(graph), input=input_schema(graph), context=_context_schema(graph))
+        given, context = input_schema(graph), _context_schema(graph)
+        return Description(blueprint=blueprint(graph), input=given, context=context, channels=_channels(graph))
+
+
+def _channels(graph: Graph) -> dict[str, tuple[str, ...]]:
+    graphs = {"": graph} | {path.replace("|", INSIDE): each for path, each in graph.get_subgraphs(recurse=True)}
+    return {node: tuple(each.stream_channels_list) for node, each in graphs.items() if isinstance(each, Pregel)}
 
 
 def input_schema(graph: Graph) -> Schema:

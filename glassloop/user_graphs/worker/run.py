@@ -13,11 +13,11 @@ from langgraph.types import Command as Resume
 
 from glassloop.config.errors import ExplainedError
 from glassloop.log import events as e
-from glassloop.record.commands import Command, Stop
+from glassloop.record.commands import OVERWRITE, Command, Stop
 from glassloop.record.recorder import MOST_AT_ONCE, Recorder
 from glassloop.record.run_context import Halt, RunContext
 from glassloop.user_graphs.protocol import Task
-from glassloop.user_graphs.streams import breakpoint_pause, resumption
+from glassloop.user_graphs.streams import breakpoint_pause, command_for
 
 from .describe import blueprint
 from .load import Graph, graph_from
@@ -97,8 +97,10 @@ class TurnRun:
         if task.answers is not None:
             if saver.is_empty():
                 raise ExplainedError("The checkpoint that this turn paused at is not on this machine. Ask again.")
-            going_on = resumption(task.answers)
-            return Resume(**going_on.command) if going_on.command else None
+            return Resume(**command) if (command := command_for(task.answers)) else None
+        if task.closes_calls:
+            repaired = messages_from_dict([{"type": m["type"], "data": m} for m in task.messages])
+            return {"messages": {OVERWRITE: repaired}}
         if task.retry and saver.has_started(task.turn - 1) and (await graph.aget_state(config)).next:
             return None
         if not task.messages:

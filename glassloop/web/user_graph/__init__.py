@@ -9,9 +9,6 @@ import streamlit as st
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import ExplainedError
-from glassloop.log.turn import Turn
-from glassloop.replay.fork import fork_before
-from glassloop.user_graphs.broken_history import fault_of, turn_that_broke
 from glassloop.user_graphs.inputs import check, object_in
 from glassloop.user_graphs.protocol import Description, Schema
 from glassloop.web import session, signin, text
@@ -69,24 +66,10 @@ def input_form(setup: AgentSetup, send: Callable[[str], None]) -> bool:
     return True
 
 
-def notices(turn: Turn) -> None:
-    """Says why a provider would refuse the history, and offers a way back."""
-    runner, conversation = session.runner(), session.conversation()
-    if not (fault := fault_of(runner.store, conversation)):
-        return
-    began = turn_that_broke(runner.store, conversation, fault)
+def notices(turn: Any) -> None:
+    from glassloop.web.chat.open_call import notice
 
-    def go_back() -> None:
-        try:
-            session.open_conversation(fork_before(runner, conversation, began))
-            st.session_state["draft"] = began.question
-        except ExplainedError as problem:
-            st.session_state["own-fork-fault"] = str(problem)
-
-    why = f"A provider would refuse this history, because {fault.reason}. Glassloop does not repair your graph's state."
-    text.show(text.alert(why, "wait"))
-    _show_fault("own-fork-fault")
-    st.button(f"Fork from before turn {began.number + 1}", icon=":material/call_split:", on_click=go_back)
+    notice(turn)
 
 
 def revision() -> object:
