@@ -15,21 +15,17 @@ class Provider:
     url: str  # of its own service
     url_variables: tuple[str, ...]
     key_variables: tuple[str, ...]
-    extra: str = ""  # of ours, which installs its client
 
 
 PROVIDERS = {
     "openai": Provider("https://api.openai.com/v1", ("OPENAI_BASE_URL",), ("OPENAI_API_KEY",)),
     "anthropic": Provider(
-        "https://api.anthropic.com", ("ANTHROPIC_API_URL", "ANTHROPIC_BASE_URL"), ("ANTHROPIC_API_KEY",), "anthropic"
+        "https://api.anthropic.com", ("ANTHROPIC_API_URL", "ANTHROPIC_BASE_URL"), ("ANTHROPIC_API_KEY",)
     ),
     "google_genai": Provider(
-        "https://generativelanguage.googleapis.com",
-        ("GOOGLE_GEMINI_BASE_URL",),
-        ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
-        "google",
+        "https://generativelanguage.googleapis.com", ("GOOGLE_GEMINI_BASE_URL",), ("GOOGLE_API_KEY", "GEMINI_API_KEY")
     ),
-    "ollama": Provider("http://127.0.0.1:11434", ("OLLAMA_HOST",), ("OLLAMA_API_KEY",), "ollama"),
+    "ollama": Provider("http://127.0.0.1:11434", ("OLLAMA_HOST",), ("OLLAMA_API_KEY",)),
 }
 
 
@@ -51,9 +47,14 @@ class ModelAddress:
         except ValueError:
             valid = False
         if self.url and not valid:
-            raise UsageError("The base URL is not valid. Write it like http://localhost:11434/v1.")
+            raise UsageError("The base URL is not valid. Write it like http://localhost:8000/v1.")
         if self.url and parts.password:
             guard(parts.password)
+
+    @property
+    def server_name(self) -> str:
+        """The host and port, to show."""
+        return urlsplit(self.url).netloc.rpartition("@")[2]
 
 
 def address_in_environment(provider: str) -> ModelAddress:

@@ -1,11 +1,13 @@
 """Builds the chat model that a spec such as `openai:gpt-5.4-mini` names."""
 
+import shlex
+import sys
 from functools import cache, lru_cache
 from importlib import import_module
 
 from glassloop.config.errors import ExplainedError, UsageError, summary
 from glassloop.config.limits import Limits
-from glassloop.config.model_spec import PROVIDERS, ModelAddress, split
+from glassloop.config.model_spec import PROVIDERS, ModelAddress, address_in_environment, split
 
 from . import local
 from .boundary import Boundary
@@ -32,8 +34,8 @@ def check_installed(provider: str) -> None:
     try:
         import_module(f".providers.{provider}", __package__)
     except ImportError as error:
-        install = f'pip install ".[{PROVIDERS[provider].extra}]" in the project\'s folder'
-        raise UsageError(f"Models of {provider} need a package that is not installed. Run: {install}") from error
+        install = f"{shlex.quote(sys.executable)} -m pip install langchain-{provider.replace('_', '-')}"
+        raise UsageError(f"This provider needs a package that is not installed. Run: {install}") from error
 
 
 @cache
@@ -69,7 +71,7 @@ def connect(spec: str, address: ModelAddress, limits: Limits) -> Boundary:
 
 
 def _create(spec: str, address: ModelAddress | None, limits: Limits) -> Boundary:
-    """With no address, a provider's own variables are used. OpenAI's have been read into the settings already."""
+    """With no address, a provider's own variables are used."""
     provider, name = split(spec)
     if provider == "local":
         weights = local.find(spec)
@@ -77,6 +79,8 @@ def _create(spec: str, address: ModelAddress | None, limits: Limits) -> Boundary
         model = openai.create(weights.title, address, limits, **options)
         model._title, model._origin, model._context = weights.title, provider, limits.context_tokens or weights.context
         model._workarounds = frozenset()
+    elif provider == "openai":
+        model = openai.create(name, address or address_in_environment(provider), limits)
     elif provider in PROVIDERS:
         model = import_module(f".providers.{provider}", __package__).create(name, address, limits)
     else:

@@ -106,6 +106,17 @@ def explain(error: Exception, model: str, key_name: str) -> Exception:
     return error
 
 
+def explain_listing(error: Exception, server: str) -> str:
+    """Why a server gave no list of its models."""
+    status = transient_errors.status_of(error)
+    if status in (401, 403) or (status == 400 and NO_KEY.search(str(error))):
+        return f"{server} refused the key. Check that it is whole, and that it is for this server."
+    if transient_errors.is_lost_connection(error) or transient_errors.is_timeout(error):
+        return f"{server} cannot be reached. Check that it is running, and that the base URL is right."
+    said = f" The server said: {_message_of(error)}" if status and status != 404 else ""
+    return f"{server} gave no list of models. Check the base URL (most end in /v1), or type a model's name.{said}"
+
+
 def refusal_in(explained: ExplainedError) -> str:
     """The server's own words, if the error behind this one says that the request itself is at fault."""
     source = _source_of(explained.__cause__ or explained)

@@ -24,7 +24,8 @@ from glassloop.store.preferences import read_preferences, write_preferences
 class Preferences(Frozen):
     agent: str
     model: str
-    base_url: str = ""
+    base_url: str = ""  # empty: the one in the environment, or else the provider's own
+    key_was_typed: bool = False  # so the page asks for it again after a restart
     system_prompt: str
     tools_off: tuple[str, ...] = ()
     middleware: tuple[str, ...]
@@ -53,7 +54,7 @@ class Preferences(Frozen):
 
 # The option that sets each preference at the start, for those that have one.
 SET_BY = {name: name for name in ("agent", "model", "system_prompt", "middleware", "needs_approval", "summarize_at")}
-SET_BY |= {"base_url": "model"}
+SET_BY |= {"base_url": "model", "key_was_typed": "model"}
 
 _THIS_START = secrets.token_hex(8)
 

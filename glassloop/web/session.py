@@ -1,19 +1,19 @@
 """One browser tab: who uses it, which conversation is open (named in the URL), and what its next turn runs with."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.agents import AGENTS, TAKES_MIDDLEWARE
-from glassloop.config.model_spec import ModelAddress
 from glassloop.config.settings import option
 from glassloop.record.commands import Pace
 from glassloop.runtime.engine import RunControls
 from glassloop.runtime.runner import Runner
 
 from . import signin
+from .model_choice import ModelChoice
 from .preferences import Preferences, SavedPreferences
 from .shared_workspace import workspace as workspace
 
@@ -24,19 +24,9 @@ IN_URL = "c"
 
 
 @dataclass
-class Connection:
-    """Outlives a reload, in memory only."""
-
-    model: str
-    typed: ModelAddress | None = None
-    last_pace: Pace = field(default_factory=Pace)
-
-
-@dataclass
 class Session:
     runner: Runner
     saved: SavedPreferences
-    connection: Connection
     # Each tab has its own implementation or graph, so that two tabs can show two of them side by side.
     agent: str
     graph: str
@@ -54,7 +44,7 @@ class Session:
         agent = saved.agent if saved.middleware and saved.agent == TAKES_MIDDLEWARE else self.agent
         return AgentSetup(
             agent=agent,
-            model=self.connection.model,
+            model=self.saved.at_start.model if signin.is_hosted() else saved.model,
             system_prompt=saved.system_prompt,
             middleware=saved.middleware,
             summarize_at=saved.summarize_at,
@@ -71,16 +61,12 @@ class Session:
         self.saved.save(pace=pace)
 
 
-_connections: dict[str, Connection] = {}
-
-
 def begin(runner: Runner) -> None:
     if "session" not in st.session_state or current().runner.store.owner != runner.store.owner:
         default = workspace().default_setup() if has_graphs() else workspace().settings.setup
         saved = SavedPreferences(runner.store, workspace().settings, signin.is_hosted())
-        connection = _connections.setdefault(runner.store.owner, Connection(default.model, None, saved.in_force().pace))
         agent = saved.in_force().agent
-        st.session_state["session"] = Session(runner, saved, connection, agent, default.graph, default.context)
+        st.session_state["session"] = Session(runner, saved, agent, default.graph, default.context)
     current().runner = runner
 
 
@@ -107,6 +93,10 @@ def wait_until_loaded() -> None:
 
 def preferences() -> Preferences:
     return current().saved.in_force()
+
+
+def model_choice() -> ModelChoice:
+    return ModelChoice(runner().store.owner, current().saved)
 
 
 def choose(**changes: Any) -> None:
@@ -163,7 +153,8 @@ def needing_approval() -> list[str]:
 
 
 def controls() -> RunControls:
-    return RunControls(current().connection.typed or workspace().settings.server, current().pace)
+    typed = None if signin.is_hosted() else model_choice().address
+    return RunControls(typed or workspace().settings.server, current().pace)
 
 
 def conversation() -> str:

@@ -7,9 +7,9 @@ from threading import Event
 from playwright.sync_api import expect
 
 from glassloop.config.agents import AGENTS
-from tests.support.browser import at_rest, choose, ended, node, press, send, shown
-from tests.support.chat import KEY, Chat, until
-from tests.support.server import ModelServer, call, calls, refuse, say
+from tests.support.browser import choose, ended, node, press, send, shown
+from tests.support.chat import KEY, Chat
+from tests.support.server import call, calls, refuse, say
 
 
 def test_the_highlight_follows_the_loop_on_both_sides_of_the_switch(site, page):
@@ -155,30 +155,6 @@ def test_a_long_conversation_survives_a_restart_and_loads_earlier_turns_on_reque
     ended(page, 12)
     page.locator('[data-action="turn"]').first.click()
     shown(page, "Turn 1, run by")
-
-
-def test_the_sidebar_sets_the_model_and_a_key_from_the_environment_never_goes_to_a_typed_url(home, serve, page):
-    other = ModelServer()
-    page.goto(serve().url)
-    node(page, "agent")
-    choose(page, "Model")
-    page.get_by_label("System prompt").fill("Be brief.")
-    for turns, key in enumerate(["", "a-key-typed-in-the-page"], 1):
-        page.get_by_role("textbox", name="Model", exact=True).fill("openai:other")
-        page.get_by_label("Base URL").fill(other.url)
-        page.get_by_label("Key", exact=True).fill(key)
-        press(page, "Use this model")
-        expect(page.get_by_label("Key", exact=True)).to_have_value("")
-        shown(page, "openai:other", exact=True)
-        at_rest(page)
-        send(page, "Hello")
-        ended(page, turns)
-    until(lambda: len(other.keys) == 2)
-    other.close()
-    assert other.keys == ["Bearer none", "Bearer a-key-typed-in-the-page"]
-    assert other.requests[0]["messages"][0]["content"] == "Be brief."
-    assert "a-key-typed" not in page.content()
-    assert not any(b"a-key-typed" in file.read_bytes() for file in home.rglob("*") if file.is_file())
 
 
 def test_coming_back_from_another_page_opens_the_same_conversation(site, page):

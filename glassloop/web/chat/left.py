@@ -6,12 +6,14 @@ from glassloop.agent.prompt import examples_for
 from glassloop.config.agents import AGENTS
 from glassloop.log.events import TurnPaused
 from glassloop.log.turn import Turn
-from glassloop.web import fork, live, session, text, user_graph
+from glassloop.web import fork, live, session, signin, text, user_graph
 from glassloop.web.inspector import inspector
 
 from . import actions, cards, local_model
 from . import view as views
 from .chat_log import ChatLog
+from .first_model import three_ways
+from .model_form import key_prompt
 from .scene import Scene
 
 
@@ -99,6 +101,7 @@ def _welcome() -> str:
         about = "Send it something, and watch each node run. Click a node to read it, or to set a breakpoint."
         return f'<div class="gl-stack gl-welcome"><h2>{text.escape(chosen.graph)}</h2><p>{about}</p></div>'
     prompts = AGENTS[chosen.agent].prompts[:1] or examples_for(session.workspace().settings.tool_sources)
+    prompts = prompts[:1] if local_model.is_missing() else prompts  # the ways to get a model need the room
     about = "Ask something, and the graph lights up as it runs. Then flip the switch above: it is the same loop."
     buttons = "".join(text.button(text.escape(prompt), "ask", {"question": prompt, "turn": 0}) for prompt in prompts)
     buttons += local_model.caveat()
@@ -116,7 +119,13 @@ def _after(scene: Scene) -> None:
         _pause_card(turn.pause)
     elif turn and turn.end and not session.workspace().can(turn.setup).repair_history:
         user_graph.notices(turn)
-    local_model.download_card(lambda: scene.running)
+    if not turn and local_model.is_missing() and not signin.is_hosted():
+        three_ways()
+        live.redraw_when(lambda: scene.newest is None, True)
+    else:
+        local_model.download_card(lambda: scene.running)
+    if session.workspace().can(session.current().chosen).configure and not signin.is_hosted():
+        key_prompt()
     if not turn and local_model.upgrade_offer():
         live.redraw_when(lambda: scene.newest is None, True)  # it belongs to the empty chat only
 

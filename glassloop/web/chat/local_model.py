@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from glassloop.config.errors import ExplainedError
 from glassloop.config.model_spec import is_local
@@ -34,7 +33,7 @@ _sizes: dict[local.LocalModel, int] = {}
 
 
 def chosen() -> local.LocalModel | None:
-    spec, is_ours = session.current().connection.model, session.workspace().can(session.current().chosen).configure
+    spec, is_ours = session.current().chosen.model, session.workspace().can(session.current().chosen).configure
     try:
         return local.find(spec) if is_local(spec) and is_ours else None
     except local.LocalModelError:  # sending a message says why
@@ -42,11 +41,11 @@ def chosen() -> local.LocalModel | None:
 
 
 def title() -> str:
-    return f"{model.title}, built in" if (model := chosen()) else session.current().connection.model
+    return f"{model.title}, built in" if (model := chosen()) else session.current().chosen.model
 
 
 def caveat() -> str:
-    if not (model := chosen()):
+    if not (model := chosen()) or not (model.ready or signin.is_hosted()):  # the first screen says it instead
         return ""
     stronger = "" if signin.is_hosted() else " For a stronger one, open Model in the sidebar."
     return text.hint(f"{model.title} runs on this machine, with no key. It is small, and can be wrong.{stronger}")
@@ -54,45 +53,43 @@ def caveat() -> str:
 
 def warm() -> None:
     if (model := chosen()) and model.ready and model not in _preparations:
-        _prepare(session.current().connection.model)
+        _prepare(session.current().chosen.model)
+
+
+def is_missing() -> bool:
+    return bool((model := chosen()) and not model.ready)
 
 
 def download_card(is_turn_running: Callable[[], bool]) -> None:
-    if not (model := chosen()) or model.ready:
+    if is_missing():
+        live.redraw_when(is_turn_running, turn_is_running := is_turn_running())
+        if not turn_is_running:  # a running turn shows the download itself
+            download_offer()
+        st.button("Play a recorded run", icon=":material/play_arrow:", on_click=actions.play_recording, args=(True,))
+
+
+def download_offer() -> None:
+    model = local.find(spec := session.current().chosen.model)
+    try:
+        size = _sizes[model] = _sizes.get(model) or local.download_size(model)
+    except local.LocalModelError as error:
+        text.show(text.alert(str(error)))
         return
-    live.redraw_when(is_turn_running, turn_is_running := is_turn_running())
-    with st.container(gap="xsmall"):
-        notice, buttons = st.container(), st.container(horizontal=True)
-    if not turn_is_running:  # a running turn shows the download itself
-        try:
-            size = _sizes[model] = _sizes.get(model) or local.download_size(model)
-            offer = f"{model.title} needs one download of {_gigabytes(size)}. Your first message starts it too."
-            with notice:
-                _offer(
-                    session.current().connection.model,
-                    text.alert(offer, "info"),
-                    "Download the model",
-                    buttons,
-                    "primary",
-                )
-        except local.LocalModelError as error:
-            text.show(text.alert(str(error)), notice)
-    buttons.button("Play a recorded run", icon=":material/play_arrow:", on_click=actions.play_recording, args=(True,))
+    offer = f"{model.title} needs one download of {_gigabytes(size)}. Your first message starts it too."
+    _offer(spec, text.hint(offer), "Download", "primary")
 
 
 def upgrade_offer() -> bool:
     """Shown to someone who has only the earlier default. They can chat with that while the new one downloads."""
-    better = local.upgrade_for(session.current().connection.model)
+    better = local.upgrade_for(session.current().chosen.model)
     if not (better and chosen()) or signin.is_hosted():
         return False
     offer = text.hint(f"{better.model.title} is better with tools, and slower. {better.facts}.")
-    _offer(better.spec, offer, f"Get {better.model.title}", None, "secondary")
+    _offer(better.spec, offer, f"Get {better.model.title}", "secondary")
     return True
 
 
-def _offer(
-    spec: str, html: str, label: str, place: DeltaGenerator | None, kind: Literal["primary", "secondary"]
-) -> None:
+def _offer(spec: str, html: str, label: str, kind: Literal["primary", "secondary"]) -> None:
     """An offer and its button, or the download's progress."""
     model = local.find(spec)
     preparation = _preparations.get(model, Preparation())
@@ -110,7 +107,7 @@ def _offer(
             "wait",
         )
     text.show(text.alert(preparation.problem) if preparation.problem else html)
-    (place or st).button(label, icon=":material/download:", type=kind, on_click=_prepare, args=(spec, larger))
+    st.button(label, icon=":material/download:", type=kind, on_click=_prepare, args=(spec, larger))
 
 
 def _prepare(spec: str, agreed: local.LocalModel | None = None) -> None:

@@ -50,7 +50,7 @@ def list_older(_: object) -> None:
 
 def _model() -> None:
     if signin.is_hosted():
-        text.show(text.hint(f"This server runs {session.current().connection.model}."))
+        text.show(text.hint(f"This server runs {session.current().chosen.model}."))
     else:
         model_form()
     prompt = bound(
