@@ -9,7 +9,7 @@ from glassloop.log.turn import Turn
 from glassloop.web import fork, live, session, signin, text, user_graph
 from glassloop.web.inspector import inspector
 
-from . import actions, cards, local_model
+from . import actions, cards, local_model, open_call
 from . import view as views
 from .chat_log import ChatLog
 from .first_model import three_ways
@@ -118,7 +118,7 @@ def _after(scene: Scene) -> None:
     if turn and turn.pause:
         _pause_card(turn.pause)
     elif turn and turn.end and not session.workspace().can(turn.setup).repair_history:
-        user_graph.notices(turn)
+        open_call.notice(turn)
     if not turn and local_model.is_missing() and not signin.is_hosted():
         three_ways()
         live.redraw_when(lambda: scene.newest is None, True)
