@@ -47,6 +47,7 @@ class TurnStarted(Timed):
     setup: AgentSetup
     retry: bool = False  # the question is already in the history
     holds_answers: bool = False
+    attachments: tuple[dict[str, Any], ...] = ()  # content blocks that go to the model after the question
     guard: Guard = Guard()
     closes_calls: bool = False  # it begins by answering the history's open tool calls with "outcome unknown"
 
@@ -315,11 +316,21 @@ class ToolFinished(Timed):
     returned: Any = None  # if that was not the message itself but a `Command` or a plain value, in a form for replay
 
 
+class Raised(Frozen):
+    """An exception, in enough detail for a replay to raise its like."""
+
+    type: str  # with its module
+    text: str
+    shown: str = ""  # its `repr`
+    args: tuple[Any, ...] = ()
+
+
 class ToolCrashed(Timed):
     kind: Literal["tool_crashed"] = "tool_crashed"
     call: str
     error: str
     step: str = ""
+    raised: Raised | None = None
 
 
 class Rejected(Timed):

@@ -3,6 +3,7 @@
 import threading
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import ExplainedError
@@ -38,7 +39,7 @@ class Player:
         self._model, self._paced_from = setup.model, paced_from or 0
         self._controls = replace(controls, tape=tape, pace=Pace() if paced_from is None else controls.pace)
         self._edits = list(tape.recording.edits)
-        self.stepping = bool(self._edits or (paced_from and controls.pace != Pace()))
+        self.stepping = self._must_step()
         self._released = ""  # the last hold that it answered
         self.caught_up = threading.Event()  # the tape has nothing more for it, or the turn waits for the user
         recorded = tape.recording.turn
@@ -50,7 +51,7 @@ class Player:
         """Gives the turn once it has ended, or waits for an answer that only a person can give."""
         with suppress(ExplainedError):  # someone else answered, stopped or deleted it meanwhile
             while pause := self._attend().pause:
-                if answers := self.tape.answers_to(pause):
+                if answers := self._answers_to(pause):
                     self.feed = self.runner.resume(self.conversation, answers, self._model, self._paced())
                     continue
                 now = self.runner.follow(self.conversation)
@@ -60,6 +61,12 @@ class Player:
                 break
         self.caught_up.set()
         return self.feed.turn
+
+    def _must_step(self) -> bool:
+        return bool(self._edits or (self._paced_from and self._controls.pace != Pace()))
+
+    def _answers_to(self, pause: e.TurnPaused) -> dict[str, Any] | None:
+        return self.tape.answers_to(pause)
 
     def _attend(self) -> Turn:
         while (turn := self.feed.turn).running:
