@@ -3,9 +3,11 @@
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
-from urllib.parse import urljoin
+
+from glassloop.config.model_spec import ModelAddress
 
 from . import events as e
+from . import wire
 from .delta import patch
 from .parts import Step
 from .turn import Turn
@@ -20,16 +22,21 @@ class ModelRequest:
     previous: str  # the body of the conversation's request before this one
     replayed: bool
 
-    def curl(self, base_url: str) -> str:
-        """An imported request has only a path, since a file must not choose where a key is sent."""
-        if self.url.endswith("/messages"):
-            headers = ['"x-api-key: $ANTHROPIC_API_KEY"', "'anthropic-version: 2023-06-01'"]
-        else:
-            headers = ['"Authorization: Bearer $OPENAI_API_KEY"']
-        url = urljoin(base_url or "https://api.openai.com", self.url)
+    def curl(self, address: ModelAddress) -> str:
+        """An imported request has only a path, since a file must not choose where a key is sent.
+
+        It goes to the server at `address` if that speaks its API, and otherwise to the API's own provider.
+        """
+        api = wire.api_at(self.url) or wire.APIS["openai-chat"]
+        url = self.url
+        if url.startswith("/"):
+            base = address.url if address.provider == api.provider else ""
+            if base and api.provider == "openai":  # its base URLs include the version
+                url = url.removeprefix(api.prefix)
+            url = (base.rstrip("/") or api.host) + url
         short = len(self.body) <= LONGEST_INLINE_BODY
         parts = [f"curl -N --globoff --url {shlex.quote(url)}", "-H 'Content-Type: application/json'"]
-        parts += [f"-H {header}" for header in headers]
+        parts += [f"-H {header}" for header in api.headers]
         return " \\\n  ".join(
             [*parts, f"--data-raw {shlex.quote(self.body)}" if short else "--data-binary @request.json"]
         )
@@ -61,19 +68,19 @@ class Inspection:
         """The state that the step ran on, and the one after its reducers, if there is one yet."""
         places = [place for place, event in enumerate(self.turn.events) if getattr(event, "step", "") == step.id]
         before: list[str] = []
-        for place, lines in self._states(step.parent):
+        for place, lines in self._states(step.graph or step.parent):
             if place > places[-1]:
                 return before, lines
             before = lines
         return before, None
 
-    def _states(self, inside: str) -> Iterator[tuple[int, list[str]]]:
+    def _states(self, graph: str) -> Iterator[tuple[int, list[str]]]:
         top = self.state_before
         for place, event in enumerate(self.turn.events):
             if isinstance(event, e.StateChanged):
                 lines = patch(top, event.delta)
                 top = top if event.inside else lines
-                if event.inside == inside:
+                if (event.graph or event.inside) == graph:
                     yield place, lines
 
 

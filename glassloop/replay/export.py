@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
@@ -15,6 +14,7 @@ from glassloop.config.errors import UsageError
 from glassloop.config.keys import hide_keys
 from glassloop.config.limits import Limits
 from glassloop.log import events as e
+from glassloop.log import wire
 from glassloop.log.turn import Turn
 from glassloop.store.attachments import hash_of
 from glassloop.store.conversations import Conversation, Store, new_id
@@ -165,5 +165,4 @@ def _without_server(event: e.Event) -> e.Event:
     """Only the kind of endpoint is kept, so that a file never says where a request should go."""
     if not (isinstance(event, e.RequestSent) and event.url):
         return event
-    anthropic = urlsplit(event.url).path.endswith("/messages")
-    return event.model_copy(update={"url": "/v1/messages" if anthropic else "/v1/chat/completions"})
+    return event.model_copy(update={"url": wire.portable_path(event.url)})

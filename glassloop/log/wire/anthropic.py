@@ -33,4 +33,4 @@ def _read_block(place: int | None, block: Json, draft: Draft) -> None:
 
 
 _HEADERS = ('"x-api-key: $ANTHROPIC_API_KEY"', "'anthropic-version: 2023-06-01'")
-APIS = (Api("anthropic", "/messages", "/v1", "https://api.anthropic.com", _HEADERS, _messages, _read),)
+APIS = (Api("anthropic", "/messages", "anthropic", "/v1", "https://api.anthropic.com", _HEADERS, _messages, _read),)

@@ -59,6 +59,7 @@ class Draft:
 class Api:
     name: str
     path: str  # a pattern for the end of its URL's path
+    provider: str  # as in a model's spec
     prefix: str  # what the provider's own URL has before that
     host: str
     headers: tuple[str, ...]  # for curl; a shell fills in the key

@@ -36,7 +36,12 @@ def _read(chunks: list[Json], draft: Draft) -> None:
                 draft.text += part.get("text", "")
 
 
-_PLACE = ("/v1beta", "https://generativelanguage.googleapis.com", ('"x-goog-api-key: $GOOGLE_API_KEY"',))
+_PLACE = (
+    "google_genai",
+    "/v1beta",
+    "https://generativelanguage.googleapis.com",
+    ('"x-goog-api-key: $GOOGLE_API_KEY"',),
+)
 _MODEL = r"/(models|tunedModels)/(?P<model>[\w.@-]+)"
 APIS = (
     Api("gemini", f"{_MODEL}:(generateContent|streamGenerateContent)", *_PLACE, _messages, _read),

@@ -21,7 +21,7 @@ def _read(chunks: list[Json], draft: Draft) -> None:
             draft.count(chunk.get("prompt_eval_count"), chunk.get("eval_count"))
 
 
-_PLACE = ("", "http://localhost:11434", ())
+_PLACE = ("ollama", "", "http://localhost:11434", ())
 APIS = (
     Api("ollama", "/api/(chat|generate)", *_PLACE, _messages, _read),
     Api("ollama-embeddings", "/api/(embed|embeddings)", *_PLACE, take_inputs, _read, embeds=True),

@@ -71,7 +71,7 @@ def _read_responses(chunks: list[Json], draft: Draft) -> None:
                 draft.calls[place] = {"id": item.get("call_id"), "name": item["name"], "args": item["arguments"]}
 
 
-_PLACE = ("/v1", "https://api.openai.com", ('"Authorization: Bearer $OPENAI_API_KEY"',))
+_PLACE = ("openai", "/v1", "https://api.openai.com", ('"Authorization: Bearer $OPENAI_API_KEY"',))
 APIS = (
     Api("openai-chat", "(/chat)?/completions", *_PLACE, _chat_messages, _read_chat),
     Api("openai-responses", "/responses", *_PLACE, _responses_messages, _read_responses),

@@ -6,9 +6,10 @@ from typing import Any
 import streamlit as st
 
 from glassloop.config.model_spec import is_local
-from glassloop.log import words
+from glassloop.log import wire, words
+from glassloop.log.events import ReplyReceived
 from glassloop.log.inspection import Inspection, ModelRequest
-from glassloop.log.parts import Step
+from glassloop.log.parts import Reply, Step
 from glassloop.web import messages, session, text
 
 from . import local_prompt
@@ -25,6 +26,7 @@ def requests_of(inspection: Inspection, step: Step) -> None:
     if not (request := inspection.request(call)):
         text.show(text.hint(NOT_CAPTURED))
         return
+    reply = inspection.turn.model_calls[call]
     if not request.url:
         about = "This provider's request cannot be captured. It is rebuilt here, in OpenAI's format."
     elif request.replayed:
@@ -39,41 +41,40 @@ def requests_of(inspection: Inspection, step: Step) -> None:
         with prompt[0]:
             local_prompt.show(_parsed(request.body))
     if readable.open:
-        text.show(_readable(request), readable)
+        text.show(_readable(request, reply), readable)
     if raw.open:
         with raw:
             if len(request.body) <= text.LONGEST_SHOWN:
                 st.code(request.body, "json", wrap_lines=True)
             else:
                 text.show(text.code(request.body))
+            for received in reply.received[-1:]:
+                text.show(text.fold(f"The reply as received: HTTP {received.status}", text.code(received.text)))
     if curl.open:
         with curl:
             if is_local(inspection.turn.setup.model):
                 text.show(text.hint("The built-in model's server is private. Change the URL to try another server."))
             if request.url:
-                st.code(request.curl(session.controls().server.url), "bash", wrap_lines=True)
+                st.code(request.curl(session.controls().server), "bash", wrap_lines=True)
             else:
                 text.show(text.hint("A rebuilt request has no address to send it to."))
     st.download_button("request.json", request.body, "request.json", icon=":material/download:", on_click="ignore")
 
 
-def _readable(request: ModelRequest) -> str:
-    body, previous = _parsed(request.body), _parsed(request.previous)
-    sent, tools = body.pop("messages", []), body.pop("tools", [])
-    if not (isinstance(sent, list) and isinstance(tools, list)) or not (sent or body):
+def _readable(request: ModelRequest, reply: Reply) -> str:
+    prompt, previous = (wire.read_request(request.url, body) for body in (request.body, request.previous))
+    if not (sent := prompt.messages):
         return text.data(request.body)
-    before = previous.get("messages")
-    known = {json.dumps(message) for message in before} if isinstance(before, list) else set()
+    known = {json.dumps(message) for message in previous.messages}
     cards = [_message(message, new=json.dumps(message) not in known) for message in sent[:1] + sent[1:][-MOST_SHOWN:]]
     if len(sent) > len(cards):
         cards.insert(1, text.hint(f"{words.count(len(sent) - len(cards), 'more message')}: see Raw."))
-    if "system" in body:
-        system = body.pop("system")
-        cards.insert(0, _message({"role": "system", "content": system}, new=system != previous.get("system")))
-    new_tools = messages.change_tag("new") * (tools != previous.get("tools", []))
-    new_parameters = messages.change_tag("new") * any(value != previous.get(name) for name, value in body.items())
-    cards.append(text.fold(f"{words.count(len(tools), 'tool schema')} {new_tools}", _json(tools)))
-    cards.append(text.fold(f"Parameters {new_parameters}", _json(body)))
+    new_tools = messages.change_tag("new") * (prompt.tools != previous.tools)
+    changed = any(value != previous.options.get(name) for name, value in prompt.options.items())
+    cards.append(text.fold(f"{words.count(len(prompt.tools), 'tool schema')} {new_tools}", _json(prompt.tools)))
+    cards.append(text.fold(f"Parameters {messages.change_tag('new') * changed}", _json(prompt.options)))
+    if reply.received and prompt.api in wire.APIS and not reply.embedding:
+        cards.append(_reply(prompt.api, reply.received[-1]))
     return f'<div class="gl-stack">{"".join(cards)}</div>'
 
 
@@ -81,8 +82,22 @@ def _message(message: Any, new: bool) -> str:
     fields = dict(message) if isinstance(message, dict) else {"content": message}
     head = f"<b>{text.escape(fields.pop('role', 'message'))}</b>{messages.change_tag('new' * new)}"
     head += text.tag(f"tool_call_id={fields.pop('tool_call_id')}") if "tool_call_id" in fields else ""
-    body = messages.content(fields.pop("content", None)) + (text.data(fields) if fields else "")
+    content = fields.pop("content", None)
+    blocks = content if isinstance(content, list) else [content]
+    texts = (
+        block.get("text") if isinstance(block, dict) and block.get("type") == "text" else block for block in blocks
+    )
+    body = "".join(map(messages.content, texts)) + (text.data(fields) if fields else "")
     return f'<div class="gl-message {"new" * new}"><div class="gl-row">{head}</div>{body}</div>'
+
+
+def _reply(api: str, received: ReplyReceived) -> str:
+    """As the server gave it, before any repair or middleware."""
+    if received.status >= 300:
+        return _message({"role": f"reply: HTTP {received.status}", "content": received.text}, new=False)
+    reply = wire.read_reply(api, received.text)
+    calls = {"tool_calls": reply["tool_calls"]} if "tool_calls" in reply else {}
+    return _message({"role": "reply", "content": reply["content"], **calls}, new=False)
 
 
 def _json(value: Any) -> str:

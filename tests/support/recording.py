@@ -1,0 +1,79 @@
+"""Runs a graph in this process under the recorder, and folds what it recorded."""
+
+import asyncio
+import threading
+
+from langgraph.graph import START, MessagesState, StateGraph
+
+from glassloop.config.agent_setup import AgentSetup
+from glassloop.config.limits import Limits
+from glassloop.log import events as e
+from glassloop.log.tree import rows
+from glassloop.log.turn import Turn
+from glassloop.record.recorder import Recorder
+from glassloop.record.run_context import HttpReply, RunContext, ToolResult
+
+HELLO = {"messages": [("user", "Hello")]}
+
+
+class Recording:
+    def __init__(self, tape=None):
+        self.tape, self.output, self._lock = tape, None, threading.Lock()
+        self.turn = Turn(0, [e.TurnStarted(question="Hello", setup=AgentSetup(model="openai:any"))])
+
+    def record(self, event):
+        with self._lock:
+            self.turn.apply(e.parse_event(event.model_dump_json()))
+
+    def recorder(self):
+        return Recorder(RunContext(self.record, Limits(max_model_calls=1000), self.tape))
+
+    def run(self, graph, given=HELLO, config=None, asynchronous=False):
+        if self.turn.pause:
+            self.record(e.TurnResumed(answers={}))
+        recorder = self.recorder()
+        try:
+            with recorder.recording():
+                self.output = asyncio.run(graph.ainvoke(given, config)) if asynchronous else graph.invoke(given, config)
+        except Exception as error:
+            self.record(recorder.failure(error))
+        else:
+            self.record(recorder.ending(chats=True))
+        return self
+
+    def events(self, kind):
+        return [event for event in self.turn.events if isinstance(event, kind)]
+
+    def outline(self):
+        return ["  " * row.depth + row.name for row in rows(self.turn)]
+
+
+def recorded(graph, given=HELLO, tape=None, **options):
+    recording = Recording(tape).run(graph, given, **options)
+    assert recording.turn.answered, recording.turn.end and recording.turn.end.traceback
+    return recording
+
+
+def graph_of(node, state=MessagesState, **options):
+    return StateGraph(state).add_node("only", node).add_edge(START, "only").compile(**options)
+
+
+class Tape:
+    """Hands back what a recording has, in its order."""
+
+    strict = has_http_requests = True
+
+    def __init__(self, recording):
+        self._replies, self._results = recording.events(e.ReplyReceived), recording.events(e.ToolFinished)
+        self._reads = [use for use in recording.events(e.MemoryUsed) if use.action in ("get", "search", "list")]
+
+    def reply_to(self, body, hidden, url):
+        reply = self._replies.pop(0)
+        return HttpReply(reply.status, reply.content_type, reply.text)
+
+    def result_of(self, call_id, name, args):
+        result = self._results.pop(0)
+        return ToolResult(result.message, result.returned)
+
+    def memories_for(self, use):
+        return self._reads.pop(0).found if use.action in ("get", "search", "list") else None
