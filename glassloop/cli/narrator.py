@@ -9,9 +9,10 @@ from glassloop.config.keys import hide_keys
 from glassloop.log import events as e
 from glassloop.log import words
 from glassloop.log.approval import requests_in
-from glassloop.log.parts import Step
 from glassloop.log.to_json import to_json
 from glassloop.log.turn import Turn
+
+from .outline import Outline
 
 CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # in a model's text, they could drive the terminal
 
@@ -25,10 +26,15 @@ class Narrator:
         self.as_json, self.out = as_json, out or sys.stdout
         self.explain: Callable[[Turn], str] = lambda turn: ""  # a failure, better than its traceback would
         self._wait = ""
+        self._outline: Outline | None = None
 
     def tell(self, event: e.Event, turn: Turn) -> None:
         if self.as_json:
             print(event.model_dump_json(ensure_ascii=True), file=self.out, flush=True)
+        if isinstance(event, e.TurnResumed) or not (self._outline and self._outline.turn is turn):
+            self._outline = Outline(turn, event.step if isinstance(event, e.StepFinished) else "")
+        for line in self._outline.new_lines():
+            say(line)
         match event:
             case e.Waiting() if event.text:
                 size = f", {event.total / 1e9:.1f} GB: {event.done * 20 // event.total * 5}%" if event.total else ""
@@ -37,10 +43,8 @@ class Narrator:
                 self._wait = text
             case e.Retrying() if event.wait:
                 say(f"   {event.reason}; trying again in {round(event.wait, 1):g} s")
-            case e.StepFinished(status="done"):
-                for number, step in enumerate(words.listed_steps(turn), 1):
-                    if step.id == event.step:
-                        self._step(number, step)
+            case e.Notice():
+                say(event.text)
             case e.TurnPaused():
                 for interrupt in event.interrupts:
                     calls = [f"{r.name}({words.arguments(r.args)})" for r in requests_in(interrupt)]
@@ -48,18 +52,6 @@ class Narrator:
                     say(asks if len(event.interrupts) == 1 else f"{asks}  ({interrupt.node}, id {interrupt.id})")
             case e.TurnEnded():
                 self._ending(event, turn)
-
-    def _step(self, number: int, step: Step) -> None:
-        say(
-            f"{number:>2} {step.node}  {words.doing(step)}".rstrip()
-            + f"  ({words.duration(step.ended - step.started)})"
-        )
-        for call in step.tool_calls:
-            asked = f"{call.name}({words.shorten(words.arguments(call.args), 120)})"
-            mark = "[rejected] " if call.rejected else "[error] " * (call.status == "error")
-            say(f"   {asked} -> {mark}{words.shorten(call.result, 200)}")
-        for mark in [*words.marks(step), *(words.shorten(words.note(note), 200) for note in step.notes)]:
-            say(f"   {mark}")
 
     def _ending(self, end: e.TurnEnded, turn: Turn) -> None:
         answer = turn.answer if end.output is None else to_json(end.output)

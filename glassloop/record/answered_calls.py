@@ -25,7 +25,7 @@ class CallFinder:
                 self._reported.add(event.call)
                 self._heard.add((event.step, event.call))
             case e.ModelReplied():
-                self._note(event.message)
+                self.note(event.message)
                 self._reported -= {str(call.get("id")) for call in event.message.get("tool_calls") or ()}  # ids recur
             case e.StepFinished():
                 written = list(_messages_in(event.writes))
@@ -33,7 +33,7 @@ class CallFinder:
                     self._report(message, event)
                 self._reported |= {message.get("tool_call_id", "") for message in written}
                 for message in written:
-                    self._note(message)
+                    self.note(message)
         self._emit(event)
 
     def asked_for(self, name: str, args: Any) -> str:
@@ -41,7 +41,7 @@ class CallFinder:
         waiting = ((call, asked) for call, asked in list(self._asked.items()) if call not in self._reported)
         return next((call for call, asked in waiting if (asked.get("name"), asked.get("args")) == (name, args)), "")
 
-    def _note(self, message: Message) -> None:
+    def note(self, message: Message) -> None:
         self._asked |= {str(call.get("id")): call for call in message.get("tool_calls") or ()}
 
     def _report(self, message: Message, step: e.StepFinished) -> None:

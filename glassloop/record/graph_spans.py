@@ -53,6 +53,9 @@ class GraphSpan(Span):
         state = self._read_state() if state is None else state
         if state is None or not (self.is_top or self.step):
             return
+        if self.state is None and isinstance(state, dict) and isinstance(messages := state.get("messages"), list):
+            for message in messages[-1:]:  # after a pause, the calls that are about to run were asked for before it
+                self.recorder.calls.note({"tool_calls": jsonable(getattr(message, "tool_calls", []))})
         self.state = state
         if self.is_top:
             self.recorder.see_state(state)
