@@ -97,4 +97,4 @@ class Workspace:
             return RemoteEngine(target, settings.home, settings.limits)
         from glassloop.user_graphs.local import LocalEngine
 
-        return LocalEngine(target, option(settings.flags, "python"), settings.home, settings.limits)
+        return LocalEngine(target, option(settings.flags, "python"), settings.home, settings.limits, self.database)

@@ -66,11 +66,14 @@ def load(read: Read, references: Iterable[str]) -> dict[str, bytes]:
     return {reference: b"".join(chunks[name] for name in hashes) for reference, hashes in parts.items()}
 
 
-def share(key: str, other: str) -> Statement:
-    """Lets the conversation `other` refer to all that the conversation `key` does."""
-    sql = """INSERT INTO attachment_uses SELECT ?, hash FROM attachment_uses WHERE conversation = ?
-             ON CONFLICT DO NOTHING"""
-    return sql, (other, key)
+def share(read: Read, references: Iterable[str], key: str) -> list[Statement]:
+    """What lets the conversation with this key use values that are stored already."""
+    hashes, wanted = set[str](), set(references)
+    while wanted:
+        hashes |= {reference for reference in wanted if not reference.startswith("+")}
+        wanted = {reference[1:] for reference in wanted if reference.startswith("+")}
+        hashes.update(name for listed in load(read, wanted).values() for name in _hashes_in(listed))
+    return [(ADD_USE, (key, name)) for name in sorted(hashes)]
 
 
 def release(read: Read, keys: list[str]) -> list[Statement]:

@@ -1,6 +1,7 @@
 """What the store needs of a database."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -11,6 +12,7 @@ from .schema import Dialect
 
 if TYPE_CHECKING:
     from langgraph.checkpoint.base import BaseCheckpointSaver
+    from langgraph.store.base import BaseStore
 
 Row = tuple[Any, ...]
 Read = Callable[..., list[Row]]  # takes SQL and its parameters
@@ -41,6 +43,11 @@ class Database(Protocol):
         """A lock that dies with its process, or None if another holds it."""
 
     def checkpointer(self) -> "BaseCheckpointSaver[Any]": ...
+
+    def memory_store(self) -> "BaseStore": ...
+
+    def explained(self) -> AbstractContextManager[None]:
+        """Turns an error of the checkpointer or the memory store into a `StoreError`."""
 
     def reclaim_space(self) -> None:
         """After much was deleted. It may take a while."""

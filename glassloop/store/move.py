@@ -13,6 +13,8 @@ from .attachments import ADD_ATTACHMENT, ADD_USE
 from .conversations import COLUMNS, LOCAL_OWNER, Store
 from .database import Database, Statement
 from .event_rows import ADD_EVENT
+from .graph_checkpoints import GraphCheckpoints
+from .graph_memories import EVERYTHING, label_of
 
 EVENTS = "SELECT turn, seq, kind, body FROM events WHERE conversation = ? ORDER BY turn, seq"
 ATTACHMENTS = (
@@ -41,13 +43,17 @@ def move(source: Database, target: Database, owner: str) -> dict[str, str]:
                     raise Busy(f"The conversation {row[1]!r} is running. Stop Glassloop, then run this again.")
                 locks.callback(release)
             for thread in threads.get(key, ()):  # before the events, so that no pause is ever without its checkpoint
-                _copy_thread(source, target, thread, thread.replace(key, keys[key], 1))
+                if thread == key:
+                    GraphCheckpoints(source, key).move_to(GraphCheckpoints(target, keys[key]))
+                else:
+                    _copy_thread(source, target, thread, thread.replace(key, keys[key], 1))
             values = (keys[key], store.owner, *row)
             sql = f"""INSERT INTO conversations (key, owner, {COLUMNS}, created) VALUES ({", ".join("?" * len(values))})
                       ON CONFLICT DO NOTHING"""
             target.write((sql, values), *_contents(source, target, key, keys[key]))
     if others := list(_preferences_and_evaluations(source, owner)):
         target.write(*others)
+    _copy_memories(source, target, owner)
     return keys
 
 
@@ -73,6 +79,14 @@ def _preferences_and_evaluations(source: Database, owner: str) -> Iterator[State
         yield "INSERT INTO evaluation_results VALUES (?, ?, ?) ON CONFLICT DO NOTHING", result
 
 
+def _copy_memories(source: Database, target: Database, owner: str) -> None:
+    for item in source.memory_store().search((), limit=EVERYTHING):
+        whose, *rest = item.namespace
+        namespace = (label_of(owner) if whose == label_of(LOCAL_OWNER) else whose, *rest)
+        if not target.memory_store().get(namespace, item.key):
+            target.memory_store().put(namespace, item.key, item.value)
+
+
 def _threads(source: Database) -> dict[str, set[str]]:
     """LangGraph's threads, by the conversation's key, with which their ids begin."""
     saver, length = source.checkpointer(), len(Store(source).key(""))
@@ -84,6 +98,7 @@ def _threads(source: Database) -> dict[str, set[str]]:
 
 
 def _copy_thread(source: Database, target: Database, thread: str, renamed: str) -> None:
+    """Of a built-in turn that waits."""
     saver = target.checkpointer()
     for saved in source.checkpointer().list({"configurable": {"thread_id": thread}}):
         place: dict[str, Any] = {"thread_id": renamed, "checkpoint_ns": saved.config["configurable"]["checkpoint_ns"]}

@@ -40,8 +40,7 @@ TABLES_SINCE_2 = (
     # To SQLite, BYTEA is only a name: it stores bytes as they are in any column.
     "CREATE TABLE attachments (hash TEXT PRIMARY KEY, body BYTEA NOT NULL)",
     """CREATE TABLE attachment_uses (
-        conversation TEXT NOT NULL REFERENCES conversations, hash TEXT NOT NULL REFERENCES attachments,
-        PRIMARY KEY (conversation, hash))""",
+        conversation TEXT NOT NULL, hash TEXT NOT NULL REFERENCES attachments, PRIMARY KEY (conversation, hash))""",
     "CREATE INDEX attachment_uses_by_hash ON attachment_uses (hash)",
     # When each step of a user's graph started, as an id that sorts among LangGraph's checkpoint ids. Forks cut there.
     """CREATE TABLE step_starts (

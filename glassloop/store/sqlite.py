@@ -1,10 +1,10 @@
-"""One SQLite file for conversations, another for LangGraph's checkpoints, and a lock file for each running turn."""
+"""One SQLite file for conversations, another for LangGraph's checkpoints and memories, and lock files."""
 
 import atexit
 import sqlite3
 import threading
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any
@@ -21,6 +21,8 @@ from .sqlite_files import MOVE_IT, check, connect, explained, note_sound, read_o
 if TYPE_CHECKING:
     from langgraph.checkpoint.base import BaseCheckpointSaver
     from langgraph.checkpoint.sqlite import SqliteSaver
+    from langgraph.store.base import BaseStore
+    from langgraph.store.sqlite import SqliteStore
 
 FILE, CHECKPOINTS, BACKUP = "glassloop.db", "checkpoints.db", "glassloop.format-1.db"
 APPLICATION_ID = int.from_bytes(b"Glas")
@@ -45,6 +47,7 @@ class SQLite:
         self._announced: SimpleQueue[str] = SimpleQueue()
         self._in_use, self._saver_opening = threading.Lock(), threading.Lock()
         self._saver: SqliteSaver | None = None
+        self._memories: SqliteStore | None = None
         with self._opening(self.path):
             version = self._version()
             self._connection = connect(self.path)
@@ -87,11 +90,27 @@ class SQLite:
                 self._saver = saver
             return self._saver
 
+    def memory_store(self) -> "BaseStore":
+        self.checkpointer()  # which checks the file
+        with self._saver_opening:
+            if not self._memories:
+                from langgraph.store.sqlite import SqliteStore
+
+                with self.explained(), FileLock(self.home / "locks" / "open"):
+                    store = SqliteStore(connect(self.home / CHECKPOINTS))
+                    store.conn.isolation_level = None  # it begins its own transactions
+                    store.setup()
+                self._memories = store
+            return self._memories
+
+    def explained(self) -> AbstractContextManager[None]:
+        return explained(self.home / CHECKPOINTS)
+
     def reclaim_space(self) -> None:
         for sql in SQLITE.reclaim_space:
             self.write((sql, ()))
         if self._saver:
-            with self._saver.lock, explained(self.home / CHECKPOINTS):
+            with self._saver.lock, self.explained():
                 self._saver.conn.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
@@ -100,9 +119,10 @@ class SQLite:
         _open.discard(self)
         with self._in_use:
             self._connection.close()
-        if self._saver:
-            with self._saver.lock:
-                self._saver.conn.close()
+        for part in (self._saver, self._memories):
+            if part:
+                with part.lock:
+                    part.conn.close()
         with suppress(OSError):
             note_sound(self.path)
             if self._saver:

@@ -1,6 +1,8 @@
 """The engine for graphs on this machine. It keeps one worker running, and replaces it when the source changes."""
 
 import threading
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from glassloop.config.errors import ExplainedError, UsageError
@@ -10,8 +12,11 @@ from glassloop.log.to_json import messages_of
 from glassloop.record.commands import Command, Stop
 from glassloop.runtime.engine import Emit, Job
 from glassloop.store.conversations import folder_of
+from glassloop.store.database import Database, StoreError
+from glassloop.store.graph_checkpoints import GraphCheckpoints
+from glassloop.store.graph_memories import GraphMemories, label_of
 
-from . import thread_files
+from . import storage, thread_files
 from .engine import Moment, UserGraphEngine, begins, refuse_tape
 from .inputs import context_of, input_of
 from .project import python_for, read_project
@@ -20,9 +25,9 @@ from .worker_process import WorkerProcess, stamp_of
 
 
 class LocalEngine(UserGraphEngine):
-    def __init__(self, target: str | None, python: str | None, home: Path, limits: Limits) -> None:
+    def __init__(self, target: str | None, python: str | None, home: Path, limits: Limits, database: Database) -> None:
         """With no target it has no graphs, but can still delete the threads of earlier ones."""
-        self.home, self.limits = home, limits
+        self.home, self.limits, self.database = home, limits, database
         self._target, self._folder = target or "", Path.cwd()
         self._project = read_project(target, self._folder) if target else None
         self._python = python_for(self._project, python) if self._project else ""
@@ -59,11 +64,11 @@ class LocalEngine(UserGraphEngine):
         description = self.description(job.setup.graph)
         given = input_of(job.question, description) if job.answers is None and not job.closes_calls else None
         if begins(job):
-            self.delete_thread(job.key)
+            thread_files.delete(self.home, job.key)
         task = Task(
             thread=thread_files.id_of(job.key),
-            checkpoints=thread_files.file_of(self.home, job.key),
-            memories=folder_of(job.owner, self.home / "memories") / f"{thread_files.id_of(self._whose())}.jsonl",
+            key=self._checkpoints(job.key).key,
+            memories=self._memories(job.owner).scope,
             turn=job.turn,
             chats=description.chats,
             input=given,
@@ -80,11 +85,14 @@ class LocalEngine(UserGraphEngine):
         return LocalDriver(self, job.setup.graph, task, emit)
 
     def copy_thread(self, key: str, new_key: str, until: Moment) -> None:
-        source, target = thread_files.file_of(self.home, key), thread_files.file_of(self.home, new_key)
-        if not thread_files.copy(source, target, until.turn.number, until.step, until.finished) and until.step:
-            raise UsageError("This step's checkpoint is not on this machine. Fork from the start of the turn.")
+        target = GraphCheckpoints(self.database, new_key)
+        if not self._checkpoints(key).copy_to(target, until.turn.number, until.step, until.finished):
+            raise UsageError("This step has no checkpoint here, as it ran elsewhere. Fork from the start of the turn.")
 
     def delete_thread(self, key: str) -> None:
+        if self._worker:
+            self._worker.settle()  # a turn that was just stopped may still be saving
+        GraphCheckpoints(self.database, key).delete()
         thread_files.delete(self.home, key)
 
     def open(self) -> tuple[WorkerProcess, int]:
@@ -94,16 +102,26 @@ class LocalEngine(UserGraphEngine):
             if self._worker:
                 self._worker.settle()
             if not (self._worker and self._worker.usable):
-                self._worker = WorkerProcess(self._project, self._python, self._worker.watched if self._worker else {})
+                watched = self._worker.watched if self._worker else {}
+                self._worker = WorkerProcess(
+                    self._project, self._python, watched, partial(storage.answer, self.database)
+                )
             return self._worker, self._worker.open()
 
     def close(self) -> None:
         if self._worker:
             self._worker.retire()
 
-    def _whose(self) -> str:
+    def _checkpoints(self, key: str) -> GraphCheckpoints:
+        thread_files.adopt_thread(thread_files.file_of(self.home, key), found := GraphCheckpoints(self.database, key))
+        return found
+
+    def _memories(self, owner: str) -> GraphMemories:
         assert self._project
-        return str(self._project.folder.resolve())
+        project = thread_files.id_of(str(self._project.folder.resolve()))
+        memories = GraphMemories(self.database, (label_of(owner), project))
+        thread_files.adopt_memories(folder_of(owner, self.home / "memories") / f"{project}.jsonl", memories)
+        return memories
 
     def _drop_outdated(self) -> None:
         if self._worker and self._worker.outdated():
@@ -114,6 +132,8 @@ class LocalEngine(UserGraphEngine):
     def _load(self, graph: str) -> Description | str:
         worker, request = self.open()
         worker.send(WorkerRequest(id=request, graph=graph))
+        with suppress(StoreError):  # a turn will report it
+            self.database.checkpointer()  # imports LangGraph here while the worker does so there
         try:
             [report] = worker.reports(request, self.limits.timeout)
         except TimeoutError:

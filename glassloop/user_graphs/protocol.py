@@ -1,7 +1,7 @@
 """What Glassloop and a graph's worker say to each other, one JSON object to a line."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -13,6 +13,10 @@ from glassloop.log.to_json import Message
 from glassloop.record.commands import Command, Pace, Standing
 
 Schema = dict[str, Any]  # a JSON Schema
+Whose = str | tuple[str, ...]  # a conversation's key for its checkpoints, or the scope of some memories
+Method = Literal["mark_starts", "has_started", "put", "put_writes", "find", "get", "under"]
+
+DEFAULT_SERIALIZER = "default/"  # before a value's type: LangGraph's default serializer wrote it, whatever the graph's
 
 
 class Project(Frozen):
@@ -39,8 +43,8 @@ class Task(Frozen):
     """A turn, or the rest of one."""
 
     thread: str
-    checkpoints: Path
-    memories: Path
+    key: str  # of the conversation
+    memories: tuple[str, ...]  # their scope
     turn: int
     chats: bool
     input: Any  # unless `messages` are given
@@ -55,13 +59,29 @@ class Task(Frozen):
     calls_made: int
 
 
+class StorageCall(Frozen):
+    """From the worker: a method of `GraphCheckpoints` or of `GraphMemories`."""
+
+    number: int
+    whose: Whose
+    method: Method
+    arguments: tuple[Any, ...]
+
+
+class StorageReply(Frozen):
+    number: int
+    result: Any = None
+    problem: str = ""
+
+
 class WorkerRequest(Frozen):
-    """With neither a task nor a command, it asks for the graph's description."""
+    """With no task, command or reply, it asks for the graph's description."""
 
     id: int
     graph: str = ""
     task: Task | None = None
     command: Command | None = None
+    reply: StorageReply | None = None
 
 
 class Report(Frozen):
@@ -70,5 +90,6 @@ class Report(Frozen):
     id: int
     event: Event | None = None
     description: Description | None = None
+    call: StorageCall | None = None  # belongs to no request
     problem: str = ""
     files: tuple[Path, ...] = ()  # a change to any of these calls for a new worker

@@ -1,23 +1,23 @@
-"""Each conversation's LangGraph thread is one SQLite file, so a fork is a copy and a deletion leaves nothing.
+"""The files in `threads/` and `memories/`. In format 1 a user's graph kept its checkpoints and memories there.
 
-LangGraph's checkpoint ids sort by time. Each write and the start of each step get such an id too, as their `moment`,
-so a copy can be cut back to just before any step, however deep in subgraphs it ran.
+They are copied into the database when they are first needed, and stay, since they belong with that format's backup.
 """
 
 import hashlib
 import json
 import sqlite3
-from contextlib import closing
+from base64 import b64encode
+from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 from uuid import UUID
 
-SCHEMA = """
-CREATE TABLE IF NOT EXISTS checkpoints (ns, id, parent, type, body, channels, PRIMARY KEY (ns, id));
-CREATE TABLE IF NOT EXISTS parts (id INTEGER PRIMARY KEY, digest UNIQUE, type, body);
-CREATE TABLE IF NOT EXISTS writes (
-    ns, checkpoint, task, place, path, channel, type, body, moment, PRIMARY KEY (ns, checkpoint, task, place));
-CREATE TABLE IF NOT EXISTS starts (turn, step, moment, PRIMARY KEY (turn, step));
-"""
+from glassloop.store.database import StoreError
+from glassloop.store.graph_checkpoints import GraphCheckpoints
+from glassloop.store.graph_memories import GraphMemories
+from glassloop.store.sqlite_files import read_only
+
+from .protocol import DEFAULT_SERIALIZER
 
 
 def id_of(key: str) -> str:
@@ -34,37 +34,63 @@ def delete(home: Path, key: str) -> None:
         file.unlink(missing_ok=True)
 
 
-def connect(file: Path) -> sqlite3.Connection:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    connection = sqlite3.connect(file, timeout=10, check_same_thread=False)
-    connection.executescript(f"PRAGMA synchronous = OFF; {SCHEMA}")  # a commit still survives a killed process
-    return connection
+def adopt_thread(file: Path, checkpoints: GraphCheckpoints) -> None:
+    if not file.exists() or checkpoints.has_started():
+        return
+    try:
+        with read_only(file) as old:
+            if old.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
+                raise ValueError("its pages do not fit together")
+            _copy_checkpoints(old, checkpoints)
+            _copy_writes(old, checkpoints)
+            checkpoints.mark_starts(old.execute("SELECT * FROM starts"))  # last, as it says that the copy is whole
+    except (sqlite3.DatabaseError, ValueError, LookupError) as error:
+        raise StoreError(
+            f"This conversation's checkpoints, in {file}, are damaged or cut short. The file was left as it is. "
+            "Restore it from a backup, or move it away to go on from the messages alone."
+        ) from error
 
 
-def copy(source: Path, target: Path, turn: int, step: str, finished: tuple[str, ...]) -> bool:
-    """The thread as it stood before the step or, with none, before the turn. False if that is not on record."""
-    if not source.exists():
-        return False
-    with closing(connect(source)) as old:
-        sql = "SELECT min(moment) FROM starts WHERE step = ? AND turn BETWEEN ? AND ?"
-        [(moment,)] = old.execute(sql, (step, turn, turn if step else 2**31))  # a turn may fail before it starts
-        if step and not moment:
-            return False
-        with closing(connect(target)) as new:
-            old.backup(new)
-            if moment:
-                _cut(new, moment, finished)
-    return True
+def adopt_memories(journal: Path, memories: GraphMemories) -> None:
+    done = GraphMemories(memories.database, (memories.scope[0], "adopted"))
+    if not journal.exists() or done.get((), journal.name):
+        return
+    for line in journal.read_bytes().splitlines():
+        with suppress(ValueError):  # a kill may have cut a line short
+            namespace, key, value, index, *_ = json.loads(line)
+            memories.put(namespace, key, None if value is None else {"json": json.dumps(value), "index": index})
+    done.put((), journal.name, {})
 
 
-def _cut(connection: sqlite3.Connection, moment: str, finished: tuple[str, ...]) -> None:
-    with connection:
-        connection.execute("DELETE FROM checkpoints WHERE id > ?", [moment])
-        connection.execute("DELETE FROM starts WHERE moment >= ?", [moment])
-        # Writes are saved in the background, so those of a step that had finished may bear a later moment.
-        connection.execute(
-            """DELETE FROM writes WHERE checkpoint > :moment OR moment > :moment
-               AND task NOT IN (SELECT value FROM json_each(:finished))
-               AND checkpoint NOT IN (SELECT parent FROM checkpoints WHERE parent IS NOT NULL)""",
-            {"moment": moment, "finished": json.dumps(finished)},
-        )
+def _copy_checkpoints(old: sqlite3.Connection, checkpoints: GraphCheckpoints) -> None:
+    from glassloop.store.serializer import Serializer
+
+    parts = {part: (kind, body) for part, kind, body in old.execute("SELECT id, type, body FROM parts")}
+    for ns, parent, kind, body, channels in old.execute("SELECT ns, parent, type, body, channels FROM checkpoints"):
+        checkpoint, metadata = Serializer().loads_typed((kind, body))
+        checkpoint["channel_values"] = {
+            name: _value(*parts[kept]) if isinstance(kept, int) else _list_of([parts[part] for part in kept])
+            for name, kept in json.loads(channels).items()
+        }
+        checkpoints.put(ns, parent, checkpoint, metadata)
+
+
+def _copy_writes(old: sqlite3.Connection, checkpoints: GraphCheckpoints) -> None:
+    sql = """SELECT ns, checkpoint, task, path, min(place, 0), moment, channel, type, body FROM writes
+             ORDER BY ns, checkpoint, task, place"""
+    for (ns, checkpoint, task, path, _), group in groupby(old.execute(sql), lambda row: row[:5]):
+        rows = [row[5:] for row in group]
+        writes = [(channel, _value(kind, body)) for _, channel, kind, body in rows]
+        checkpoints.put_writes(ns, checkpoint, task, path, rows[0][0], writes)
+
+
+def _value(kind: str, body: bytes) -> str:
+    return f"{DEFAULT_SERIALIZER}{kind}:{b64encode(body).decode()}"
+
+
+def _list_of(items: list[tuple[str, bytes]]) -> str:
+    """Format 1 serialized a list item by item. In MessagePack, a list is its length and then its items."""
+    packed = [b"\xdd", len(items).to_bytes(4)]
+    for kind, body in items:
+        packed += {"msgpack": [body], "null": [b"\xc0"]}.get(kind) or [b"\xc6", len(body).to_bytes(4), body]
+    return _value("msgpack", b"".join(packed))

@@ -6,7 +6,7 @@ import signal
 import subprocess
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -16,7 +16,7 @@ from pydantic import ValidationError
 from glassloop.config.errors import ExplainedError
 from glassloop.runtime.exit_with_parent import exiting_with_parent
 
-from .protocol import Project, Report, WorkerRequest
+from .protocol import Project, Report, StorageCall, StorageReply, WorkerRequest
 
 BOOT = Path(__file__).parent / "worker" / "boot.py"
 GRACE = 1.0  # seconds for a stopped turn to unwind, before its worker is given up
@@ -26,9 +26,12 @@ Stamp = tuple[int, int] | None
 
 
 class WorkerProcess:
-    def __init__(self, project: Project, python: str, watched: dict[Path, Stamp]) -> None:
+    def __init__(
+        self, project: Project, python: str, watched: dict[Path, Stamp], store: Callable[[StorageCall], StorageReply]
+    ) -> None:
         """`watched` comes from the worker that this one takes over from, if the source has not changed."""
         self.project, self._started = project, time.time_ns()
+        self._store = store
         self.usable = True  # for new requests; those under way may go on in a worker that is not
         self.watched = {file: stamp_of(file) for file in project.files} | watched
         self._ids = itertools.count(1)
@@ -138,6 +141,9 @@ class WorkerProcess:
                 inbox.put(Report(id=request, problem=self._death))
 
     def _take(self, report: Report) -> None:
+        if report.call:  # answered at once, so a checkpoint is stored before any event that follows it
+            self.send(WorkerRequest(id=0, reply=self._store(report.call)))
+            return
         new = {file: stamp_of(file) for file in report.files if file not in self.watched}
         for file, stamp in new.items():
             if stamp and file.suffix == ".py" and self._started < stamp[0] <= time.time_ns():

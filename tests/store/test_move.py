@@ -1,6 +1,9 @@
 """`glassloop move`."""
 
 import os
+import shutil
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -67,6 +70,18 @@ def test_the_thread_of_a_users_own_graph_follows_its_conversation(laptop, home):
     file_of(home, laptop.store.key("test")).write_text("checkpoints")
     assert run(["move", "--owner", ADA]) == 0
     assert file_of(home, Chat(owner=ADA).store.key("test")).read_text() == "checkpoints"
+
+
+@pytest.mark.slow
+def test_a_users_graph_keeps_its_pause_and_its_memories(postgres_url, home):
+    shutil.copy(Path(__file__).with_name("version_1") / "shop.py", home)
+    del os.environ["GLASSLOOP_DATABASE_URL"]
+    with closing((laptop := Chat("--graph", "shop.py:graph")).workspace.graphs()):
+        assert laptop.ask(item := "marmalade" * 50).pause
+    os.environ["GLASSLOOP_DATABASE_URL"] = postgres_url
+    assert run(["move", "--owner", ADA]) == 0
+    with closing((ada := Chat("--graph", "shop.py:graph", owner=ADA)).workspace.graphs()):
+        assert ada.answer({"decisions": [{"type": "approve"}]}).answer == f"Paid 450 for {item}."
 
 
 def test_a_name_that_is_taken_moves_nothing(laptop, capsys):

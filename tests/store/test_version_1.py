@@ -16,9 +16,11 @@ from glassloop.cli import run
 from glassloop.log.events import parse_event
 from glassloop.store import open_database
 from glassloop.store.conversations import Store
+from glassloop.store.database import StoreError
+from glassloop.store.graph_checkpoints import GraphCheckpoints
 from glassloop.store.listing import Filter, listed
 from glassloop.store.sqlite import BACKUP
-from glassloop.user_graphs.thread_files import id_of
+from glassloop.user_graphs.thread_files import adopt_thread, id_of
 from tests.store.postgres import program
 from tests.support.chat import Chat
 from tests.support.server import say
@@ -104,6 +106,15 @@ def test_a_users_graph_resumes_with_its_state_and_its_memories(old):
         assert chat.answer(APPROVE).answer == "Paid 12 for marmalade and tea."
     finally:
         chat.workspace.graphs().close()
+
+
+@pytest.mark.parametrize("length", [0, 50, 9000, 32768])
+def test_a_thread_file_that_is_cut_short_is_named_and_left_as_it_is(old_home, length):
+    [file] = (old_home / "threads").iterdir()
+    file.write_bytes(cut := file.read_bytes()[:length])
+    with pytest.raises(StoreError, match=f"{file.name}, are damaged or cut short"):
+        adopt_thread(file, GraphCheckpoints(open_database(old_home, ""), file.stem))
+    assert file.read_bytes() == cut
 
 
 @pytest.mark.parametrize("name", ["sums", "shop"])

@@ -207,7 +207,12 @@ def test_a_conversation_whose_thread_is_elsewhere_goes_on_from_its_log(own, mode
 
 def test_deleting_a_conversation_deletes_its_thread(own):
     own.ask()
-    files = f"threads/{own.store.key(own.thread)}*"
-    assert list(own.settings.home.glob(files))
+    key, database = own.store.key(own.thread), own.workspace.database
+
+    def kept():
+        saved = database.checkpointer().list({"configurable": {"thread_id": key}})
+        return [*own.settings.home.glob(f"threads/{key}*"), *saved]
+
+    assert kept()
     own.runner.delete(own.thread)
-    assert not list(own.settings.home.glob(files))
+    assert not kept()

@@ -88,14 +88,6 @@ def test_a_fork_can_start_inside_a_subgraph(local, model):
     assert model.told() == ["tea: 9"]
 
 
-def test_a_thread_grows_with_what_is_new(local, model):
-    for _ in range(12):
-        model.will(say(os.urandom(25_000).hex()))
-        local.ask()
-    size = (local.settings.home / "threads" / f"{local.store.key(local.thread)}.db").stat().st_size
-    assert size < 3 * 12 * 50_000
-
-
 def test_prints_and_reads_cannot_touch_the_channel(local):
     assert local.ask("print", graph="unruly").end.output == {"text": ""}
 

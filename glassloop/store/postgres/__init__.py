@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +19,7 @@ from .pool import Pool
 
 if TYPE_CHECKING:
     from langgraph.checkpoint.base import BaseCheckpointSaver
+    from langgraph.store.base import BaseStore
 
 MIGRATING = (NAMESPACE, 0)
 CHANNEL = "glassloop_changes"
@@ -91,6 +92,23 @@ class Postgres:
 
     def checkpointer(self) -> "BaseCheckpointSaver[Any]":
         return self._saver
+
+    def memory_store(self) -> "BaseStore":
+        return self._memories
+
+    def explained(self) -> AbstractContextManager[None]:
+        return self._pool.explained()
+
+    @cached_property
+    def _memories(self) -> "BaseStore":
+        from .saver import PatientStore, PostgresStore
+
+        def set_up() -> None:
+            with self._alone() as connection:
+                PostgresStore(connection).setup()
+
+        self._pool.patiently(set_up)
+        return PatientStore(self._pool)
 
     @cached_property
     def _saver(self) -> "BaseCheckpointSaver[Any]":

@@ -1,15 +1,16 @@
-"""LangGraph's own saver. Its writes are upserts, so it too can wait for a restart and try again."""
+"""LangGraph's own saver and store. Their writes are upserts, so they too can wait for a restart and try again."""
 
 from functools import partial
 from typing import Any
 
 from langgraph.checkpoint.postgres import PostgresSaver
+from langgraph.store.postgres import PostgresStore
 
 from glassloop.store.serializer import Serializer
 
 from .pool import Pool
 
-__all__ = ["PatientSaver", "PostgresSaver"]
+__all__ = ["PatientSaver", "PatientStore", "PostgresSaver", "PostgresStore"]
 
 
 class PatientSaver(PostgresSaver):
@@ -32,3 +33,12 @@ class PatientSaver(PostgresSaver):
 
     def delete_thread(self, thread_id: str) -> None:
         self._patiently(partial(super().delete_thread, thread_id))
+
+
+class PatientStore(PostgresStore):
+    def __init__(self, pool: Pool) -> None:
+        super().__init__(pool.connections)  # type: ignore[arg-type]  # it sets the rows' form on each cursor
+        self._patiently = pool.patiently
+
+    def batch(self, ops: Any) -> Any:
+        return self._patiently(partial(super().batch, list(ops)))

@@ -15,10 +15,11 @@ from glassloop.log.to_json import valid_text
 from glassloop.user_graphs.protocol import Project, Report, WorkerRequest
 
 from .describe import describe
+from .link import Link
 from .load import Loader
 from .run import Threads, TurnRun
 from .sources import Sources
-from .store import Stores
+from .store import Storage
 
 
 class Worker:
@@ -26,7 +27,7 @@ class Worker:
         self._reports, self._writing = reports, threading.Lock()
         self._sources = Sources()
         self._loader = Loader(project)
-        self._stores = Stores(project.index, self._loader.find)
+        self._storage = Storage(Link(self._report), project.index, self._loader.find)
         self._runs: dict[int, TurnRun] = {}
         self._to_load: SimpleQueue[WorkerRequest] = SimpleQueue()
         self._loop = asyncio.new_event_loop()
@@ -35,6 +36,9 @@ class Worker:
     def listen(self, requests: BinaryIO) -> None:
         for line in requests:
             request = WorkerRequest.model_validate_json(line)
+            if request.reply:
+                self._storage.link.receive(request.reply)
+                continue
             if request.command:
                 if run := self._runs.get(request.id):
                     run.obey(request.command)
@@ -67,7 +71,7 @@ class Worker:
 
     async def _work(self, request: WorkerRequest, found: Any) -> Report:
         if run := self._runs.get(request.id):
-            await run.run(found, self._stores)
+            await run.run(found, self._storage)
             return Report(id=request.id)
         return Report(id=request.id, description=await describe(found))
 

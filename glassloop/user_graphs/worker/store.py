@@ -1,71 +1,117 @@
-"""The store that an Agent Server would give a graph: LangGraph's in-memory one, with a journal that outlives it."""
+"""The store that an Agent Server would give a graph. Glassloop keeps its items, so every copy of the app has them.
+
+To filter, rank or list, the items in question are put in LangGraph's own in-memory store, which then does the work.
+"""
 
 import asyncio
+import hashlib
 import json
-import threading
+from array import array
+from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from pathlib import Path
+from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 
-from langgraph.store.base import Op, PutOp, Result
+from langchain_core.embeddings import Embeddings
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.store.base import BaseStore, GetOp, Item, Op, PutOp, Result, SearchItem, SearchOp, ensure_embeddings
 from langgraph.store.memory import InMemoryStore
 
 from glassloop.log.to_json import to_json
 
+from .link import Link
+from .saver import Saver, dump, load
 
-class Stores:
-    """One for each journal, and so for each person."""
-
-    def __init__(self, index: dict[str, Any] | None, find: Callable[[str], Any]) -> None:
-        self._index, self._find = index, find
-        self._stores: dict[Path, JournalledStore] = {}
-
-    def at(self, journal: Path) -> "JournalledStore":
-        if journal not in self._stores:
-            index: Any = self._index
-            if index and ".py:" in str(index.get("embed")):  # otherwise it is `provider:model`
-                index = index | {"embed": self._find(index["embed"])}
-            self._stores[journal] = JournalledStore(journal, index)
-        return self._stores[journal]
+Entry = dict[str, Any]  # an item as Glassloop keeps it
 
 
-class JournalledStore(InMemoryStore):
-    def __init__(self, journal: Path, index: Any) -> None:
-        super().__init__(index=index)
-        self._journal, self._restored = journal, False
-        self._lock, self._restoring = threading.Lock(), asyncio.Lock()
+class Storage:
+    """Makes the checkpointer and the store of each run. `index` is the one in langgraph.json."""
+
+    def __init__(self, link: Link, index: dict[str, Any] | None, find: Callable[[str], Any]) -> None:
+        self.link, self.index, self._find = link, index, find
+
+    def saver(self, key: str, thread: str) -> Saver:
+        return Saver(self.link, key, thread)
+
+    def store(self, scope: tuple[str, ...]) -> "Store":
+        return Store(self, scope)
+
+    @cached_property
+    def embeddings(self) -> Embeddings:
+        named = str((self.index or {}).get("embed"))
+        return ensure_embeddings(self._find(named) if ".py:" in named else named)  # otherwise `provider:model`
+
+
+class Store(BaseStore):
+    def __init__(self, storage: Storage, scope: tuple[str, ...]) -> None:
+        self._storage, self._link, self._scope = storage, storage.link, scope
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
-        with self._lock:
-            if not self._restored:  # only now, as an index calls a model
-                super().batch(self._past_puts())
-                self._restored = True
-        ops = list(ops)
-        results = super().batch(ops)
-        self._record(ops)
-        return results
+        ordered = sorted(enumerate(ops), key=lambda each: isinstance(each[1], PutOp))  # as in LangGraph's own stores
+        results = {place: self._do(op) for place, op in ordered}
+        return [results[place] for place in sorted(results)]
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
-        async with self._restoring:
-            if not self._restored:
-                await super().abatch(self._past_puts())
-                self._restored = True
-        ops = list(ops)
-        results = await super().abatch(ops)
-        self._record(ops)
-        return results
+        return await asyncio.to_thread(self.batch, list(ops))
 
-    def _record(self, ops: list[Op]) -> None:
-        if puts := [f"\n{to_json(op)}" for op in ops if isinstance(op, PutOp)]:
-            self._journal.parent.mkdir(parents=True, exist_ok=True)
-            with self._lock, self._journal.open("a", encoding="utf-8") as journal:
-                journal.writelines(puts)
+    def _do(self, op: Op) -> Result:
+        if isinstance(op, GetOp):
+            entry = self._link.call(self._scope, "get", op.namespace, op.key)
+            return Item(**_fields(entry)) if entry else None
+        if isinstance(op, PutOp):
+            self._link.call(self._scope, "put", op.namespace, op.key, None if op.value is None else self._entry(op))
+            return None
+        entries = self._link.call(self._scope, "under", op.namespace_prefix if isinstance(op, SearchOp) else ())
+        by_address = {(tuple(entry["namespace"]), entry["key"]): entry for entry in entries}
+        vectors = {name: vector for entry in entries for name, vector in entry.get("vectors", {}).items()}
+        working = self._in_memory(vectors) if isinstance(op, SearchOp) and op.query else InMemoryStore()
+        for address, entry in by_address.items():
+            working.batch([PutOp(*address, _value(entry), entry["index"])])
+        found: Any = working.batch([op])[0]
+        if isinstance(op, SearchOp):
+            return [SearchItem(**_fields(by_address[item.namespace, item.key]), score=item.score) for item in found]
+        return list(found)
 
-    def _past_puts(self) -> list[Op]:
-        puts: list[Op] = []
-        for line in self._journal.read_bytes().splitlines() if self._journal.exists() else ():
-            with suppress(ValueError):  # a kill may have cut a line short
-                namespace, *rest = json.loads(line)
-                puts.append(PutOp(tuple(namespace), *rest))
-        return puts
+    def _entry(self, op: PutOp) -> Entry:
+        self._in_memory(vectors := dict[str, str]()).batch([op._replace(ttl=None)])
+        entry = {"json": to_json(op.value), "index": op.index, "vectors": vectors}
+        with suppress(Exception):  # what cannot be compared or serialized is remembered as its JSON
+            if json.loads(to_json(op.value)) != op.value:  # such as a date, or a Pydantic model
+                entry["exact"] = dump(BaseCheckpointSaver.serde, op.value)
+        return entry
+
+    def _in_memory(self, vectors: dict[str, str]) -> InMemoryStore:
+        index: Any = self._storage.index and self._storage.index | {"embed": KeptEmbeddings(self._storage, vectors)}
+        return InMemoryStore(index=index)
+
+
+class KeptEmbeddings(Embeddings):
+    """Embeds only the texts that have no vector yet, and adds theirs to `vectors`."""
+
+    def __init__(self, storage: Storage, vectors: dict[str, str]) -> None:
+        self._storage, self._vectors = storage, vectors
+
+    def embed_query(self, text: str) -> list[float]:
+        return self._storage.embeddings.embed_query(text)
+
+    def embed_documents(self, texts: list[str]) -> list[list[float]]:
+        if new := [text for text in texts if self._name(text) not in self._vectors]:
+            for text, vector in zip(new, self._storage.embeddings.embed_documents(new), strict=True):
+                self._vectors[self._name(text)] = b64encode(array("f", vector)).decode()
+        return [array("f", b64decode(self._vectors[self._name(text)])).tolist() for text in texts]
+
+    def _name(self, text: str) -> str:
+        """Another model or size in the index gives another name, so its vectors are never mixed with the old."""
+        return hashlib.sha256(to_json([self._storage.index, text]).encode()).hexdigest()[:32]
+
+
+def _value(entry: Entry) -> Any:
+    return load(BaseCheckpointSaver.serde, entry["exact"]) if "exact" in entry else json.loads(entry["json"])
+
+
+def _fields(entry: Entry) -> dict[str, Any]:
+    times = {f"{name}_at": datetime.fromtimestamp(entry[name], UTC) for name in ("created", "updated")}
+    return {"namespace": tuple(entry["namespace"]), "key": entry["key"], "value": _value(entry), **times}

@@ -1,0 +1,90 @@
+"""A graph's checkpoints and memories are in the database, whichever that is."""
+
+import json
+import os
+
+import pytest
+
+from tests.store.fixtures import copy, postgres, postgres_url  # noqa: F401
+
+pytestmark = pytest.mark.slow
+
+GRAPHS = """
+import datetime, operator, pathlib, random
+from typing import Annotated, TypedDict
+from langgraph.config import get_store
+from langgraph.func import entrypoint
+from langgraph.graph import END, START, StateGraph
+from langgraph.types import interrupt
+
+class State(TypedDict, total=False):
+    steps: int
+    done: Annotated[int, operator.add]
+    files: Annotated[dict, operator.or_]
+    notes: Annotated[list, operator.add]
+    report: str
+
+def work(state):
+    new = lambda: random.randbytes(1000).hex()
+    return {"done": 1, "files": {new()[:9]: new()}, "notes": [new()], "report": state.get("report", "") + new()}
+
+more = lambda state: "work" if state["done"] < state["steps"] else END
+loop = StateGraph(State).add_node(work).add_edge(START, "work").add_conditional_edges("work", more).compile()
+grows = StateGraph(State).add_node("inner", loop).add_edge(START, "inner").compile()
+
+def embed(texts):
+    with pathlib.Path("embedded").open("a") as log:
+        print(*texts, file=log)
+    return [[text.count("a"), text.count("e")] for text in texts]
+
+@entrypoint()
+def remembers(word, *, store, previous=None):
+    if previous is None:
+        for each in ("banana", "cheese", "gone"):
+            store.put(("shelf", "top"), each, {"text": each, "on": datetime.date(2026, 1, 31)})
+        store.delete(("shelf", "top"), "gone")
+        return entrypoint.final(value="stored", save=word)
+    answer = interrupt("Look?")
+    [best, _] = store.search(("shelf",), query=word)
+    filtered = [item.key for item in store.search(("shelf",), filter={"text": "banana"})]
+    day = store.get(("shelf", "top"), "banana").value["on"].day
+    return [previous, answer, best.key, filtered, day, store.list_namespaces()]
+
+@entrypoint()
+def counts(_, *, store):
+    return {"count": len(store.search(()))}
+"""
+
+
+@pytest.fixture
+def start(home, open_graph):
+    (home / "graphs.py").write_text(GRAPHS)
+    graphs = {name: f"./graphs.py:{name}" for name in ("grows", "remembers", "counts")}
+    index = {"embed": "./graphs.py:embed", "dims": 2, "fields": ["text"]}
+    (home / "langgraph.json").write_text(json.dumps({"graphs": graphs, "store": {"index": index}}))
+    return lambda: open_graph(str(home))
+
+
+def test_another_copy_goes_on_with_the_state_the_pause_and_the_memories(copy, start, home):  # noqa: F811
+    first = start()
+    first.ask("earlier", graph="remembers")
+    assert first.ask("eel", graph="remembers").pause
+    if os.environ.get("GLASSLOOP_DATABASE_URL"):
+        os.environ["GLASSLOOP_HOME"] = str(home / "another machine")
+
+    second = start()
+    assert second.answer("yes").end.output == ["earlier", "yes", "cheese", ["banana"], 31, [["shelf", "top"]]]
+    assert (home / "embedded").read_text().split() == ["banana", "cheese", "gone", "eel"]
+    second.runner, second.thread = second.workspace.runner("bob@example.edu"), "his"
+    assert second.ask("{}", graph="counts").end.output == {"count": 0}
+
+
+def test_a_growing_dict_list_and_text_in_a_subgraph_take_linear_space(start, home):
+    chat, sizes = start(), []
+    for steps in (0, 15, 90):
+        chat.thread = str(steps)
+        assert chat.ask(json.dumps({"steps": steps}), graph="grows").answered
+        chat.workspace.database.reclaim_space()
+        sizes.append(sum(file.stat().st_size for file in home.glob("*.db")))
+    assert (sizes[2] - sizes[1]) / 90 < 1.3 * (sizes[1] - sizes[0]) / 15
+    assert len(chat.store.last_turn("90").end.output["files"]) == 90
