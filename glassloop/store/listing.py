@@ -53,11 +53,17 @@ def _newest(store: Store, wanted: Filter, limit: int, also: str) -> list[Convers
 
 def _searched(store: Store, wanted: Filter, limit: int) -> list[Conversation]:
     dialect, (where, values) = store.database.dialect, _conditions(store, wanted)
-    sql = f"""SELECT {COLUMNS} {dialect.matches} AND origin IN ({", ".join("?" * len(wanted.origins))}) AND {where}
-              ORDER BY {dialect.newest_match_first} LIMIT ?"""
-    for query in search.queries(wanted.text, dialect):
-        if rows := store.database.read(sql, query, *wanted.origins, *values, limit):
-            return [Conversation(*row) for row in rows]
+    # Only if no conversation has all the words whole are they taken as the starts of words.
+    for form, matches in ((dialect.word, dialect.matches), (dialect.prefix, dialect.rare_matches)):
+        sql = f"SELECT {COLUMNS} {matches} AND origin = ? AND {where} ORDER BY {dialect.newest_match_first} LIMIT ?"
+        found = [
+            Conversation(*row)
+            for origin in wanted.origins
+            if (query := search.query(wanted.text, origin, form, dialect))
+            for row in store.database.read(sql, query, origin, *values, limit)
+        ]
+        if found:
+            return found
     return []
 
 

@@ -62,6 +62,7 @@ TABLES_SINCE_2 = (
 class Dialect:
     search_tables: tuple[str, ...]  # `search` has a row for each conversation, with its words
     matches: str  # FROM and WHERE, for the conversations that match one parameter: the query
+    rare_matches: str  # the same, for a query that is unlikely to match
     newest_match_first: str
     word: str  # how a query writes a whole word,
     prefix: str  # the start of a word,
@@ -70,20 +71,24 @@ class Dialect:
     reclaim_space: tuple[str, ...]
 
 
+_FTS5_MATCHES = """FROM search_index CROSS JOIN search ON number = -search_index.rowid
+                   CROSS JOIN conversations ON key = conversation WHERE search_index MATCH ?"""
+
 SQLITE = Dialect(
     search_tables=(
         "CREATE TABLE search (number INTEGER PRIMARY KEY, conversation TEXT NOT NULL UNIQUE, words TEXT NOT NULL)",
         """CREATE VIRTUAL TABLE search_index USING fts5(
-            words, content=search, content_rowid=number, tokenize="ascii tokenchars ':'", detail=none, columnsize=0)""",
+            words, content='', tokenize="ascii tokenchars ':'", detail=none, columnsize=0)""",
+        # A row is written anew whenever it changes. Negative numbers put the newest first in the index, which FTS5
+        # reads quickly only forwards, and there it can stop at the limit.
         """CREATE TRIGGER search_added AFTER INSERT ON search BEGIN
-            INSERT INTO search_index (rowid, words) VALUES (new.number, new.words); END""",
+            INSERT INTO search_index (rowid, words) VALUES (-new.number, new.words); END""",
         """CREATE TRIGGER search_removed AFTER DELETE ON search BEGIN
-            INSERT INTO search_index (search_index, rowid, words) VALUES ('delete', old.number, old.words); END""",
+            INSERT INTO search_index (search_index, rowid, words) VALUES ('delete', -old.number, old.words); END""",
     ),
-    matches="""FROM search_index CROSS JOIN search ON number = search_index.rowid
-               CROSS JOIN conversations ON key = conversation WHERE search_index MATCH ?""",
-    # A row is written anew whenever it changes. In this order FTS5 stops at the limit, and need not sort every match.
-    newest_match_first="search_index.rowid DESC",
+    matches=_FTS5_MATCHES,
+    rare_matches=_FTS5_MATCHES,
+    newest_match_first="search_index.rowid",
     word='"{}"',
     prefix='"{}"*',
     both=" AND ",
@@ -102,6 +107,9 @@ POSTGRES = Dialect(
         "CREATE INDEX search_index ON search USING gin (vector) WITH (fastupdate = off)",
     ),
     matches="FROM search JOIN conversations ON key = conversation WHERE vector @@ CAST(? AS tsquery)",
+    # OFFSET 0 makes the planner use the index. It takes any prefix for a common one, and would try every conversation.
+    rare_matches="""FROM (SELECT conversation FROM search WHERE vector @@ CAST(? AS tsquery) OFFSET 0) AS found
+                    JOIN conversations ON key = conversation WHERE true""",
     newest_match_first="updated DESC",
     word="'{}'",
     prefix="'{}':*",

@@ -56,25 +56,27 @@ def words_in(events: Iterable[str]) -> Iterator[str]:
 
 def add_words(read: Read, key: str, words: Iterable[str]) -> list[Statement]:
     """What adds them to a conversation's row. Past the limit, its oldest words give way."""
-    known = [word for (text,) in read("SELECT words FROM search WHERE conversation = ?", key) for word in text.split()]
-    unique = list(dict.fromkeys([*words, *known]))
+    rows = read("SELECT words FROM search WHERE conversation = ?", key)
+    known = [word for (text,) in rows for word in text.split()]
+    unique = list(dict.fromkeys(word for word in (*words, *known) if not word.startswith("in:")))
     sizes = takewhile(lambda size: size <= MOST_BYTES, accumulate(len(word.encode()) + 1 for word in unique))
-    insert = """INSERT INTO search (conversation, words) SELECT key, ? FROM conversations
+    # The origin is a word too, so that a search of the chats need not pass over every watched run that matches.
+    insert = """INSERT INTO search (conversation, words) SELECT key, 'in:' || origin || ? FROM conversations
                 WHERE key = ? AND origin IN ('chat', 'watched') ON CONFLICT DO NOTHING"""
     return [
         ("DELETE FROM search WHERE conversation = ?", (key,)),
-        (insert, (" ".join(word for word, _ in zip(unique, sizes, strict=False)), key)),
+        (insert, ("".join(f" {word}" for word, _ in zip(unique, sizes, strict=False)), key)),
     ]
 
 
-def queries(typed: str, dialect: Dialect) -> list[str]:
-    """To try in order: all its words whole, then as the starts of words. They hold only letters, digits and colons."""
+def query(typed: str, origin: str, form: str, dialect: Dialect) -> str:
+    """Empty if nothing typed is a word. A word holds only letters, digits and a colon, so it needs no escaping."""
     words: list[str] = []
     for term in typed.split():
         field, _, text = term.partition(":")
         words += words_of(text, field.lower()) if text and field.lower() in FIELDS else words_of(term)
-    forms = (dialect.word, dialect.prefix) if words else ()
-    return [dialect.both.join(map(form.format, words[:MOST_QUERY_WORDS])) for form in forms]
+    terms = [dialect.word.format(f"in:{origin}"), *map(form.format, words[:MOST_QUERY_WORDS])]
+    return dialect.both.join(terms) if words else ""
 
 
 def _texts(value: Any) -> Iterator[str]:
