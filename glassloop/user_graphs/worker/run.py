@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import aclosing, closing
+from contextlib import aclosing
 from contextvars import ContextVar
 from typing import Any, ParamSpec, TypeVar
 
@@ -21,8 +21,8 @@ from glassloop.user_graphs.streams import breakpoint_pause, command_for
 
 from .describe import blueprint
 from .load import Graph, graph_from
-from .saver import FileSaver
-from .store import Stores
+from .saver import Saver
+from .store import Storage
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -50,7 +50,7 @@ class TurnRun:
         self.run_context = RunContext(self._record, task.limits)
         self.recorder = Recorder(self.run_context, task.pace, task.calls_made)
         self.recorder.breakpoints.uphold(task.standing)
-        self._saver: FileSaver | None = None
+        self._saver: Saver | None = None
         self._streaming: asyncio.Task[e.Event] | None = None
 
     def obey(self, command: Command) -> None:
@@ -58,28 +58,28 @@ class TurnRun:
         if isinstance(command, Stop) and (streaming := self._streaming):
             streaming.get_loop().call_soon_threadsafe(streaming.cancel)
 
-    async def run(self, found: Any, stores: Stores) -> None:
+    async def run(self, found: Any, storage: Storage) -> None:
         """Returns only when nothing of the turn is left running."""
         working: set[Future[Any]] = set()
         _working.set(working)
-        with closing(FileSaver(self.task.checkpoints, self.task.thread)) as self._saver:
-            self._streaming = asyncio.create_task(self._run(found, stores, self._saver))
-            try:
-                self._emit(await self._streaming)
-            except (Halt, Exception, asyncio.CancelledError) as error:
-                if not (self.run_context.halted.is_set() or isinstance(error, Halt)):
-                    self._emit(self.recorder.failure(error))
-            self.recorder.breakpoints.obey(Stop())
-            await asyncio.gather(*map(asyncio.wrap_future, working.copy()), return_exceptions=True)
+        self._saver = storage.saver(self.task.key, self.task.thread)
+        self._streaming = asyncio.create_task(self._run(found, storage, self._saver))
+        try:
+            self._emit(await self._streaming)
+        except (Halt, Exception, asyncio.CancelledError) as error:
+            if not (self.run_context.halted.is_set() or isinstance(error, Halt)):
+                self._emit(self.recorder.failure(error))
+        self.recorder.breakpoints.obey(Stop())
+        await asyncio.gather(*map(asyncio.wrap_future, working.copy()), return_exceptions=True)
 
     def _record(self, event: e.Event) -> None:
         if isinstance(event, e.StepStarted) and self._saver:
             self._saver.mark_start(self.task.turn, event.step)
         self._emit(event)
 
-    async def _run(self, found: Any, stores: Stores, saver: FileSaver) -> e.Event:
+    async def _run(self, found: Any, storage: Storage, saver: Saver) -> e.Event:
         self.run_context.sleep(0)
-        task, store = self.task, stores.at(self.task.memories)
+        task, store = self.task, storage.store(self.task.memories)
         # The context is in `configurable` too, where graphs from before LangGraph 0.6 look for it.
         config: RunnableConfig = {"configurable": task.context | {"thread_id": task.thread}}
         async with graph_from(found, config, store, task.context) as graph:
@@ -92,11 +92,11 @@ class TurnRun:
             saver.mark_start(task.turn)
             return await self._stream(graph, given, config)
 
-    async def _input(self, graph: Graph, config: RunnableConfig, saver: FileSaver) -> Any:
+    async def _input(self, graph: Graph, config: RunnableConfig, saver: Saver) -> Any:
         task = self.task
         if task.answers is not None:
             if saver.is_empty():
-                raise ExplainedError("The checkpoint that this turn paused at is not on this machine. Ask again.")
+                raise ExplainedError("The checkpoint that this turn paused at is gone. Ask again.")
             return Resume(**command) if (command := command_for(task.answers)) else None
         if task.closes_calls:
             repaired = messages_from_dict([{"type": m["type"], "data": m} for m in task.messages])
