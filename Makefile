@@ -50,4 +50,4 @@ $(BIN)/python:
 
 .venv-chainlit/bin/chainlit:
 	$(PYTHON) -m venv .venv-chainlit
-	.venv-chainlit/bin/python -m pip install --quiet chainlit langgraph langchain-openai
+	.venv-chainlit/bin/python -m pip install --quiet chainlit langgraph langchain-openai openinference-instrumentation-langchain

@@ -14,7 +14,7 @@ from glassloop.config.keys import hide_keys
 from glassloop.config.settings import add_options
 from glassloop.store.sqlite import close_all
 
-from . import ask, compare, delete, eval, export, import_, list_, move, replay, serve, show
+from . import ask, compare, delete, eval, export, import_, list_, move, replay, serve, show, watch
 
 # Each has a docstring, `add_arguments(parser)` and `run(flags) -> exit status`.
 COMMANDS = {
@@ -25,6 +25,7 @@ COMMANDS = {
     "import": import_,
     "replay": replay,
     "eval": eval,
+    "watch": watch,
     "list": list_,
     "show": show,
     "delete": delete,

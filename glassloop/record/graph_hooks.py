@@ -24,7 +24,7 @@ from .spans import current_span, entered
 if TYPE_CHECKING:
     from .recorder import Recorder
 
-Begin = Callable[[Any, Any, Any], "Recorder | None"]  # takes a graph, its input and its config
+Begin = Callable[[Any, Any, Any, Any], "Recorder | None"]  # takes a graph, its input, config and context
 
 _begin: Begin | None = None
 _END: Any = object()
@@ -52,7 +52,7 @@ def begin_runs_with(begin: Begin | None) -> None:
 
 def _stream(original: Function) -> Function:
     def stream(graph: Any, input: Any, config: Any = None, **options: Any) -> Iterator[Any]:
-        with _graph_run(graph, input, config) as span:
+        with _graph_run(graph, input, config, options.get("context")) as span:
             parts = original(graph, input, config, **options)
             try:
                 while True:
@@ -69,7 +69,7 @@ def _stream(original: Function) -> Function:
 
 def _astream(original: Function) -> Function:
     async def astream(graph: Any, input: Any, config: Any = None, **options: Any) -> AsyncIterator[Any]:
-        with _graph_run(graph, input, config) as span:
+        with _graph_run(graph, input, config, options.get("context")) as span:
             async with aclosing(original(graph, input, config, **options)) as parts:
                 while True:
                     with entered(span):
@@ -82,9 +82,9 @@ def _astream(original: Function) -> Function:
 
 
 @contextmanager
-def _graph_run(graph: Any, given: Any, config: Any) -> Iterator[GraphSpan | None]:
+def _graph_run(graph: Any, given: Any, config: Any, context: Any) -> Iterator[GraphSpan | None]:
     parent = current_span()
-    begun = _begin(graph, given, config) if _begin and not parent else None
+    begun = _begin(graph, given, config, context) if _begin and not parent else None
     if not (parent := begun.root if begun else parent):
         yield None
         return

@@ -19,8 +19,8 @@ def install() -> None:
 
 
 def record_every_run(begin: graph_hooks.Begin | None) -> None:
-    """From now on, a graph that starts outside any run is recorded by `begin(graph, input, config)`, if that gives a
-    recorder. The run's ending is recorded when the graph returns. None stops it.
+    """From now on, a graph that starts outside any run is recorded by the recorder that `begin` gives, if
+    any. The run's ending is recorded when the graph returns. None stops it.
     """
     install()
     graph_hooks.begin_runs_with(begin)

@@ -1,0 +1,29 @@
+"""Starts the recorder when a watched program builds its first graph. Until then LangGraph may be half imported."""
+
+import sys
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from glassloop.record.patching import Function, after_import, wrap
+
+
+def record_from_the_first_graph(spool: Path) -> None:
+    @cache
+    def start() -> None:
+        try:
+            from .program import record_into
+
+            record_into(spool)
+        except Exception as error:
+            cure = "It needs LangGraph 1.0 or later."
+            print(f"glassloop: Runs are not recorded, as the recorder failed to load: {error}. {cure}", file=sys.stderr)
+
+    def starting_first(original: Function) -> Function:
+        def build(*args: Any, **kwargs: Any) -> None:
+            start()
+            original(*args, **kwargs)
+
+        return build
+
+    after_import("langgraph.pregel", lambda module: wrap(module.Pregel, "__init__", starting_first))

@@ -1,0 +1,91 @@
+"""The spool: one file for each run, with a header and then one event to a line."""
+
+import itertools
+import os
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import Any
+
+from glassloop.config.frozen import Frozen
+from glassloop.config.keys import hide_keys
+from glassloop.log.events import TurnStarted
+
+MOST_WAITING = 10_000  # runs that the collector has yet to take; later ones are dropped, so that no disk fills up
+COUNT_EVERY = 100  # runs
+
+
+class Header(Frozen):
+    start: TurnStarted
+    thread: str  # the run's thread_id, if it has one
+    resumes: bool = False  # its input was None or a Command, so it goes on from a pause if there is one
+    answer: Any = None  # what it resumes with
+
+
+class Spool:
+    """The program's end. It never raises, waits or keeps a file open."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._numbers = itertools.count()
+        self._writing = threading.RLock()
+        self._full = self._complained = False
+        if hasattr(os, "register_at_fork"):  # another thread may be holding the lock at that moment
+            os.register_at_fork(after_in_child=lambda: setattr(self, "_writing", threading.RLock()))
+
+    def begin(self, header: Header) -> Path | None:
+        number = next(self._numbers)
+        file = self.folder / f"{time.time_ns():020}-{os.getpid()}-{number}"
+        try:
+            if not number % COUNT_EVERY:
+                self._full = len(os.listdir(self.folder)) >= MOST_WAITING  # noqa: PTH208
+            if self._full:
+                self.complain(f"{MOST_WAITING:,} runs wait to be stored")
+                return None
+            self._append(file, header, os.O_CREAT)
+        except OSError as error:
+            self.complain("Glassloop has stopped watching" if isinstance(error, FileNotFoundError) else error.strerror)
+            return None
+        return file
+
+    def add(self, file: Path, event: Frozen) -> None:
+        try:
+            self._append(file, event)
+        except FileNotFoundError:  # the collector is done with this run
+            pass
+        except OSError as error:
+            self.complain(error.strerror)
+
+    def complain(self, reason: object) -> None:
+        if not self._complained:
+            self._complained = True
+            print(f"glassloop: Runs are dropped from now on, while this lasts: {reason}.", file=sys.stderr)
+
+    def _append(self, file: Path, line: Frozen, flags: int = 0) -> None:
+        data = hide_keys(line.model_dump_json()).encode() + b"\n"
+        with self._writing, open(os.open(file, os.O_WRONLY | os.O_APPEND | flags, 0o600), "wb") as opened:  # noqa: PTH123
+            opened.write(data)
+
+
+class RunFile:
+    """The collector's end of one run."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self._read = path, 0
+
+    def new_lines(self, most: int = 1000) -> list[bytes]:
+        with self.path.open("rb") as file:
+            file.seek(self._read)
+            lines = [*itertools.takewhile(lambda line: line.endswith(b"\n"), itertools.islice(file, most))]
+        self._read += sum(map(len, lines))
+        return lines
+
+    def writer_is_alive(self) -> bool:
+        if sys.platform == "win32":  # where this test would end the process
+            return True
+        try:
+            os.kill(int(self.path.name.split("-")[1]), 0)
+        except OSError as error:
+            return isinstance(error, PermissionError)
+        return True
