@@ -61,6 +61,19 @@ def unsound(messages):
     return "a call with no result" if unanswered else ""
 
 
+def completion(deltas, finish):
+    """A reply that is not streamed."""
+    text, made = "", {}
+    for delta in deltas:
+        text += delta.get("content", "")
+        for part in delta.get("tool_calls", []):
+            new = {"id": part.get("id"), "type": "function", "function": {**part["function"], "arguments": ""}}
+            made.setdefault(part["index"], new)["function"]["arguments"] += part["function"]["arguments"]
+    message = {"role": "assistant", "content": text} | ({"tool_calls": list(made.values())} if made else {})
+    usage = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}
+    return {"model": "scripted", "choices": [{"index": 0, "message": message, "finish_reason": finish}], "usage": usage}
+
+
 class RefusedError(Exception):
     """A 400 that the client could not have foreseen."""
 
@@ -187,8 +200,7 @@ class Handler(BaseHTTPRequestHandler):
             error = server.error_body(script.status, script.error) if isinstance(script.error, str) else script.error
             self.whole(script.status, error, script.headers)
         elif not request.get("stream", True):
-            message = {"role": "assistant", "content": "".join(part["content"] for part in script.parts)}
-            self.whole(200, {"choices": [{"index": 0, "message": message}]}, script.headers)
+            self.whole(200, completion(self.deltas(script, len(request["messages"])), script.finish), script.headers)
         else:
             self.begin(200, {"Content-Type": "text/event-stream", **script.headers})
             server.stream(self, script, request)
