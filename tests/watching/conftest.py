@@ -9,8 +9,10 @@ import pytest
 from glassloop.store import open_database
 from glassloop.store.conversations import Store
 from glassloop.store.listing import Filter, every
+from tests.store.fixtures import postgres, postgres_url  # noqa: F401 (fixtures)
 from tests.support.chat import COMMAND
 from tests.support.server import call, say
+from tests.user_graphs.conftest import other_python  # noqa: F401 (a fixture)
 
 
 def clerk(request):
