@@ -63,7 +63,9 @@ class Traces(BaseHTTPRequestHandler):
 def timed(command, **variables):
     """Milliseconds until the first turn is over, and for each later one."""
     started = time.time()
-    done = subprocess.run([*command, "main.py", str(TURNS)], env=os.environ | variables, capture_output=True, check=True)
+    done = subprocess.run(
+        [*command, "main.py", str(TURNS)], env=os.environ | variables, capture_output=True, check=True
+    )
     ready, turn = json.loads(done.stdout)
     return (ready - started) * 1000, turn * 1000
 

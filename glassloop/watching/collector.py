@@ -9,7 +9,7 @@ import threading
 from itertools import pairwise
 from pathlib import Path
 
-from glassloop.config.errors import ExplainedError
+from glassloop.config.errors import ExplainedError, summary
 from glassloop.config.keys import NAME_OF_A_KEY, guard, hide_keys
 from glassloop.config.settings import load_settings, option
 from glassloop.hosting.signin import as_address
@@ -39,12 +39,16 @@ class Collector:
 
     def collect(self, last: bool) -> bool:
         """Stores what is new, and says whether there was any. The `last` time, every unfinished run is cut short."""
-        try:
-            stored = [self._collect(path, last) for path in sorted(self.folder.iterdir())]
-        except ExplainedError as error:
-            self._drop_all(error)
-            return False
-        return any(stored)
+        stored = False
+        for path in sorted(self.folder.iterdir()):
+            try:
+                stored |= self._collect(path, last)
+            except ExplainedError as error:  # the store or a setting, which would fail every other run too
+                self._drop(list(self.folder.iterdir()), str(error))
+                break
+            except Exception as error:
+                self._drop([path], summary(error))
+        return stored
 
     def _collect(self, path: Path, last: bool) -> bool:
         if path not in self._open and not self._begin(path):
@@ -92,18 +96,16 @@ class Collector:
             self._runner = workspace.runner(as_address(named) if named else LOCAL_OWNER)
         return self._runner
 
-    def _drop_all(self, error: ExplainedError) -> None:
-        for _, run in self._open.values():
-            run.abandon()
-        self._open.clear()
-        self._headers.clear()
-        dropped = list(self.folder.iterdir())
+    def _drop(self, dropped: list[Path], reason: str) -> None:
         for path in dropped:
-            path.unlink()
+            if path in self._open:
+                self._open.pop(path)[1].abandon()
+            self._headers.pop(path, None)
+            path.unlink(missing_ok=True)
         if not self._complained:
             self._complained = True
             lost = f"{count(len(dropped), 'run')} could not be stored, and more are dropped while this lasts."
-            print(f"glassloop: {lost} {hide_keys(str(error))}", file=sys.stderr, flush=True)
+            print(f"glassloop: {lost} {hide_keys(reason)}", file=sys.stderr, flush=True)
 
 
 def _conversation_of(project: str, thread: str) -> str:

@@ -2,8 +2,10 @@
 
 import os
 import signal
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import psutil
 import pytest
@@ -93,6 +95,18 @@ def test_the_program_goes_on_when_the_store_cannot_be_used_and_that_is_said_once
     assert (out, program.returncode) == (b"jam costs 3\n", 0)
     assert errors.count(b"could not be stored") == 1
     assert b"glassloop.db" in errors
+
+
+@pytest.mark.slow
+def test_the_program_does_not_wait_for_a_locked_store(project):
+    project.store()
+    with closing(sqlite3.connect(project.folder / "glassloop.db")) as other:
+        other.execute("BEGIN IMMEDIATE")
+        program = started(project, TWO_RUNS)
+        assert b"glassloop list" in program.stderr.readline()
+        assert b"1 run could not be stored" in program.stderr.readline()
+    assert program.communicate(b"\n") == (b"jam costs 3\n", b"")
+    assert project.answers() == [("jam", "jam costs 3")]
 
 
 def test_a_spool_that_nobody_empties_stays_bounded_and_says_so_once(tmp_path, monkeypatch, capsys):

@@ -49,5 +49,5 @@ def run_the_programs_own_sitecustomize() -> None:
 
 sys.path[:] = [entry for entry in sys.path if entry != HERE]
 if SPOOL:
-    sys.meta_path.insert(0, LangGraphWatcher())  # type: ignore[arg-type]
+    sys.meta_path.insert(0, LangGraphWatcher())
 run_the_programs_own_sitecustomize()
