@@ -11,10 +11,11 @@ from langgraph.types import Send
 from glassloop.config.errors import summary
 from glassloop.log import events as e
 from glassloop.log.shape import INSIDE, inside
-from glassloop.log.to_json import jsonable, lines_of, to_json, valid_text
+from glassloop.log.to_json import jsonable, to_json, valid_text
 
 from . import private_api as private
 from .spans import Span
+from .state_lines import StateLines
 
 
 class GraphSpan(Span):
@@ -26,6 +27,7 @@ class GraphSpan(Span):
         self.steps: dict[str, StepSpan] = {}  # those that have not finished
         self.loop: Any = None  # LangGraph's, unless the graph runs on a server
         self.state: Any = None
+        self._state_lines = StateLines()
         self._lines: tuple[str, ...] = ()
         # The same id after a pause, when the step or the tool call runs again and the graph goes on.
         place = f"{parent.step} {parent.tool} {next(parent.graphs_started)}"
@@ -59,7 +61,7 @@ class GraphSpan(Span):
         self.state = state
         if self.is_top:
             self.recorder.see_state(state)
-        if (lines := lines_of(state)) != self._lines:
+        if (lines := self._state_lines.of(state)) != self._lines:
             self._lines = lines
             self.run.record(e.StateChanged(delta=lines, inside=self.step, graph=self.id))
 

@@ -1,10 +1,14 @@
 """Any mix of replies, faults, stops and switches leaves a conversation that holds."""
 
+import itertools
 import random
 from collections import Counter
+from contextlib import contextmanager
 
 import pytest
 
+from glassloop.record.commands import Stop
+from glassloop.runtime.run import Run
 from tests.support.chat import IMPLEMENTATIONS
 from tests.support.server import calls, refuse, say
 
@@ -51,6 +55,21 @@ def is_about(question, request):
     return [message for message in request["messages"] if message["role"] == "user"][-1]["content"].endswith(question)
 
 
+@contextmanager
+def stopped_after(count, question):
+    """Stops from the graph's own thread, so that the place of the stop does not depend on how fast a watcher is."""
+    emit, events = Run.emit, itertools.count()
+
+    def emit_and_stop(run, event):
+        emit(run, event)
+        if run.turn.question == question and next(events) == count:
+            run.send(Stop())
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Run, "emit", emit_and_stop)
+        yield
+
+
 def play_turn(chat, server, story, question):
     """Gives the turn as it stood when it ended, and the tags of the calls that nobody approved."""
     dice, unapproved = story.dice, set()
@@ -60,11 +79,8 @@ def play_turn(chat, server, story, question):
     with_approval = {"agent": "create_agent", "middleware": ("approval",)}
     setup = dice.choice([*({"agent": name} for name in IMPLEMENTATIONS), with_approval, with_approval])
     stop_after, approves = dice.choice([dice.randrange(2, 40), None, None]), dice.random() < 0.6
-    feed = chat.start(question, **setup)
-    for count, _ in enumerate(feed):
-        if count == stop_after:
-            chat.stop()
-    turn = feed.turn
+    with stopped_after(stop_after, question):
+        turn = chat.start(question, **setup).finish()
     while approves and (turn := chat.store.last_turn(chat.thread)).pause:
         turn = chat.answer({"decisions": [{"type": "approve"} for _ in waiting_in(turn)]})
     if turn.pause:

@@ -1,6 +1,7 @@
 """Every limit holds and can be set, and a long history is trimmed by whole turns."""
 
 import json
+from concurrent import futures
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from glassloop.config.errors import UsageError
 from glassloop.config.limits import Limits
 from glassloop.log import words
-from tests.support.chat import Chat
+from tests.support.chat import Chat, until
 from tests.support.server import call, refuse, say
 
 
@@ -66,12 +67,18 @@ def test_a_silent_model_is_an_error(home, server, silence, before):
     assert len(turn.replies[0].retries) == 0
 
 
-def test_a_silent_tool_is_an_error_and_is_not_retried(home, server):
+def test_a_silent_tool_is_an_error_and_is_not_retried(home, server, monkeypatch):
+    def time_is_up(calls, timeout):
+        """As soon as the tool runs. A real time-out that is short enough for a test would end a slow model call too."""
+        until(lambda: chat.runs)
+        return futures.wait(calls, 0)
+
+    monkeypatch.setattr("glassloop.runtime.tool_boundary.wait", time_is_up)
     server.will(call("wait_for", {"file": "late"}))
-    chat = Chat("--timeout", "2")
+    chat = Chat("--timeout", "50")
     assert chat.ask().answered
     (home / "late").touch()
-    assert "no answer in 2 s and may still be running" in server.told()[0]
+    assert "no answer in 50 s and may still be running" in server.told()[0]
     assert len(chat.runs) == 1
 
 

@@ -104,7 +104,7 @@ class OpenAICompatible(Boundary, ChatOpenAI):
         """Puts back what LangChain leaves out of Chat Completions: reasoning, and signatures."""
         payload = super()._get_request_payload(input_, stop=stop, **options)
         if self.use_responses_api:
-            return payload
+            return _unchecked(payload, "input")
         for message, sent in zip(self._convert_input(input_).to_messages(), payload["messages"], strict=True):
             if isinstance(message, AIMessage) and all_reasoning:  # DeepSeek takes a space where there was none
                 sent["reasoning_content"] = message.additional_kwargs.get("reasoning_content") or " "
@@ -117,7 +117,16 @@ class OpenAICompatible(Boundary, ChatOpenAI):
                     calls = sent["tool_calls"]
                     owner = next((call for call in calls if call["id"] == signature["call"]), calls[0])
                     owner.setdefault("extra_content", signature["extra"])
-        return payload
+        return _unchecked(payload, "messages")
+
+
+def _unchecked(payload: dict[str, Any], history: str) -> dict[str, Any]:
+    """The same request, with its history passed as `extra_body`.
+
+    The client walks every other argument along its type annotations, which changes nothing here and is most of the
+    CPU time of a long chat.
+    """
+    return payload | {history: [], "extra_body": {history: payload[history], **(payload.get("extra_body") or {})}}
 
 
 def _joined(pieces: list[dict[str, Any]]) -> list[dict[str, Any]]:

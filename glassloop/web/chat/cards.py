@@ -16,8 +16,9 @@ from glassloop.log.decisions import BREAKPOINT, FORK
 from glassloop.log.events import Interrupt
 from glassloop.log.to_json import messages_of, state_of, text_of
 from glassloop.log.turn import Turn
-from glassloop.record.commands import Go, Stop
+from glassloop.record.commands import OVERWRITE, Go, Stop
 from glassloop.runtime.answers import json_or_text
+from glassloop.user_graphs.inputs import object_in
 from glassloop.web import session, text
 from glassloop.web.widgets import literal
 
@@ -107,26 +108,39 @@ def _question(key: str, interrupt: Interrupt, made: Any, decide: Decide) -> None
 
 
 def held_card(scene: Scene, turn: Turn) -> None:
-    pause, repeats = turn.pause_id, turn.decisions.guarded(turn.held)
-    state = state_of(scene.inspection.states_around(turn.held[0])[0]) if scene.inspection else {}
-    calls = _calls_to_run(turn, state)
-    fields = _editable(turn, calls, state) if session.workspace().can(turn.setup).edit else {}
-    # A refused edit renames the pause, and what was typed must stay.
-    keys = {target: f"edit-{turn.held[0].id}-{hash((target, was))}" for target, (_, was) in fields.items()}
+    pause, repeats, step = turn.pause_id, turn.decisions.guarded(turn.held), turn.held[0]
+    state = state_of(scene.inspection.states_around(step)[0]) if scene.inspection else {}
+    calls, can_edit = _calls_to_run(turn, state), session.workspace().can(turn.setup).edit
+    fields, channels = (_editable(turn, calls, state), _channels(state)) if can_edit else ({}, {})
+    has_channels = can_edit and session.workspace().can(turn.setup).take_inputs
+
+    def key_of(target: str, shown: str) -> str:
+        return f"edit-{step.id}-{hash((target, shown))}"  # not by the pause: a refused edit must keep what was typed
+
+    def changed(shown: dict[str, tuple[str, str]]) -> dict[str, str]:
+        typed = {target: st.session_state.get(key_of(target, was), was) for target, (_, was) in shown.items()}
+        return {target: now for target, now in typed.items() if now != shown[target][1]}
 
     def go(to_the_end: bool) -> None:
-        typed = {target: st.session_state.get(keys[target], was) for target, (_, was) in fields.items()}
-        changed = {target: now for target, now in typed.items() if now != fields[target][1]}
         with actions.explained():
-            edits = {key: _json(now, "The arguments are") if key in calls else now for key, now in changed.items()}
-            actions.command(Go(pause=pause, edits=edits, to_the_end=to_the_end))
+            edits = {k: _json(now, "The arguments are") if k in calls else now for k, now in changed(fields).items()}
+            update = object_in(st.session_state.get(f"update-{step.id}", ""), "update")
+            for name, now in changed(channels).items():
+                update[name] = {OVERWRITE: now if isinstance(state[name], str) else _json(now, f"The new {name} is")}
+            actions.command(Go(pause=pause, edits=edits, update=update, to_the_end=to_the_end))
 
     text.show(_held_heading(turn, [calls[call] for call in repeats if call in calls], bool(repeats)))
-    with st.form(f"held-{turn.held[0].id}", border=False):
-        if fields:
-            with st.expander("Edit before it runs", expanded=bool(turn.refusal), type="compact"):
-                for target, (label, was) in fields.items():
-                    st.text_area(label, was, key=keys[target], height="content")
+    with st.form(f"held-{step.id}", border=False):
+        if fields or channels or has_channels:
+            with (
+                st.expander("Edit before it runs", expanded=bool(turn.refusal), type="compact"),
+                st.container(height=200 if len(fields | channels) > 1 else "content", border=False, gap="xsmall"),
+            ):
+                for target, (label, was) in (fields | channels).items():
+                    st.text_area(label, was, key=key_of(target, was), height="content")
+                if has_channels:
+                    label = "Or an update that goes through the reducers, as JSON"
+                    st.text_input(label, key=f"update-{step.id}", placeholder='{"channel": "value"}')
         with st.container(horizontal=True):
             label = "Run it" if repeats else "Next step" if session.current().pace.speed == "step" else "Continue"
             st.form_submit_button(label, key=f"go-{pause}", type="primary", on_click=go, args=(False,))
@@ -172,6 +186,16 @@ def _editable(turn: Turn, calls: dict[str, dict[str, Any]], state: dict[str, Any
         str(name): (labels.get(message["type"]) or f"Result of {literal(str(message.get('name')))}", content)
         for name, message in list(known.items())[-MOST_MESSAGES:]
         if name and 0 < len(content := text_of(message["content"])) <= text.LONGEST_SHOWN
+    }
+
+
+def _channels(state: dict[str, Any]) -> dict[str, tuple[str, str]]:
+    """By name, the label and text of each channel but the messages, which are edited one by one."""
+    shown = {name: value if isinstance(value, str) else _pretty(value) for name, value in state.items()}
+    return {
+        name: (literal(name) + ("" if isinstance(state[name], str) else ", as JSON"), value)
+        for name, value in shown.items()
+        if name != "messages" and not name.startswith("_") and len(value) <= text.LONGEST_SHOWN
     }
 
 
