@@ -168,6 +168,10 @@ class Store:
     def events(self, conversation: str, turn: int, since: int) -> list[Event]:
         return self._events(conversation, "turn = ? AND seq >= ?", turn, since)
 
+    def has_event(self, conversation: str, kind: str) -> bool:
+        sql = "SELECT 1 FROM events WHERE conversation = ? AND kind = ? LIMIT 1"
+        return bool(self.database.read(sql, self.key(conversation), kind))
+
     def before(self, conversation: str, turn: int = LAST) -> tuple[list[str], list[str]]:
         """The lines of the state, and the pieces of the last request, as they stood before the turn."""
         state: list[str] = []

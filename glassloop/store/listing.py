@@ -26,8 +26,13 @@ class Filter:
 
 def listed(store: Store, wanted: Filter, limit: int) -> list[Conversation]:
     """The newest first."""
+    return of_each_origin(store, wanted, limit)[:limit]
+
+
+def of_each_origin(store: Store, wanted: Filter, limit: int) -> list[Conversation]:
+    """The newest first, and up to `limit` of each origin."""
     found = _searched(store, wanted, limit) if wanted.text.strip() else _newest(store, wanted, limit, LATEST_VERSION)
-    return sorted(found, key=lambda conversation: conversation.updated, reverse=True)[:limit]
+    return sorted(found, key=lambda conversation: conversation.updated, reverse=True)
 
 
 def every(store: Store, wanted: Filter) -> list[Conversation]:

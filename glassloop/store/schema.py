@@ -71,24 +71,23 @@ class Dialect:
     reclaim_space: tuple[str, ...]
 
 
-_FTS5_MATCHES = """FROM search_index CROSS JOIN search ON number = -search_index.rowid
+_FTS5_MATCHES = """FROM search_index CROSS JOIN search ON number = search_index.rowid
                    CROSS JOIN conversations ON key = conversation WHERE search_index MATCH ?"""
 
 SQLITE = Dialect(
     search_tables=(
         "CREATE TABLE search (number INTEGER PRIMARY KEY, conversation TEXT NOT NULL UNIQUE, words TEXT NOT NULL)",
         """CREATE VIRTUAL TABLE search_index USING fts5(
-            words, content='', tokenize="ascii tokenchars ':'", detail=none, columnsize=0)""",
-        # A row is written anew whenever it changes. Negative numbers put the newest first in the index, which FTS5
-        # reads quickly only forwards, and there it can stop at the limit.
+            words, content='', tokenize="ascii tokenchars ':'", detail=column, columnsize=0)""",
         """CREATE TRIGGER search_added AFTER INSERT ON search BEGIN
-            INSERT INTO search_index (rowid, words) VALUES (-new.number, new.words); END""",
+            INSERT INTO search_index (rowid, words) VALUES (new.number, new.words); END""",
         """CREATE TRIGGER search_removed AFTER DELETE ON search BEGIN
-            INSERT INTO search_index (search_index, rowid, words) VALUES ('delete', -old.number, old.words); END""",
+            INSERT INTO search_index (search_index, rowid, words) VALUES ('delete', old.number, old.words); END""",
     ),
     matches=_FTS5_MATCHES,
     rare_matches=_FTS5_MATCHES,
-    newest_match_first="search_index.rowid",
+    # A row is written anew whenever it changes. In this order FTS5 stops at the limit, and need not sort every match.
+    newest_match_first="search_index.rowid DESC",
     word='"{}"',
     prefix='"{}"*',
     both=" AND ",

@@ -1,7 +1,7 @@
 """What the engines for a user's graphs have in common, whether the graphs run here or on a server."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,9 @@ from glassloop.log.turn import Turn
 from glassloop.runtime.engine import Abilities, Driver, Emit, Job
 
 from .inputs import context_of, input_of
-from .protocol import Description
+from .protocol import Description, Memory
+
+SHARED_STORE = "This store holds other people's memories too, so it is not shown."
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,10 @@ class UserGraphEngine(ABC):
 
     @abstractmethod
     def delete_thread(self, key: str) -> None: ...
+
+    @abstractmethod
+    def memories(self, graph: str, owner: str) -> Sequence[Memory]:
+        """What the graph's store holds for this person."""
 
     def revision(self) -> object:
         """Changes when the graphs' source does."""

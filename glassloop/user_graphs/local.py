@@ -1,6 +1,7 @@
 """The engine for graphs on this machine. It keeps one worker running, and replaces it when the source changes."""
 
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -11,16 +12,16 @@ from glassloop.config.limits import Limits
 from glassloop.log.to_json import messages_of
 from glassloop.record.commands import Command, Stop
 from glassloop.runtime.engine import Emit, Job
-from glassloop.store.conversations import folder_of
+from glassloop.store.conversations import LOCAL_OWNER, folder_of
 from glassloop.store.database import Database, StoreError
 from glassloop.store.graph_checkpoints import GraphCheckpoints
 from glassloop.store.graph_memories import GraphMemories, label_of
 
 from . import storage, thread_files
-from .engine import Moment, UserGraphEngine, begins, refuse_tape
+from .engine import SHARED_STORE, Moment, UserGraphEngine, begins, refuse_tape
 from .inputs import context_of, input_of
 from .project import python_for, read_project
-from .protocol import Description, Task, WorkerRequest
+from .protocol import Browse, Description, Memory, Task, WorkerRequest
 from .worker_process import WorkerProcess, stamp_of
 
 
@@ -94,6 +95,19 @@ class LocalEngine(UserGraphEngine):
             self._worker.settle()  # a turn that was just stopped may still be saving
         GraphCheckpoints(self.database, key).delete()
         thread_files.delete(self.home, key)
+
+    def memories(self, graph: str, owner: str) -> Sequence[Memory]:
+        self.description(graph)
+        browse = Browse(scope=self._memories(owner).scope, own_store_too=owner == LOCAL_OWNER)
+        worker, request = self.open()
+        worker.send(WorkerRequest(id=request, graph=graph, browse=browse))
+        try:
+            [report] = worker.reports(request, self.limits.timeout)
+        except TimeoutError:
+            raise ExplainedError("The graph's store did not answer. Check it, or raise --timeout.") from None
+        if report.memories is None:
+            raise ExplainedError(SHARED_STORE)
+        return report.memories
 
     def open(self) -> tuple[WorkerProcess, int]:
         """A worker that is fit to take a request, and the request's id."""

@@ -16,6 +16,7 @@ Schema = dict[str, Any]  # a JSON Schema
 Whose = str | tuple[str, ...]  # a conversation's key for its checkpoints, or the scope of some memories
 Method = Literal["mark_starts", "has_started", "put", "put_writes", "find", "get", "under"]
 
+MOST_MEMORIES = 5_000  # that are read for the page
 DEFAULT_SERIALIZER = "default/"  # before a value's type: LangGraph's default serializer wrote it, whatever the graph's
 
 
@@ -59,6 +60,21 @@ class Task(Frozen):
     calls_made: int
 
 
+class Memory(Frozen):
+    """An item of a graph's store."""
+
+    namespace: tuple[str, ...]
+    key: str
+    value: Any
+
+
+class Browse(Frozen):
+    """Asks for the items of a graph's store."""
+
+    scope: tuple[str, ...]
+    own_store_too: bool  # a store that the graph was compiled with is not divided among people
+
+
 class StorageCall(Frozen):
     """From the worker: a method of `GraphCheckpoints` or of `GraphMemories`."""
 
@@ -75,12 +91,13 @@ class StorageReply(Frozen):
 
 
 class WorkerRequest(Frozen):
-    """With no task, command or reply, it asks for the graph's description."""
+    """With only a graph, it asks for the graph's description."""
 
     id: int
     graph: str = ""
     task: Task | None = None
     command: Command | None = None
+    browse: Browse | None = None
     reply: StorageReply | None = None
 
 
@@ -90,6 +107,7 @@ class Report(Frozen):
     id: int
     event: Event | None = None
     description: Description | None = None
+    memories: tuple[Memory, ...] | None = None
     call: StorageCall | None = None  # belongs to no request
     problem: str = ""
     files: tuple[Path, ...] = ()  # a change to any of these calls for a new worker

@@ -5,6 +5,8 @@ import os
 
 import pytest
 
+from glassloop.config.errors import ExplainedError
+from glassloop.user_graphs.protocol import Memory
 from tests.store.fixtures import copy, postgres, postgres_url  # noqa: F401
 
 pytestmark = pytest.mark.slow
@@ -88,3 +90,20 @@ def test_a_growing_dict_list_and_text_in_a_subgraph_take_linear_space(start, hom
         sizes.append(sum(file.stat().st_size for file in home.glob("*.db")))
     assert (sizes[2] - sizes[1]) / 90 < 1.3 * (sizes[1] - sizes[0]) / 15
     assert len(chat.store.last_turn("90").end.output["files"]) == 90
+
+
+def test_the_store_can_be_browsed(own):
+    own.ask(item := own.thread, graph="remembers")
+    assert any(item in str(memory.value) for memory in own.workspace.graphs().memories("remembers", ""))
+
+
+def test_a_store_of_the_graphs_own_is_browsed_only_where_nobody_signs_in(open_graph, home):
+    (home / "mine.py").write_text(
+        "from langgraph.func import entrypoint\nfrom langgraph.store.memory import InMemoryStore\n"
+        "(store := InMemoryStore()).put(('a',), 'b', {'c': 1})\n"
+        "@entrypoint(store=store)\ndef graph(text): return text\n"
+    )
+    engine = open_graph("mine.py:graph").workspace.graphs()
+    assert engine.memories("graph", "") == (Memory(namespace=("a",), key="b", value={"c": 1}),)
+    with pytest.raises(ExplainedError, match="other people's memories"):
+        engine.memories("graph", "ada@example.edu")

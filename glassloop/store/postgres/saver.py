@@ -37,7 +37,7 @@ class PatientSaver(PostgresSaver):
 
 class PatientStore(PostgresStore):
     def __init__(self, pool: Pool) -> None:
-        super().__init__(pool.connections)  # type: ignore[arg-type]  # it sets the rows' form on each cursor
+        super().__init__(pool.connections)
         self._patiently = pool.patiently
 
     def batch(self, ops: Any) -> Any:

@@ -11,10 +11,12 @@ from glassloop.config.errors import ExplainedError, UsageError
 from glassloop.config.keys import hide_keys
 from glassloop.config.limits import Limits
 from glassloop.log.shape import Blueprint
+from glassloop.log.to_json import to_json
 from glassloop.runtime.engine import Abilities, Emit, Job
+from glassloop.store.conversations import LOCAL_OWNER
 from glassloop.user_graphs import thread_files
-from glassloop.user_graphs.engine import Moment, UserGraphEngine, begins, refuse_tape
-from glassloop.user_graphs.protocol import Description
+from glassloop.user_graphs.engine import SHARED_STORE, Moment, UserGraphEngine, begins, refuse_tape
+from glassloop.user_graphs.protocol import MOST_MEMORIES, Description, Memory
 
 from .client import AgentServer
 from .driver import TURN, RemoteDriver
@@ -76,6 +78,13 @@ class RemoteEngine(UserGraphEngine):
             if thread := self._thread(key):
                 self.client.threads.delete(thread)
         thread_files.delete(self.home, key)
+
+    def memories(self, graph: str, owner: str) -> list[Memory]:
+        if owner != LOCAL_OWNER:
+            raise ExplainedError(SHARED_STORE)
+        with self.server.explained():
+            items = self.client.store.search_items([], limit=MOST_MEMORIES)["items"]
+        return [Memory.model_validate_json(hide_keys(to_json(item))) for item in items]
 
     def _fetch(self, graph: str) -> Description:
         self.check_name(graph)

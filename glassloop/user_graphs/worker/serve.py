@@ -73,6 +73,8 @@ class Worker:
         if run := self._runs.get(request.id):
             await run.run(found, self._storage)
             return Report(id=request.id)
+        if request.browse:
+            return Report(id=request.id, memories=await self._storage.browse(found, request.browse))
         return Report(id=request.id, description=await describe(found))
 
     async def _answer(self, request: WorkerRequest, work: Callable[[], Coroutine[Any, Any, Report]]) -> None:

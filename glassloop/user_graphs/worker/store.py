@@ -19,9 +19,11 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.store.base import BaseStore, GetOp, Item, Op, PutOp, Result, SearchItem, SearchOp, ensure_embeddings
 from langgraph.store.memory import InMemoryStore
 
-from glassloop.log.to_json import to_json
+from glassloop.log.to_json import jsonable, to_json
+from glassloop.user_graphs.protocol import MOST_MEMORIES, Browse, Memory
 
 from .link import Link
+from .load import graph_from
 from .saver import Saver, dump, load
 
 Entry = dict[str, Any]  # an item as Glassloop keeps it
@@ -38,6 +40,15 @@ class Storage:
 
     def store(self, scope: tuple[str, ...]) -> "Store":
         return Store(self, scope)
+
+    async def browse(self, found: Any, wanted: Browse) -> tuple[Memory, ...] | None:
+        """None if the graph has a store of its own, which is not to be shown."""
+        async with graph_from(found, {"configurable": {}}, ours := self.store(wanted.scope)) as graph:
+            store = graph.store or ours
+            if store is not ours and not wanted.own_store_too:
+                return None
+            items = await store.asearch((), limit=MOST_MEMORIES)
+        return tuple(Memory(**jsonable({name: item.dict()[name] for name in Memory.model_fields})) for item in items)
 
     @cached_property
     def embeddings(self) -> Embeddings:
