@@ -1,13 +1,14 @@
 """Many people at once: nginx, two copies of the app, PostgreSQL, sign-in and a scripted model, all on loopback.
 
-Run it from the project's folder, on Linux:  python -m benchmarks.load [--users 50] [--seconds 60]
+Run it from the project's folder, on Linux:  python -m benchmarks.load [--users 50] [--seconds 40] [--command PATH]
 
-Each user signs in at the provider and talks to Streamlit's websocket as a browser does. The model sends its first
-token at once, so the time from sending a message to getting that token is all ours.
+Each user signs in at the provider and talks to Streamlit's WebSocket and to ours as a browser does. The model sends
+its first token at once, so the time from sending a message to getting that token is all ours.
 """
 
 import argparse
 import asyncio
+import json
 import os
 import random
 import re
@@ -16,7 +17,7 @@ import statistics
 import sys
 import tempfile
 import time
-from contextlib import ExitStack, asynccontextmanager, closing
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing
 from pathlib import Path
 
 import httpx2
@@ -29,7 +30,7 @@ from glassloop.store.conversations import Store
 from tests.hosting.deployment import nginx, provider
 from tests.store.postgres import PostgresServer
 from tests.support.browser import App, free_port
-from tests.support.chat import environment
+from tests.support.chat import COMMAND, environment
 from tests.support.server import ModelServer, call, say
 
 PACE = 10  # seconds between one user's turns, give or take two
@@ -55,33 +56,47 @@ class User:
         self.http = httpx2.AsyncClient(verify=tls, follow_redirects=True, trust_env=False, timeout=SLACK)
         self.asked, self.delays, self.answers_seen, self.strays = [], [], 0, 0
         self.query, self.page, self.widgets, self.cached = "", "", {}, {}
+        self.connection = None  # the address and ticket of the live route, which the first release lacks
+        self.login, self.turns_ended = "", 0
+        self.seen, self.drawn, self.news = set(), False, asyncio.Event()
 
     async def sign_in(self):
         await self.http.get(self.url + "_stcore/health")  # for its cookies
         async with self.tab():
             await self.rerun("button", trigger_value=True)
-            while not (login := (await self.receive()).auth_redirect.url):
-                pass
-        form = await self.http.get(httpx2.URL(self.url).join(login))
+            await self.until(lambda: self.login)
+        form = await self.http.get(httpx2.URL(self.url).join(self.login))
         (await self.http.post(form.url, data={"sub": self.address})).raise_for_status()
 
-    @asynccontextmanager
-    async def tab(self, copy=None):
+    def connect(self, copy, path, protocols):
         """Through the proxy, unless a copy is named."""
-        cookies = {cookie.name: cookie.value for cookie in self.http.cookies.jar}
-        async with connect(
-            (copy or self.url).replace("http", "ws", 1) + "_stcore/stream",
-            ssl=None if copy else self.tls,
+        cookies = "; ".join(f"{cookie.name}={cookie.value}" for cookie in self.http.cookies.jar)
+        direct = {"host": "127.0.0.1", "port": copy.port, "ssl": None} if copy else {"ssl": self.tls}
+        return connect(
+            self.url.replace("https", "ws" if copy else "wss", 1) + path,
             origin=self.url.rstrip("/"),
-            subprotocols=["streamlit", cookies["_streamlit_xsrf"]],
-            additional_headers={"Cookie": "; ".join(f"{name}={value}" for name, value in cookies.items())},
+            subprotocols=protocols,
+            additional_headers={"Cookie": cookies},
             proxy=None,
             max_size=None,
             open_timeout=SLACK,
             ping_interval=None,
-        ) as self.socket:
+            **direct,
+        )
+
+    @asynccontextmanager
+    async def tab(self, copy=None):
+        async with AsyncExitStack() as stack:
+            protocols = ["streamlit", self.http.cookies["_streamlit_xsrf"]]
+            self.socket = await stack.enter_async_context(self.connect(copy, "_stcore/stream", protocols))
+            readers = await stack.enter_async_context(asyncio.TaskGroup())
+            stack.callback(readers.create_task(self.read_streamlit()).cancel)
             await self.rerun()
-            await self.until_drawn()
+            await self.until(lambda: self.drawn)
+            if self.connection:
+                address, protocols = self.connection["address"], ["glassloop", self.connection["ticket"]]
+                live = await stack.enter_async_context(self.connect(copy, address, protocols))
+                stack.callback(readers.create_task(self.read_patches(live)).cancel)
             yield
 
     async def rerun(self, widget="", **value):
@@ -90,45 +105,61 @@ class User:
         state.query_string, state.page_script_hash = self.query, self.page
         state.cached_message_hashes.extend(self.cached)
         if widget:
-            state.widget_states.widgets.add(id=self.widgets[widget], **value)
+            widget_id, state.fragment_id = self.widgets[widget]
+            state.widget_states.widgets.add(id=widget_id, **value)
+        self.drawn = False
         await self.socket.send(message.SerializeToString())
 
-    async def receive(self):
-        message = ForwardMsg.FromString(await self.socket.recv())
-        if message.ref_hash:
-            message = self.cached[message.ref_hash]
-        elif message.metadata.cacheable:
-            self.cached[message.hash] = message
-        if message.HasField("page_info_changed"):
-            self.query = message.page_info_changed.query_string
-        self.page = message.navigation.page_script_hash or self.page
-        element = message.delta.new_element
-        if (kind := element.WhichOneof("type")) in ("button", "chat_input"):
-            self.widgets[kind] = getattr(element, kind).id
-        assert kind != "exception", element.exception
-        self.strays += sum(int(number) != self.number for number in MARK.findall(element.html.body))
-        return message
+    async def read_streamlit(self):
+        async for data in self.socket:
+            message = ForwardMsg.FromString(data)
+            if message.ref_hash:
+                message = self.cached[message.ref_hash]
+            elif message.metadata.cacheable:
+                self.cached[message.hash] = message
+            if message.HasField("page_info_changed"):
+                self.query = message.page_info_changed.query_string
+            if message.HasField("script_finished"):
+                self.drawn = message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
+            self.page, self.login = (
+                message.navigation.page_script_hash or self.page,
+                message.auth_redirect.url or self.login,
+            )
+            element = message.delta.new_element
+            if (kind := element.WhichOneof("type")) in ("button", "chat_input"):
+                self.widgets[kind] = getattr(element, kind).id, message.delta.fragment_id
+            elif kind == "bidi_component" and "ticket" in element.bidi_component.json:
+                self.connection = json.loads(element.bidi_component.json)
+            assert kind != "exception", element.exception
+            self.see(element.html.body)
 
-    async def until_shown(self, text):
-        while text not in (await self.receive()).delta.new_element.html.body:
-            pass
+    async def read_patches(self, live):
+        async for patch in live:
+            self.turns_ended += "gl-footer" in patch and self.turns_ended < len(self.asked)
+            self.see(patch)
+            if json.loads(patch).get("redraw"):
+                await self.rerun()
 
-    async def until_drawn(self):
-        while not (message := await self.receive()).HasField("script_finished") or message.script_finished:
-            pass
+    def see(self, html):
+        self.strays += sum(int(number) != self.number for number in MARK.findall(html))
+        self.seen.update(re.findall(r"(?:First|Last) u\d+t\d+", html))
+        self.news.set()
+
+    async def until(self, condition):
+        while not condition():
+            self.news.clear()
+            await self.news.wait()
 
     async def ask(self):
         mark = f"u{self.number}t{len(self.asked)}"
         self.asked.append(f"Please {'calculate' if (self.number + len(self.asked)) % 2 else 'chat'} {mark}")
         sent = time.monotonic()
         await self.rerun("chat_input", chat_input_value={"data": self.asked[-1]})
-        while f"First {mark}" not in (html := (await self.receive()).delta.new_element.html.body):
-            pass
+        await self.until(lambda: f"First {mark}" in self.seen)
         self.delays.append(time.monotonic() - sent)
-        if f"Last {mark}" not in html:
-            await self.until_shown(f"Last {mark}")
+        await self.until(lambda: f"Last {mark}" in self.seen)
         self.answers_seen += 1
-        await self.until_drawn()
+        await self.until(lambda: self.drawn and (not self.connection or self.turns_ended == len(self.asked)))
 
     async def chat(self, seconds, everyone_done):
         chance = random.Random(self.number)
@@ -157,7 +188,7 @@ async def drive(users, warmers, copies, seconds):
     """Gives the memory before the users come and while they are all there, and the CPU that their chats took."""
     for user, copy in zip(warmers, copies, strict=True):
         await user.sign_in()
-        async with user.tab(copy.url):
+        async with user.tab(copy):
             await user.ask()
             await user.ask()
     idle_memory, _ = usage(copies)
@@ -190,7 +221,8 @@ def audit(users, database, model):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--users", type=int, default=50)
-    parser.add_argument("--seconds", type=int, default=60, help="for which each user chats")
+    parser.add_argument("--seconds", type=int, default=40, help="for which each user chats")
+    parser.add_argument("--command", type=os.path.abspath, default=COMMAND, help="another checkout's glassloop")
     flags = parser.parse_args()
     load = os.getloadavg()[0]
     with ExitStack() as stack:
@@ -205,7 +237,7 @@ def main():
         rules = ["--allow", "example.edu", "--max-runs", "2", "--max-turns-per-minute", "20", "--tools", "calculator"]
         copies = []
         for _ in range(2):
-            copies.append(App(*rules, env=env, cwd=home))
+            copies.append(App(*rules, env=env, cwd=home, command=flags.command))
             stack.callback(copies[-1].kill)
         stack.enter_context(nginx(home, port, [copy.port for copy in copies]))
 
@@ -217,6 +249,8 @@ def main():
         except TimeoutError:
             waiting = sum(len(user.asked) - user.answers_seen for user in users)
             sys.exit(f"The benchmark ran out of time, with {waiting} turns unanswered.")
+        for copy in copies:  # the audit may migrate their database
+            copy.kill()
         faults = audit(users, stack.enter_context(closing(open_database(home, database_url))), model)
         [(stored,)] = postgres.sql("SELECT pg_total_relation_size('events')", database_url)
 

@@ -1,10 +1,10 @@
-"""Runs every measure, with the two sides interleaved, and prints one table. Name measures to run only those."""
+"""Runs each measure with the apps taking turns, and prints one table."""
 
+import argparse
 import os
-import sys
 import tempfile
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -12,99 +12,130 @@ from langchain_openai import ChatOpenAI
 from playwright.sync_api import sync_playwright
 
 from glassloop.agent.graphs import scratch
-from glassloop.log.events import StepStarted
 from tests.support.browser import launch_chromium, node
-from tests.support.chat import Chat, environment
+from tests.support.chat import COMMAND, Chat, environment
 from tests.support.server import ModelServer, call, say
 
 from .apps import Chainlit, Glassloop
 
-STARTS, TURNS, FRAME = 5, 12, 1 / 60
+CHAINLIT = Path(__file__).parents[2] / ".venv-chainlit/bin/chainlit"
+STARTS, TURNS, IDLE, TWO_FRAMES = 3, 10, 10, 2000 / 60
 ADD = {"a": 1, "b": 2}
 
 
+class Bench:
+    def __init__(self, browser, server, folder, before):
+        self.browser, self.server, self.folder = browser, server, folder
+        self.programs = {"now": COMMAND, "before": before, "peer": CHAINLIT}
+        self.ours = ["now", "before"] if before else ["now"]
+        self.everyone = [*self.ours, "peer"]
+
+    def start(self, name, home):
+        kind = Chainlit if name == "peer" else Glassloop
+        return closing(kind(self.browser, self.server, self.folder / f"{name}-{home}", self.programs[name]))
+
+
 def p95(values):
-    return quantiles(values, n=20)[-1]
+    return quantiles(values, n=20, method="inclusive")[-1]
 
 
-def row(measure, ours, other, unit, target=None):
-    ratio = ours / other
-    verdict = f"{target:g} | {'met' if ratio <= target else 'missed'}" if target else " | "
-    digits = 0 if min(ours, other) >= 10 else 1
-    print(f"| {measure} | {ours:.{digits}f} {unit} | {other:.{digits}f} {unit} | {ratio:.2f} | {verdict} |", flush=True)
+def row(measure, figures, unit, target=None, against="peer"):
+    """`figures` has one for "now", and may have one for "before" and for the "peer"."""
+    cells = [figures.get(name) for name in ("now", "before", "peer")]
+    cells = ["" if figure is None else f"{figure:.{0 if figure >= 10 else 1}f} {unit}" for figure in cells]
+    verdict = ["", "", ""]
+    if against in figures:
+        ratio = figures["now"] / figures[against]
+        verdict = [f"{ratio:.2f}", *([f"{target:g}", "met" if ratio <= target else "missed"] if target else ["", ""])]
+    print(f"| {' | '.join([measure, *cells, *verdict])} |", flush=True)
 
 
-def cold(browser, server, home):
-    usable, answered = {Glassloop: [], Chainlit: []}, {Glassloop: [], Chainlit: []}
+def each(summarize, samples):
+    return {name: summarize(values) for name, values in samples.items()}
+
+
+def cold(bench):
+    usable, answered = ({name: [] for name in bench.everyone} for _ in range(2))
     for start in range(STARTS + 1):
-        for kind in usable:
-            with closing(kind(browser, server, home)) as app:
-                first_token, _ = app.turn()
+        for name in bench.everyone:
+            with bench.start(name, "cold") as app:
+                first_token, _ = app.turn(tokens=1)
                 if start:  # the first fills the disk's cache
-                    usable[kind].append(app.cold_start)
-                    answered[kind].append(app.page.evaluate("probe.pressed") + first_token - app.launched)
-    row("Cold start to a usable page, against Chainlit", *map(median, usable.values()), "s", 0.8)
-    row("Cold start to a first token, against Chainlit", *map(median, answered.values()), "s")
+                    usable[name].append(app.cold_start)
+                    answered[name].append(app.page.evaluate("probe.pressed") + first_token - app.launched)
+    row("Cold start to a usable page, against Chainlit", each(median, usable), "s", 0.7)
+    row("Cold start to a first token, against Chainlit", each(median, answered), "s")
 
 
-def warm(browser, server, home):
-    with closing(Glassloop(browser, server, home)) as ours, closing(Chainlit(browser, server, home)) as peer:
-        turns = [(ours.turn(), peer.turn()) for _ in range(TURNS + 2)][2:]
-        firsts = [median(turn[side][0] for turn in turns) * 1000 for side in (0, 1)]
-        tokens = [p95([delay for turn in turns for delay in turn[side][1]]) * 1000 for side in (0, 1)]
-        row("Enter to first token painted, against Chainlit", *firsts, "ms", 1)
-        row("Token to paint, p95, against Chainlit", *tokens, "ms", 1)
-        row("Memory, against Chainlit", ours.megabytes(), peer.megabytes(), "MB", 1.2)
-        before = ours.cpu_seconds()
-        ours.page.wait_for_timeout(20_000)
-        row("CPU while idle, against 1% of a core", (ours.cpu_seconds() - before) / 20 * 100, 1, "%", 1)
-
-
-def highlight(browser, server, home):
-    chat = Chat(thread="highlight")
-    with closing(Glassloop(browser, server, home)) as app:
-        app.page.goto(f"{app.url}?c={chat.thread}")
-        node(app.page, "agent")
-        app.turn()
-        app.page.evaluate("probe.watchDiagram()")
+def warm(bench):
+    with ExitStack() as stack:
+        apps = {name: stack.enter_context(bench.start(name, "warm")) for name in bench.everyone}
+        for app in [*apps.values()] * 2:
+            app.turn(tokens=3)
+        firsts, tokens, cpu = ({name: [] for name in apps} for _ in range(3))
         for _ in range(TURNS):
-            rounds = [call("add", ADD) for _ in range(4)]
-            for script in rounds:
-                script.parts.insert(0, 0.4)
-            app.turn(*rounds)
-        lit, blank = app.page.evaluate("[probe.lit, probe.blank]")
-    first, later = [], []
-    for turn in chat.store.turns(chat.thread, first=1):
-        starts = [event.at for event in turn.events if isinstance(event, StepStarted) and event.node == "agent"]
-        delays = [min((at - start for at in lit if at > start), default=1) * 1000 for start in starts]
-        first.append(delays[0])
-        later += delays[1:]
-    row(f"Node start to highlight, p95, against two frames ({blank} blank)", p95(first + later), FRAME * 2000, "ms", 1)
-    row("The same, without each turn's first node", p95(later), FRAME * 2000, "ms")
+            for name, app in apps.items():
+                before = app.cpu_seconds()
+                first, later = app.turn()
+                cpu[name].append((app.cpu_seconds() - before) * 1000)
+                firsts[name].append(first * 1000)
+                tokens[name] += [delay * 1000 for delay in later]
+        row("Enter to first token painted, against Chainlit", each(median, firsts), "ms", 0.8)
+        row("Token to paint, p95, against Chainlit", each(p95, tokens), "ms", 0.5)
+        row("Memory, against Chainlit", {name: app.megabytes() for name, app in apps.items()}, "MB", 0.9)
+        row("Server CPU for a turn, against before", each(lambda ms: sum(ms) / TURNS, cpu), "ms", 0.5, "before")
+        before = {name: apps[name].cpu_seconds() for name in bench.ours}
+        time.sleep(IDLE)
+        idle = {name: (apps[name].cpu_seconds() - before[name]) / IDLE * 100 for name in bench.ours}
+        row("CPU while idle, against 1% of a core", idle | {"peer": 1}, "%", 1)
 
 
-def long(browser, server, home):
-    chats = [Chat("--context-tokens", "2000", thread=f"{messages}") for messages in (2000, 20)]
-    for chat in chats:
+def highlight(bench):
+    first, later, blank = {}, {}, {}
+    for name in bench.ours:
+        with bench.start(name, "highlight") as app:
+            node(app.page, "agent")
+            app.turn(tokens=3)
+            app.page.evaluate("probe.watchDiagram()")
+            for _ in range(TURNS):
+                rounds = [call("add", ADD) for _ in range(4)]
+                for script in rounds:
+                    script.parts.insert(0, 0.25)
+                app.turn(*rounds, tokens=8)
+            lit, blank[name] = app.page.evaluate("[probe.lit, probe.blank]")
+            turns = [
+                [min((at - start for at in lit if at > start), default=1) * 1000 for start in starts]
+                for starts in app.starts_of("agent")[1:]
+            ]
+        first[name], later[name] = [turn[0] for turn in turns], [delay for turn in turns for delay in turn[1:]]
+    whole = {name: p95(first[name] + later[name]) for name in bench.ours} | {"peer": TWO_FRAMES}
+    row(f"Node start to highlight, p95, against two frames ({blank['now']} blank)", whole, "ms", 1)
+    row("The same, without each turn's first node", each(p95, later) | {"peer": TWO_FRAMES}, "ms")
+
+
+def long(bench):
+    os.environ["GLASSLOOP_HOME"] = str(bench.folder / "now-long")
+    chats = {name: Chat("--context-tokens", "2000", thread=size) for name, size in (("now", "2000"), ("peer", "20"))}
+    for chat in chats.values():
         for number in range(int(chat.thread) // 4):
-            server.will(call("add", ADD, id=f"c{number}"), say(f"The answer to question {number} is 3."))
+            bench.server.will(call("add", ADD, id=f"c{number}"), say(f"The answer to question {number} is 3."))
             chat.ask(f"Question {number}")
-    clicks, tokens = ([], []), ([], [])
-    with closing(Glassloop(browser, server, home)) as app:
+    clicks, tokens = ({name: [] for name in chats} for _ in range(2))
+    with bench.start("now", "long") as app:
         for _ in range(3):
-            for side, chat in enumerate(chats):
+            for name, chat in chats.items():
                 app.page.goto(f"{app.url}?c={chat.thread}")
                 node(app.page, "agent")
                 for _ in range(4):
-                    clicks[side].append(app.click(".gl-step", ".st-key-inspector .gl-message") * 1000)
-                    clicks[side].append(app.click(".gl-step", ".gl-question") * 1000)
-                tokens[side].extend(delay * 1000 for delay in app.turn()[1])
-    row("A click with 2,000 messages, against 20", *map(median, clicks), "ms", 1.3)
-    row("A token with 2,000 messages, against 20", *map(median, tokens), "ms", 1.3)
+                    clicks[name].append(app.click(".gl-step", ".st-key-inspector .gl-message") * 1000)
+                    clicks[name].append(app.click(".gl-step", ".gl-question") * 1000)
+                tokens[name] += [delay * 1000 for delay in app.turn()[1]]
+    row("A click with 2,000 messages, against 20", each(median, clicks), "ms", 1.3)
+    row("A token with 2,000 messages, against 20", each(median, tokens), "ms", 1.3)
 
 
-def overhead(browser, server, home):
-    chat, times = Chat(), ([], [])
+def overhead(bench):
+    chat, times = Chat(), {"now": [], "peer": []}
     graph = scratch.build(ChatOpenAI(model="scripted"), list(chat.workspace.toolbox().tools.values()))
 
     def bare():
@@ -113,22 +144,29 @@ def overhead(browser, server, home):
 
     for number in range(110):
         chat.thread = f"overhead-{number}"
-        for side, turn in enumerate([chat.ask, bare]):
-            server.will(call("add", ADD), say(*["word "] * 30))
+        for name, turn in (("now", chat.ask), ("peer", bare)):
+            bench.server.will(call("add", ADD), say(*["word "] * 30))
             started = time.perf_counter()
             turn()
-            times[side].append((time.perf_counter() - started) * 1000)
-    row("A turn through the runner and store, against the bare graph", *(median(t[10:]) for t in times), "ms", 1.5)
+            times[name].append((time.perf_counter() - started) * 1000)
+    figures = each(lambda samples: median(samples[10:]), times)
+    row("A turn through the runner and store, against the bare graph", figures, "ms", 1.5)
 
 
 def main():
-    measures = {measure.__name__: measure for measure in (cold, warm, highlight, long, overhead)}
-    print("| Measure | Glassloop | Other | Ratio | Target | |\n|---|---|---|---|---|---|")
+    measures = {measure.__name__: measure for measure in (cold, warm, highlight, overhead, long)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measures", nargs="*", help=f"of {', '.join(measures)} (default: all but long)")
+    parser.add_argument("--before", type=os.path.abspath, metavar="COMMAND", help="another checkout's glassloop")
+    flags = parser.parse_args()
+    if unknown := set(flags.measures) - set(measures):
+        parser.error(f"there is no measure {', '.join(unknown)}")
+    print("| Measure | Glassloop | Before | Other | Ratio | Target | |\n|---|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright, closing(ModelServer()) as server:
         os.environ.update(environment(server, folder), GLASSLOOP_DATABASE_URL="")
-        browser = launch_chromium(playwright)
-        for name in sys.argv[1:] or measures:
-            measures[name](browser, server, Path(folder))
+        bench = Bench(launch_chromium(playwright), server, Path(folder), flags.before)
+        for name in flags.measures or list(measures)[:-1]:
+            measures[name](bench)
 
 
 main()

@@ -1,15 +1,18 @@
-"""The two apps, each in its own process with one page open."""
+"""The apps, each in its own process with one page open."""
 
+import json
 import os
+import sqlite3
 import subprocess
 import time
-from itertools import count
+from contextlib import closing
+from itertools import count, groupby
 from pathlib import Path
 
 import psutil
 
 from tests.support.browser import free_port, is_listening
-from tests.support.chat import COMMAND, PROBES, environment, until
+from tests.support.chat import PROBES, environment, until
 from tests.support.server import Script
 
 HERE = Path(__file__).parent
@@ -19,8 +22,9 @@ _words = (f"w{number}x" for number in count())
 
 
 class Contender:
-    def __init__(self, browser, server, home):
-        self.server, self.home, port = server, home, free_port()
+    def __init__(self, browser, server, home, program):
+        self.server, self.home, self.program, port = server, home, program, free_port()
+        home.mkdir(exist_ok=True)
         self.url = f"http://127.0.0.1:{port}/"
         self.page = browser.new_context(viewport={"width": 1280, "height": 720}).new_page()
         self.page.set_default_timeout(120_000)
@@ -35,9 +39,9 @@ class Contender:
         self.page.locator(self.INPUT).wait_for()
         self.cold_start = time.time() - self.launched
 
-    def turn(self, *before):
+    def turn(self, *before, tokens=TOKENS):
         """Gives the seconds from Enter to the first token's paint, and from each later token's sending to its paint."""
-        sent, words = {}, [next(_words) for _ in range(TOKENS)]
+        sent, words = {}, [next(_words) for _ in range(tokens)]
 
         def parts():
             for word in words:
@@ -49,7 +53,7 @@ class Contender:
         self.page.wait_for_timeout(300)
         self.page.locator(self.INPUT).press("Enter")
         self.page.wait_for_function("word => probe.painted[word]", arg=words[-1], polling=250)
-        self.page.wait_for_timeout(700)
+        self.page.wait_for_timeout(400)
         pressed, painted = self.page.evaluate("[probe.pressed, probe.painted]")
         return painted[words[0]] - pressed, [painted[word] - sent[word] for word in words[1:]]
 
@@ -70,7 +74,15 @@ class Glassloop(Contender):
     INPUT = '[data-testid="stChatInputTextArea"]'
 
     def command(self, port):
-        return [COMMAND, "serve", "--no-browser", "--port", str(port), "--tools", PROBES]
+        return [self.program, "serve", "--no-browser", "--port", str(port), "--tools", PROBES]
+
+    def starts_of(self, node):
+        """When the node started, for each turn. Read with SQL, since the store may be in another release's format."""
+        with closing(sqlite3.connect(self.home / "glassloop.db")) as database:
+            sql = "SELECT turn, body FROM events WHERE kind = 'step_started' ORDER BY turn, seq"
+            rows = [(turn, json.loads(body)) for turn, body in database.execute(sql)]
+        turns = groupby(rows, lambda row: row[0])
+        return [[event["at"] for _, event in group if event["node"] == node] for _, group in turns]
 
     def click(self, target, result):
         """Gives the seconds from the click to the paint of its result."""
@@ -85,5 +97,5 @@ class Chainlit(Contender):
     INPUT = "#chat-input"
 
     def command(self, port):
-        program = HERE.parents[1] / ".venv-chainlit/bin/chainlit"
-        return [program, "run", HERE / "chainlit_app.py", "--headless", "--host", "127.0.0.1", "--port", str(port)]
+        app = HERE / "chainlit_app.py"
+        return [self.program, "run", app, "--headless", "--host", "127.0.0.1", "--port", str(port)]

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
 from tests.hosting.deployment import nginx, provider
-from tests.support.browser import free_port, press, send, shown
+from tests.support.browser import free_port, is_admitted, keep_sockets, press, send, shown, ticket_of
 from tests.support.chat import KEY, Chat
 from tests.support.server import call, say
 
@@ -35,6 +35,7 @@ def visitor(browser):
 
 
 def sign_in(page, url, address):
+    keep_sockets(page)
     page.goto(url)
     press(page, "Sign in")
     page.get_by_placeholder("sub").fill(address)
@@ -71,6 +72,12 @@ def test_people_sign_in_and_see_only_their_own(home, server, serve, visitor):
         shown(bob, "Done.")
         assert "Ada's" not in bob.content()
         assert b"Ada's" not in server.bodies[-1]
+
+        ada.reload()
+        ticket = ticket_of(ada)
+        assert not is_admitted(bob, app.url, ticket)
+        assert not is_admitted(stranger, app.url, ticket)
+        assert is_admitted(ada, app.url, ticket)
 
         shown(sign_in(stranger, app.url, EVE), f"{EVE} is not on this Glassloop's list")
         shown(sign_in(visitor(), app.url, "unverified@example.edu"), "has not verified")

@@ -88,3 +88,32 @@ def ended(page, turns=1):
 
 def at_rest(page):
     page.locator('.stApp[data-test-script-state="notRunning"]').wait_for()
+
+
+def keep_sockets(page):
+    """From the next load on, `sockets` in the page lists its live connections, each with its `ticket`."""
+    page.add_init_script("""
+        window.sockets = [];
+        window.PlainSocket = WebSocket;
+        window.WebSocket = class extends WebSocket {
+          constructor(url, protocols) {
+            super(url, protocols);
+            if (protocols?.[0] === "glassloop") sockets.push(Object.assign(this, { ticket: protocols[1] }));
+          }
+        };
+    """)
+
+
+def ticket_of(page):
+    page.wait_for_function("sockets.at(-1)?.readyState === WebSocket.OPEN")
+    return page.evaluate("sockets.at(-1).ticket")
+
+
+def is_admitted(page, app_url, ticket):
+    """Whether this page can open the app's live connection with the ticket."""
+    attempt = """([url, ticket]) => new Promise((answer) => {
+        const socket = new (window.PlainSocket ?? WebSocket)(url, ["glassloop", ticket]);
+        socket.onopen = () => (answer(true), socket.close());
+        socket.onclose = () => answer(false);
+    })"""
+    return page.evaluate(attempt, [app_url.replace("http", "ws", 1) + "_glassloop/live", ticket])
