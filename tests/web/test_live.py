@@ -54,8 +54,8 @@ def test_a_run_does_not_run_the_page_again(site, page):
         ended(page, turns)
     page.locator(".gl-chat[aria-current]", has_text="Add").wait_for()
     received = [ForwardMsg.FromString(message) for message in messages if isinstance(message, bytes)]
-    runs = [message.new_session for message in received if message.HasField("new_session")]
-    assert [bool(run.fragment_ids_this_run) for run in runs] == [True, True], "only the input box is drawn again"
+    runs = [message.script_finished for message in received if message.HasField("script_finished")]
+    assert runs == [ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY] * 2, "only the input box is drawn again"
 
 
 def test_an_idle_tab_shows_the_runs_of_another_tab_and_of_another_process(site, page):
