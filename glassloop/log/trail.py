@@ -9,10 +9,15 @@ LONGEST_JOIN = 200  # supersteps between a node and the one that waited for it
 
 class Trail:
     def __init__(self, shape: Shape) -> None:
-        self.shape = shape  # grows by the nodes and edges that the graph did not declare
+        self.declare(shape)
         self.taken: list[tuple[str, str]] = []
         self.newest: list[tuple[str, str]] = []
         self._waves: dict[str, list[list[Step]]] = {}  # by run of a graph: the groups that ran in parallel, in order
+
+    def declare(self, shape: Shape) -> None:
+        """A turn that goes on after a pause, or in a fork, may do so on code that has changed."""
+        self.built = shape
+        self.shape = shape  # grows by the nodes and edges that the graph did not declare
         self._declared = {(edge.source, edge.target) for edge in shape.edges}
 
     def enter(self, step: Step) -> None:

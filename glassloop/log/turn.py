@@ -98,7 +98,7 @@ class Turn:
             case e.Waiting() if event.text:
                 self.waiting = event
             case e.GraphBuilt():
-                self.trail = Trail(event.shape)
+                self.trail.declare(event.shape)
             case e.Notice():
                 self.notices.append(event.text)
             case e.TurnPaused():

@@ -9,8 +9,8 @@ from glassloop.log.inspection import RunningTime
 from glassloop.log.turn import Turn
 
 from . import text
-from .steps import MOST_LISTED
 
+MOST_LISTED = 200
 LEGEND = {"waiting": "waiting for the first token", "generating": "generating", "tool": "tool", "retry": "backoff"}
 
 

@@ -7,6 +7,7 @@ from glassloop.config.errors import ExplainedError
 from glassloop.log.inspection import moments
 from glassloop.log.to_json import state_of
 from glassloop.web import diagram, live, messages, session, steps, text, transcript, waterfall
+from glassloop.web.step_tree import StepTree
 from glassloop.web.widgets import bound
 
 from . import actions
@@ -40,7 +41,8 @@ def details(scene: Scene) -> None:
             moment = bound("moment", min(view.moment, last), lambda moment: actions.scrub(turn, moment))
             st.slider("Moment of the turn", 0, last, label_visibility="collapsed", **moment)
     with st.container(key="details"):
-        live.region("details", lambda: _details(scene, tab), changes_with=lambda: live.progress_of(scene.focus))
+        tree = StepTree(view.folded)
+        live.region("details", lambda: _details(scene, tab, tree), changes_with=lambda: live.progress_of(scene.focus))
 
 
 def graph(scene: Scene) -> None:
@@ -65,7 +67,7 @@ def _scrub_button(scene: Scene) -> str:
     return text.button("Scrub", "scrub", kind="gl-button gl-switch", current=scene.view.moment is not None)
 
 
-def _details(scene: Scene, tab: str | None) -> str | dict[str, str]:
+def _details(scene: Scene, tab: str | None, tree: StepTree) -> str | dict[str, str]:
     if not (turn := scene.focus):
         return text.hint("Each step appears here as it runs. Click one to see its request, its reply and its state.")
     if tab == "Messages" and scene.inspection:
@@ -77,4 +79,4 @@ def _details(scene: Scene, tab: str | None) -> str | dict[str, str]:
     about = f"Turn {turn.number + 1}, run by {title_of(turn.setup)}"
     about += f" · tokens: {steps.tokens(*turn.tokens)}" if any(turn.tokens) else ""
     heading = f'<p class="gl-hint gl-follows">{text.escape(about)}</p>'
-    return {"": heading} | steps.step_list(turn, scene.step.id if scene.step else "")
+    return {"": heading} | tree.blocks(turn, scene.step.id if scene.step else "")

@@ -1,5 +1,7 @@
 """What the chat page shows: the turns, the one in focus, and its graph."""
 
+import time
+
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import ExplainedError
 from glassloop.log.inspection import Inspection, moments
@@ -12,6 +14,8 @@ from glassloop.web.transcript import Transcript
 from .sample_run import SampleRun
 from .view import View
 
+_declared: dict[object, tuple[Shape, float]] = {}  # by graph: its shape now, and when we first saw that
+
 
 class Scene:
     """The script reads it first, and the painting thread from then on. So it keeps what it needs of the session."""
@@ -21,7 +25,10 @@ class Scene:
         since = view.recording_since
         self.source = SampleRun(since) if since else live.Conversation(self.runner, view.id)
         self.blueprint: Blueprint | ExplainedError | None = None  # of the graph that the next turn would run
+        found = self.runner.store.find(view.conversation) if view.conversation else None
+        self.watched = found if found and found.origin == "watched" else None
         self._next_graph: object = None
+        self._declared_since = 0.0
         self._scrubbed: tuple[object, Turn] | None = None
         if view.node:  # which step a node stands for depends on the graph
             self.load_graph()
@@ -31,6 +38,7 @@ class Scene:
         if not self.blueprint:
             self._next_graph = _graph_of(setup := session.setup())
             self.blueprint = describe(setup)
+            self._declared_since = _since_when(self._next_graph, self._declared())
 
     @property
     def newest(self) -> Turn | None:
@@ -87,14 +95,17 @@ class Scene:
 
     @property
     def marked(self) -> Turn | None:
-        """The focus, unless it is over and the user has since chosen another graph."""
+        """The focus, unless it is over and the user has since chosen another graph or changed its code."""
         turn = self.focus
         if not (turn and turn.trail.shape.nodes):
             return None
-        if self.view.turn is not None or not turn.end or self.view.recording_since:
+        if self.view.turn is not None or not turn.end or self.view.recording_since or self.watched:
             return turn
-        same = isinstance(self.blueprint, Blueprint) and _graph_of(turn.setup) == self._next_graph
-        return turn if same and set(self._declared().edges) <= set(turn.trail.shape.edges) else None
+        if not isinstance(self.blueprint, Blueprint) or _graph_of(turn.setup) != self._next_graph:
+            return None
+        # A factory may build another graph for each run, so a different shape is outdated only if it is older.
+        is_current = _outline(turn.trail.built) == _outline(self.blueprint.shape) or turn.end.at > self._declared_since
+        return turn if is_current else None
 
     @property
     def shape(self) -> Shape:
@@ -123,5 +134,16 @@ def describe(setup: AgentSetup) -> Blueprint | ExplainedError:
         return problem
 
 
+def _since_when(graph: object, shape: Shape) -> float:
+    if graph not in _declared or _declared[graph][0] != shape:
+        _declared[graph] = shape, time.time()
+    return _declared[graph][1]
+
+
+def _outline(shape: Shape) -> object:
+    """Without the labels, which earlier releases worded differently."""
+    return set(shape.nodes), {(edge.source, edge.target) for edge in shape.edges}
+
+
 def _graph_of(setup: AgentSetup) -> object:
-    return setup.graph or (setup.agent, sorted(setup.middleware))
+    return setup.graph or (setup.agent, *sorted(setup.middleware))

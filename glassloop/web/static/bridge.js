@@ -17,6 +17,12 @@ function start() {
     if (button) window.glassloopReport(button.dataset.action, JSON.parse(button.dataset.value));
   });
 
+  // On a phone the sidebar lies over the chat, so choosing a chat closes it.
+  document.addEventListener("click", ({ target }) => {
+    const sidebar = target.closest('[data-action="open"], .st-key-new-chat button')?.closest('[data-testid="stSidebar"]');
+    if (sidebar && innerWidth < 768) sidebar.querySelector('[data-testid="stSidebarCollapseButton"] button')?.click();
+  });
+
   // Streamlit replaces the HTML of `st.html` whole, which would drop the keyboard's place in it.
   const refocus = () => {
     if (!pressed || pressed.isConnected) return;
