@@ -1,9 +1,12 @@
 """The right pane: the diagram, and under it the steps, the messages or the timeline of the turn in focus."""
 
+from functools import lru_cache
+
 import streamlit as st
 
 from glassloop.config.agents import title_of
 from glassloop.config.errors import ExplainedError
+from glassloop.log.diagram import Diagram
 from glassloop.log.inspection import moments
 from glassloop.log.to_json import state_of
 from glassloop.web import diagram, live, messages, session, steps, text, transcript, waterfall
@@ -46,19 +49,21 @@ def details(scene: Scene) -> None:
 
 
 def graph(scene: Scene) -> None:
-    view, shape = scene.view, scene.shape
+    drawn = scene.diagram
     if not scene.marked and isinstance(scene.blueprint, ExplainedError):
         text.show(text.alert(str(scene.blueprint)))
     else:
         diagram.show(
-            shape,
+            drawn.shape,
             "chat",
             turn=lambda: scene.marked,
-            folded=view.folded,
-            chosen=lambda: (scene.marked and scene.step) or view.node,
+            folded=drawn.folded,
+            chosen=lambda: (scene.marked and scene.step) or scene.view.node,
             breakpoints=session.current().pace.breakpoints,
         )
-    live.redraw_when(lambda: scene.shape, shape)  # Mermaid must draw a node or an edge that the graph did not declare
+    # Mermaid must draw a node or an edge that the graph did not declare.
+    mermaid = lru_cache(maxsize=1)(Diagram.mermaid)
+    live.redraw_when(lambda: mermaid(scene.diagram), mermaid(drawn))
 
 
 def _scrub_button(scene: Scene) -> str:

@@ -4,6 +4,7 @@ import time
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import ExplainedError
+from glassloop.log.diagram import Diagram
 from glassloop.log.inspection import Inspection, moments
 from glassloop.log.parts import Step
 from glassloop.log.shape import Blueprint, Shape
@@ -111,6 +112,14 @@ class Scene:
     def shape(self) -> Shape:
         self.load_graph()
         return self.chosen.trail.shape if self.marked and self.chosen else self._declared()
+
+    @property
+    def diagram(self) -> Diagram:
+        """A sub-agent that only the run revealed starts folded, so that the graph around it stays readable."""
+        shape, turn = self.shape, self.marked
+        built = turn.trail.built if turn else shape
+        revealed = set() if built is shape else Diagram(shape).subgraphs - Diagram(built).subgraphs
+        return Diagram(shape, frozenset(self.view.folded ^ revealed))
 
     def source_of(self, node: str) -> str:
         self.load_graph()

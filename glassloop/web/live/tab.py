@@ -58,7 +58,7 @@ class Tab:
                 message["redraw"], asked_for = True, screen
             if message:
                 send(json.dumps(message))
-            time.sleep(time.thread_time() - started)  # a long answer is slow to render: leave the run half the time
+            time.sleep(2 * (time.thread_time() - started))  # a long turn is slow to paint, and the run comes first
             if not closed.is_set():
                 self.wake.wait(wait)
 
