@@ -24,7 +24,7 @@ def with_a_sub_agent():
         e.StepStarted(step="tools", node="tools"),
         e.ToolStarted(call="plain", step="tools", name="add", args={}),
         e.ToolStarted(call="task", step="tools", name="task", args={}),
-        e.GraphStarted(graph="g", name="<researcher>", step="tools", tool="task"),
+        e.GraphStarted(graph="g", name="<researcher>", node="tools:researcher", step="tools", tool="task"),
         e.StepStarted(step="inner", node="tools:researcher:model", parent="tools", graph="g"),
         e.ModelStarted(call="m", step="inner"),
         e.ModelReplied(call="m", message=reply),
