@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 # The functions below import the rest late, since a graph's own process imports this package without our dependencies.
 if TYPE_CHECKING:
     from .evaluation.results import Evaluation
+    from .watching.in_process import Watching
 
-__all__ = ["Answer", "GlassloopError", "ask", "evaluate"]
+__all__ = ["Answer", "GlassloopError", "ask", "evaluate", "watch"]
 
 # In a clone, `agent` here is a link to the folder beside this one. Git on Windows makes it a plain file.
 if not Path(__file__).with_name("agent").is_dir():
@@ -41,16 +42,18 @@ def ask(
     middleware: Sequence[str] = (),
     graph: str | Path | None = None,
     context: Mapping[str, Any] | None = None,
+    attach: Sequence[str | Path] | str | Path = (),
 ) -> Answer:
     """Runs one turn, as `glassloop ask` does. What is not given comes from the environment and `.env`.
 
     `graph` is what `--graph` takes. The message may then be a dict, which is the graph's input.
+    `attach` names images, PDFs or text files to send with the message.
     """
     from . import api
 
     with _as_public_error():
         workspace = api.workspace_for(agent, model, tools, middleware, graph, context)
-        return Answer(**api.ask(workspace, message, thread))
+        return Answer(**api.ask(workspace, message, thread, attach))
 
 
 def evaluate(
@@ -82,6 +85,14 @@ def evaluate(
         return Evaluating(
             Path(cases), workspace, Options(evaluators, concurrency, repeat, threshold, *reports)
         ).finish()
+
+
+def watch(*, project: str | None = None, owner: str | None = None) -> "Watching":
+    """Records every graph run of this process from now on, as `glassloop watch` does. It is also a context manager."""
+    from .watching.in_process import Watching
+
+    with _as_public_error():
+        return Watching(project, owner)
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from glassloop.evaluation.output import output_of
 from glassloop.log import words
 from glassloop.log.to_json import to_json
 from glassloop.record.commands import Stop
+from glassloop.runtime.attachments import from_paths
 from glassloop.runtime.engine import RunControls
 from glassloop.store.conversations import checked_id, new_id
 from glassloop.workspace import Workspace
@@ -18,12 +19,18 @@ from glassloop.workspace import Workspace
 _workspaces: list[Workspace] = []
 
 
-def ask(workspace: Workspace, message: str | Mapping[str, Any], thread: str | None) -> dict[str, Any]:
+def ask(
+    workspace: Workspace,
+    message: str | Mapping[str, Any],
+    thread: str | None,
+    attach: Sequence[str | Path] | str | Path = (),
+) -> dict[str, Any]:
     runner, setup = workspace.runner(), workspace.default_setup()
     workspace.check(setup)
     thread = new_id() if thread is None else checked_id(thread)
     question = message if isinstance(message, str) else to_json(message)
-    feed = runner.ask(thread, question, setup, RunControls(workspace.settings.server))
+    attachments = from_paths([attach] if isinstance(attach, str | Path) else attach, workspace.settings.limits)
+    feed = runner.ask(thread, question, setup, RunControls(workspace.settings.server), attachments=attachments)
     try:
         turn = feed.finish()
     except KeyboardInterrupt:

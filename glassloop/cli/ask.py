@@ -15,6 +15,7 @@ from glassloop.log import approval
 from glassloop.log.events import Held
 from glassloop.log.turn import Turn
 from glassloop.record.commands import Stop
+from glassloop.runtime.attachments import from_paths
 from glassloop.runtime.engine import RunControls
 from glassloop.runtime.feed import Feed
 from glassloop.runtime.runner import Runner
@@ -26,7 +27,18 @@ from . import answers
 from .narrator import Narrator, say
 
 WAITING = 3
-OWN_FLAGS = {"arguments", "command", "message", "thread", "approve", "reject", "answer", "request", "close_calls"}
+OWN_FLAGS = {
+    "attach",
+    "arguments",
+    "command",
+    "message",
+    "thread",
+    "approve",
+    "reject",
+    "answer",
+    "request",
+    "close_calls",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,6 +48,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     what.add_argument("--reject", metavar="REASON", nargs="?", const="", help="refuse them")
     what.add_argument("--answer", metavar="JSON", help='answer a waiting interrupt, or several as {"ID": ANSWER, ...}')
     what.add_argument("--close-calls", action="store_true", help='close open calls as "outcome unknown", and go on')
+    about = "an image, PDF or text file to send with the message"
+    parser.add_argument("--attach", metavar="FILE", action="append", help=about)
     parser.add_argument("--thread", metavar="ID", help="the conversation; it is made if it is new")
     parser.add_argument("--request", metavar="ID", help="answer only if this is the request that waits")
     parser.add_argument("--json", action="store_true", help="print the events as JSON Lines")
@@ -51,7 +65,10 @@ def run(flags: argparse.Namespace) -> int:
 
 
 def _converse(flags: argparse.Namespace, narrator: Narrator) -> int:
-    workspace = Workspace(settings := load_settings(flags))
+    if flags.attach and flags.message is None:
+        raise UsageError("--attach goes with a message, not with an answer to a waiting turn.")
+    settings = load_settings(flags)
+    attachments, workspace = from_paths(flags.attach or (), settings.limits), Workspace(settings)
     runner, controls, setup = workspace.runner(), RunControls(settings.server), workspace.default_setup()
     workspace.check(setup)
     for problem in [] if setup.graph else workspace.toolbox().problems:
@@ -68,7 +85,7 @@ def _converse(flags: argparse.Namespace, narrator: Narrator) -> int:
         )
     else:
         message = sys.stdin.read(settings.limits.max_message_chars + 1) if flags.message == "-" else flags.message
-        feed = runner.ask(thread, message, setup, controls)
+        feed = runner.ask(thread, message, setup, controls, attachments=attachments)
     turn = _follow(runner, thread, feed, narrator)
     while turn.pause and sys.stdin.isatty() and sys.stderr.isatty():
         try:

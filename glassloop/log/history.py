@@ -1,12 +1,16 @@
 """Makes a history that any provider accepts, however the last turn ended."""
 
+from collections.abc import Sequence
 from uuid import uuid4
 
 from glassloop.config.agent_setup import AgentSetup
 
+from .files import Block
 from .parts import ToolCall
 from .to_json import Message, State, messages_of, state_of
 from .turn import Turn
+
+Content = str | list[Block]
 
 UNKNOWN = "This call was interrupted, so its outcome is unknown. It was not run again."
 CRASHED = "The tool failed with an internal error. Tell the user; trying again will not help."
@@ -15,11 +19,15 @@ NOT_RUN = "The turn ended before this call was run."
 WITHDRAWN = "(The user stopped me and withdrew that request. I will not go on with it unless asked again.)"
 
 
-def message(kind: str, content: str, **fields: str) -> Message:
+def content_of(question: str, attachments: Sequence[Block]) -> Content:
+    return [{"type": "text", "text": question}, *attachments] if attachments else question
+
+
+def message(kind: str, content: Content, **fields: str) -> Message:
     return dict(sorted({"type": kind, "content": content, "id": uuid4().hex, **fields}.items()))
 
 
-def seed_for(lines: list[str], last: Turn | None, setup: AgentSetup, question: str | None) -> State:
+def seed_for(lines: list[str], last: Turn | None, setup: AgentSetup, question: Content | None) -> State:
     """The state that the next turn starts from. With no question, the model gets another go at the last one."""
     state = state_of(lines)
     messages = settle(messages_of(state), last) if last else []

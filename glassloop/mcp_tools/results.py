@@ -3,15 +3,24 @@
 import json
 from typing import Any
 
+from glassloop.log.files import Block, file_in
 from glassloop.log.to_json import to_json
 
 
-def content_of(blocks: list[dict[str, Any]], structured: Any) -> str:
+def content_of(blocks: list[Block], structured: Any) -> list[Block]:
     """Takes LangChain's content blocks, and the result's `structuredContent` if it has one."""
-    texts = [block.get("text", f"[{block['type']}: {block.get('url', 'not shown')}]") for block in blocks]
+    content = [
+        file.block() if (file := file_in(block)) else {"type": "text", "text": _text_of(block)} for block in blocks
+    ]
+    texts = [block["text"] for block in content if "text" in block]
     if structured is not None and not _is_repeated_in(texts, structured):
-        texts.append(to_json(structured))
-    return "\n".join(texts)
+        content.append({"type": "text", "text": to_json(structured)})
+    return content or [{"type": "text", "text": ""}]
+
+
+def _text_of(block: Block) -> str:
+    """A link to a file is only named. It is never fetched."""
+    return str(block.get("text", f"[{block['type']}: {block.get('url', 'not shown')}]"))
 
 
 def _is_repeated_in(texts: list[str], structured: Any) -> bool:

@@ -17,17 +17,17 @@ from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResu
 from pydantic import PrivateAttr
 
 from glassloop.config.errors import ExplainedError
-from glassloop.log.events import Repaired, Retrying, Trimmed
+from glassloop.log.events import Notice, Repaired, Retrying, Trimmed
 from glassloop.log.parts import Reply
 from glassloop.log.to_json import to_json
 from glassloop.record.model_calls import Recorded, model_call
 from glassloop.record.run_context import RunContext, call_id, current_run
 
 from .assemble import assemble
-from .outgoing import acceptable, size_of, trim
-from .provider_errors import TooLong, check_finish, explain, refusal_in
+from .outgoing import acceptable, left_out, size_of, trim
+from .provider_errors import Refused, TooLong, check_finish, explain, refusal_in
 from .warm_up import queued
-from .workarounds import DROP_REASONING, NOTE, SHORT_IDS, Workaround, lasting, used_for, workarounds_for
+from .workarounds import DROP_UNANSWERED, IN_MESSAGES, NOTE, Workaround, lasting, used_for, workarounds_for
 
 ROOM_FOR_HISTORY = 0.75  # of the context; the rest is for the reply, and for the error in our estimate
 
@@ -48,7 +48,7 @@ class Boundary(BaseChatModel):
     _workarounds: frozenset[Workaround] = PrivateAttr(frozenset())  # those that this server is known to need
 
     def can_use(self, workaround: Workaround) -> bool:
-        return workaround in (DROP_REASONING, SHORT_IDS)
+        return workaround in IN_MESSAGES
 
     def send(
         self, messages: list[BaseMessage], workarounds: frozenset[Workaround], **options: Any
@@ -79,6 +79,9 @@ class Boundary(BaseChatModel):
             chunks = self._ask_until_accepted(messages, adjustments, run_manager, stop=stop, **options)
         except Recorded as recorded:
             return _replay(recorded.reply, run_context, call)
+        if names := left_out(messages, adjustments.workarounds):
+            cure = "To ask about it, choose a model that can, and send it again."
+            run_context.emit(Notice(text=f"{self._title} cannot read {', '.join(names)}, so that was left out. {cure}"))
         used_ids = {made["id"] or "" for m in messages if isinstance(m, AIMessage) for made in m.tool_calls}
         message, raw, repairs = assemble(chunks, used_ids)
         message.response_metadata["origin"] = self._origin
@@ -129,6 +132,8 @@ class Boundary(BaseChatModel):
     ) -> Workaround | None:
         def would_help(workaround: Workaround) -> bool:
             if workaround in tried or not self.can_use(workaround):
+                return False
+            if workaround is DROP_UNANSWERED and not isinstance(error, Refused):
                 return False
             sent, changed = (acceptable(messages, self._origin, each) for each in (tried, tried | {workaround}))
             return workaround.lasts or changed != sent

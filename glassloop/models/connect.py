@@ -14,6 +14,7 @@ from .boundary import Boundary
 from .http_client import http_client
 from .provider_errors import explain
 from .providers import openai, other
+from .workarounds import DROP_IMAGES, DROP_PDFS
 
 
 def check_model(spec: str) -> None:
@@ -66,6 +67,8 @@ def connect(spec: str, address: ModelAddress, limits: Limits) -> Boundary:
             explained = ExplainedError(f"{spec} could not be set up. Check its key and settings. {summary(error)}")
         raise explained from error
     model._title, model._origin, model._key_name = model._title or spec, model._origin or provider, key_name
+    cannot_read = {DROP_IMAGES: "image_inputs", DROP_PDFS: "pdf_inputs"}
+    model._workarounds |= {drop for drop, kind in cannot_read.items() if (model.profile or {}).get(kind) is False}
     model._context = model._context or limits.context_tokens or (model.profile or {}).get("max_input_tokens") or 0
     return model
 
@@ -78,7 +81,7 @@ def _create(spec: str, address: ModelAddress | None, limits: Limits) -> Boundary
         options = {"timeout": limits.local_timeout, "http_client": http_client(proxies=False), "temperature": 0}
         model = openai.create(weights.title, address, limits, **options)
         model._title, model._origin, model._context = weights.title, provider, limits.context_tokens or weights.context
-        model._workarounds = frozenset()
+        model._workarounds = frozenset({DROP_IMAGES, DROP_PDFS})
     elif provider == "openai":
         model = openai.create(name, address or address_in_environment(provider), limits)
     elif provider in PROVIDERS:

@@ -2,21 +2,33 @@
 
 import hashlib
 import re
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
+from itertools import takewhile, zip_longest
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 from langchain_core.messages.utils import count_tokens_approximately
 
-from .workarounds import DROP_REASONING, SHORT_IDS, Workaround, used_for
+from glassloop.log.files import Block, File, file_in, files_in
+from glassloop.log.to_json import text_of
+
+from .workarounds import DROP_IMAGES, DROP_PDFS, DROP_REASONING, DROP_UNANSWERED, SHORT_IDS, Workaround, used_for
 
 TURNS_AT_A_TIME = 4  # turns are dropped in groups, since servers cache the start of a prompt while it stays the same
 NO_ANSWER = "(No answer was given.)"
+LEFT_OUT = "\n[{} was attached here, but you cannot read it.]"
+SENDABLE = {"image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf"}
+TOKENS_FOR_A_FILE = 1000  # a guess; if it is too low, the server's refusal corrects it
+TOOL_IMAGES = "tool-images"  # the id of the message that carries them
 
 
 def size_of(messages: Sequence[BaseMessage]) -> int:
     """An estimate in tokens. LangChain's four characters to a token hold for English; other scripts take more."""
+    files = sum(len(files_in(message.content)) for message in messages)
+    if files:  # LangChain would count a PDF's base64
+        messages = [_without_files(message, lambda file: True) for message in messages]
     texts = (text for message in messages if not (text := message.text).isascii())
-    return count_tokens_approximately(messages) + sum(len(t.encode(errors="replace")) - len(t) for t in texts) // 3
+    other_scripts = sum(len(text.encode(errors="replace")) - len(text) for text in texts) // 3
+    return count_tokens_approximately(messages) + other_scripts + files * TOKENS_FOR_A_FILE
 
 
 def trim(messages: Sequence[BaseMessage], budget: int) -> tuple[list[BaseMessage], int]:
@@ -38,29 +50,87 @@ def trim(messages: Sequence[BaseMessage], budget: int) -> tuple[list[BaseMessage
 def acceptable(
     messages: Sequence[BaseMessage], origin: str, workarounds: Set[Workaround] = frozenset()
 ) -> list[BaseMessage]:
-    """No empty messages, roles that alternate, and nothing that only another provider would understand."""
+    """No empty messages, roles that alternate, and nothing that this server has refused or would not understand."""
     sent: list[BaseMessage] = []
-    first_with_reasoning = len(messages) if DROP_REASONING in workarounds else _last_refusal(messages, origin)
-    for place, message in enumerate(messages):
-        if isinstance(message, AIMessage) and (place < first_with_reasoning or not _can_go_back(message, origin)):
-            message = _without_reasoning(message)
+    for message in _with_tool_images_apart(_without_refused(messages, origin, workarounds)):
         message = _with_valid_ids(message, origin, SHORT_IDS in workarounds)
         if isinstance(message, SystemMessage | AIMessage) and not (message.text.strip() or _calls(message)):
             continue
         last = sent[-1] if sent else None
         if isinstance(message, HumanMessage) and isinstance(last, HumanMessage):
-            sent[-1] = HumanMessage(f"{last.text}\n\n{message.text}")
+            sent[-1] = _joined(last, message)
             continue
-        if isinstance(message, HumanMessage) and isinstance(last, ToolMessage):
+        if isinstance(message, HumanMessage) and isinstance(last, ToolMessage) and message.id != TOOL_IMAGES:
             sent.append(AIMessage(NO_ANSWER))
         sent.append(message)
     return sent
 
 
-def _last_refusal(messages: Sequence[BaseMessage], origin: str) -> int:
-    """The place of the last reply that came only once the reasoning before it was left out."""
-    places = reversed(range(len(messages)))
-    return next((place for place in places if DROP_REASONING in used_for(messages[place], origin)), 0)
+def left_out(messages: Sequence[BaseMessage], workarounds: Set[Workaround]) -> list[str]:
+    """Names the files that the model is shown none of, among those that came since its last reply."""
+    newest = takewhile(lambda message: not isinstance(message, AIMessage), reversed(messages))
+    files = [file for message in newest for file in files_in(message.content)]
+    dropped = (file for file in files if (DROP_IMAGES if file.is_image else DROP_PDFS) in workarounds)
+    return list(dict.fromkeys(file.name or "an image from a tool" for file in dropped))
+
+
+def _without_refused(messages: Sequence[BaseMessage], origin: str, workarounds: Set[Workaround]) -> list[BaseMessage]:
+    """Goes from the newest message back, since what a reply needed left out stays left out before that reply."""
+    kept: list[BaseMessage] = []
+    dropping = set(workarounds)
+    in_unanswered = False
+
+    def is_refused(file: File) -> bool:
+        return (DROP_IMAGES if file.is_image else DROP_PDFS) in dropping or file.mime_type not in SENDABLE
+
+    for message in reversed(messages):
+        is_answer = isinstance(message, AIMessage) and not message.tool_calls
+        in_unanswered = in_unanswered and not (is_answer or isinstance(message, SystemMessage))
+        if in_unanswered:
+            continue
+        noted = used_for(message, origin)
+        if isinstance(message, AIMessage) and (DROP_REASONING in dropping or not _can_go_back(message, origin)):
+            message = _without_reasoning(message)
+        kept.append(_without_files(message, is_refused))
+        dropping |= noted
+        if isinstance(message, HumanMessage) and DROP_UNANSWERED in dropping:
+            dropping.remove(DROP_UNANSWERED)
+            in_unanswered = True
+    return kept[::-1]
+
+
+def _without_files(message: BaseMessage, is_refused: Callable[[File], bool]) -> BaseMessage:
+    """Leaves a note in each one's place, or the model would answer as if it had seen the file."""
+    if not any(map(is_refused, files_in(message.content))):
+        return message
+    blocks = [
+        {"type": "text", "text": LEFT_OUT.format(file.name or "An image")}
+        if (file := file_in(block)) and is_refused(file)
+        else block
+        for block in message.content
+    ]
+    return message.model_copy(update={"content": blocks if files_in(blocks) else text_of(blocks)})
+
+
+def _with_tool_images_apart(messages: list[BaseMessage]) -> Iterator[BaseMessage]:
+    """Most servers take only text in a tool's result, so its images follow the results as a message from the user."""
+    images: list[str | Block] = []
+    for message, following in zip_longest(messages, messages[1:]):
+        if isinstance(message, ToolMessage) and (files := files_in(message.content)):
+            images += [{"type": "text", "text": f"From the tool {message.name}:"}, *(file.block() for file in files)]
+            message = message.model_copy(update={"content": message.text})
+        elif isinstance(message, HumanMessage) and isinstance(message.content, list) and not files_in(message.content):
+            message = HumanMessage(message.text)  # some servers take no blocks at all
+        yield message
+        if images and not isinstance(following, ToolMessage):
+            yield HumanMessage(images, id=TOOL_IMAGES)
+            images = []
+
+
+def _joined(first: BaseMessage, second: BaseMessage) -> HumanMessage:
+    text = f"{first.text}\n\n{second.text}"
+    files = [file.block() for file in (*files_in(first.content), *files_in(second.content))]
+    return HumanMessage([{"type": "text", "text": text}, *files] if files else text)
 
 
 def _can_go_back(message: AIMessage, origin: str) -> bool:

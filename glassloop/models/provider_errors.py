@@ -30,6 +30,9 @@ TOO_MANY_TOOLS = re.compile(
     r"|(?:at most|more than) (\d+) (?:function declarations|tools)",
     re.I,
 )
+NO_FILES = re.compile(
+    r"(image|vision|multi-?modal|pdf|file) input|(support|process|decode|load)\w* (the )?(image|vision)", re.I
+)
 FILTERED = re.compile(r"content_filter|content.policy|invalid_prompt|flagged", re.I)
 MALFORMED_CALL = re.compile(r"MALFORMED_FUNCTION_CALL|UNEXPECTED_TOOL_CALL|tool_use_failed|error parsing tool call")
 
@@ -38,6 +41,10 @@ REWORD = "Take the message back and reword it, or choose another model."
 
 class TooLong(ExplainedError):
     """The request can never be accepted at this size."""
+
+
+class Refused(ExplainedError):
+    """The request, or the reply to it, was refused for what it holds."""
 
 
 class NotAModel(Exception):
@@ -78,6 +85,8 @@ def explain(error: Exception, model: str, key_name: str) -> Exception:
     if most := TOO_MANY_TOOLS.search(text):
         cure = "Switch some off under Tools in the sidebar, or load fewer MCP servers."
         return ExplainedError(f"{model} takes at most {most[1] or most[2]} tools, and more are switched on. {cure}")
+    if status and NO_FILES.search(text):  # some servers say so with a 404 or a 500
+        return Refused(f"{model} cannot read this file. Take the message back, or choose another model.{said}")
     if MALFORMED_CALL.search(text):
         return _malformed_call(model)
     if NO_TOOLS.search(text):
@@ -86,7 +95,7 @@ def explain(error: Exception, model: str, key_name: str) -> Exception:
         cure = "Check its name, and the base URL (most end in /v1)."
         return ExplainedError(f"The server has no model {model}. {cure}{said}")
     if status <= 400 and FILTERED.search(text):
-        return ExplainedError(f"The content filter of {model} blocked this message. {REWORD}{said}")
+        return Refused(f"The content filter of {model} blocked this message. {REWORD}{said}")
     if transient_errors.is_timeout(error):
         return ExplainedError(f"{model} stayed silent for too long. Try again, or raise --timeout.")
     if transient_errors.is_lost_connection(error):
@@ -102,7 +111,7 @@ def explain(error: Exception, model: str, key_name: str) -> Exception:
         return Transient(message, f"HTTP {status}" if status else "an error in the stream", wait)
     if status:
         cure = "If your message is the cause, take it back. Or choose another model."
-        return ExplainedError(f"{model} refused the request (HTTP {status}). {cure}{said}")
+        return Refused(f"{model} refused the request (HTTP {status}). {cure}{said}")
     return error
 
 
@@ -118,9 +127,12 @@ def explain_listing(error: Exception, server: str) -> str:
 
 
 def refusal_in(explained: ExplainedError) -> str:
-    """The server's own words, if the error behind this one says that the request itself is at fault."""
+    """The words to look a workaround up by. Empty unless the request itself is at fault."""
     source = _source_of(explained.__cause__ or explained)
-    return _words_of(source) if transient_errors.status_of(source) in (400, 404, 422) else ""
+    if isinstance(explained, Refused) and (source is explained or FILTERED.search(str(source))):
+        return "filtered"  # so that the only workaround is to leave earlier messages out
+    is_about_request = isinstance(explained, Refused) or transient_errors.status_of(source) in (400, 404, 422)
+    return _words_of(source) if is_about_request else ""
 
 
 def check_finish(chunks: Sequence[AIMessageChunk], model: str) -> None:
@@ -132,11 +144,11 @@ def check_finish(chunks: Sequence[AIMessageChunk], model: str) -> None:
     if kind == "refusal":
         blocks = (block for chunk in chunks for block in chunk.content if isinstance(block, dict))
         words = shorten(valid_text("".join(str(block.get("refusal", "")) for block in blocks)), 300)
-        raise ExplainedError(f"{model} refused to answer. {REWORD}" + (f" It said: {words}" if words else ""))
+        raise Refused(f"{model} refused to answer. {REWORD}" + (f" It said: {words}" if words else ""))
     if kind == "content_filter" or finish.startswith("content_filter"):
-        raise ExplainedError(f"The content filter of {model} blocked the reply. {REWORD}")
+        raise Refused(f"The content filter of {model} blocked the reply. {REWORD}")
     if metadata.get("prompt_feedback", {}).get("block_reason"):
-        raise ExplainedError(f"The content filter of {model} blocked this message. {REWORD}")
+        raise Refused(f"The content filter of {model} blocked this message. {REWORD}")
 
 
 def _malformed_call(model: str) -> Transient:

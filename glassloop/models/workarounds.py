@@ -17,7 +17,7 @@ class Workaround:
     name: str
     refusal: str  # a pattern for the server's words
     shown: str  # in the step
-    lasts: bool = True  # it is a rule of the server's, and so holds for every later request
+    lasts: bool = True  # for every later request; if not, it applies only to the messages that were refused
 
 
 RESPONSES_API = Workaround(
@@ -52,7 +52,28 @@ DROP_REASONING = Workaround(  # signed for another system prompt, list of tools 
     lasts=False,
 )
 
-ALL = (RESPONSES_API, NO_SUMMARY, NO_ENCRYPTED_REASONING, ALL_REASONING, SHORT_IDS, DROP_REASONING)
+DROP_PDFS = Workaround(
+    "drop_pdfs",
+    r"pdf|\bfiles?\b|input_file|document|content.{0,40}(type|string)",
+    "the server refused a PDF, so PDFs were left out",
+    lasts=False,
+)
+DROP_IMAGES = Workaround(
+    "drop_images",
+    r"image|vision|multi-?modal|mime.?type|content.{0,40}(type|string)|'user' after role 'tool'",
+    "the server refused an image, so images were left out",
+    lasts=False,
+)
+DROP_UNANSWERED = Workaround(  # or one message that is always refused would block all that follow it
+    "drop_unanswered",
+    r".",
+    "the request was refused, so earlier messages that never got an answer were left out",
+    lasts=False,
+)
+
+# Those that only change the messages, and so work with any provider.
+IN_MESSAGES = (SHORT_IDS, DROP_REASONING, DROP_PDFS, DROP_IMAGES, DROP_UNANSWERED)
+ALL = (RESPONSES_API, NO_SUMMARY, NO_ENCRYPTED_REASONING, ALL_REASONING, *IN_MESSAGES)
 
 
 def workarounds_for(refusal: str) -> list[Workaround]:

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from glassloop.config.errors import UsageError
 from glassloop.log.events import Edit
+from glassloop.log.files import files_in
 from glassloop.log.to_json import jsonable, text_of
 
 Call = dict[str, Any]
@@ -74,7 +75,8 @@ def make(edit: Edit, parts: list[Part]) -> bool:
     stale = [part for part in targets_of(edit, parts) if _value_of(part) != edit.value]
     for part in stale:
         if isinstance(part, BaseMessage):
-            part.content = edit.value
+            files = [file.block() for file in files_in(part.content)]  # only the text was shown for editing
+            part.content = [{"type": "text", "text": edit.value}, *files] if files else edit.value
         else:
             part["args"] = jsonable(edit.value)
     return bool(stale)

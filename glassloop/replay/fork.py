@@ -84,10 +84,12 @@ def fork(
     return making.new
 
 
-def fork_before(runner: Runner, conversation: str, turn: Turn, new: str = "") -> str:
+def fork_before(runner: Runner, conversation: str, turn: Turn, new: str = "", as_version: bool = False) -> str:
     """A new conversation with only what came before this turn's question. Nothing runs."""
     attempts = runner.attempts(conversation, turn)
-    making = _Fork(runner, conversation, new or new_id(), attempts, Changes(turn.setup), RunControls())
+    making = _Fork(
+        runner, conversation, new or new_id(), attempts, Changes(turn.setup, as_version=as_version), RunControls()
+    )
     if not runner.store.find(making.new):
         making.copy(Moment(attempts[0]))
     return making.new
@@ -129,7 +131,9 @@ class _Fork:
         question = self.turn.question if question is None else question
         self.runner.engine_for(setup).check_input(setup, question)
         self.copy(Moment(self.attempts[0]))
-        self.runner.ask(self.new, question, setup, self.controls, guard=self._guard())
+        self.runner.ask(
+            self.new, question, setup, self.controls, guard=self._guard(), attachments=self.turn.start.attachments
+        )
 
     def replay_up_to(self, step: Step) -> None:
         turn, changes = self.turn, self.changes
@@ -141,7 +145,8 @@ class _Fork:
         paced_from = progress_of(turn.events[: _start_of(turn, step)])
         player = Player(self.runner, self.new, LooseTape(recording), changes.setup, self.controls, guard, paced_from)
         threading.Thread(target=player.play, name="fork", daemon=True).start()
-        if recording.decisions or player.stepping:  # so that nobody is shown a pause that is about to be answered
+        # Wait, so that nobody is shown a pause that is about to be answered.
+        if recording.decisions or recording.results or player.stepping:
             player.caught_up.wait(CATCH_UP)
 
     def go_on_from_checkpoint(self, step: Step) -> None:

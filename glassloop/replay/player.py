@@ -44,7 +44,13 @@ class Player:
         self.caught_up = threading.Event()  # the tape has nothing more for it, or the turn waits for the user
         recorded = tape.recording.turn
         self.feed: Feed = runner.ask(
-            conversation, recorded.question, setup, self._paced(), recorded.start.retry, guard=guard
+            conversation,
+            recorded.question,
+            setup,
+            self._paced(),
+            recorded.start.retry,
+            guard=guard,
+            attachments=recorded.start.attachments,
         )
 
     def play(self) -> Turn:

@@ -64,7 +64,7 @@ class BuiltInEngine:
     def describe(self, setup: AgentSetup) -> Blueprint:
         return self._blueprint(setup.model_copy(update={"model": "openai:any", "system_prompt": ""}))
 
-    def check_input(self, setup: AgentSetup, question: str) -> None:
+    def check_input(self, setup: AgentSetup, question: str, has_files: bool = False) -> None:
         """Any text will do."""
 
     def check_update(self, setup: AgentSetup, node: str, update: Mapping[str, Any]) -> None:

@@ -75,7 +75,7 @@ class Engine(Protocol):
     def describe(self, setup: AgentSetup) -> Blueprint:
         """Raises `ExplainedError` if the setup cannot run."""
 
-    def check_input(self, setup: AgentSetup, question: str) -> None:
+    def check_input(self, setup: AgentSetup, question: str, has_files: bool = False) -> None:
         """Raises `UsageError` if the graph does not take this."""
 
     def check_update(self, setup: AgentSetup, node: str, update: Mapping[str, Any]) -> None:

@@ -20,6 +20,7 @@ from glassloop.store.database import StoreError
 
 from .answers import fault_in
 from .engine import Driver, Emit
+from .token_filter import TokenFilter
 
 POLL = 0.1  # seconds between looks for a command from another process
 
@@ -42,6 +43,7 @@ class Run:
         self._stored = len(turn.events)
         self._changed = threading.Condition()
         self._watchers: WeakSet[threading.Event] = WeakSet()
+        self._tokens = TokenFilter()
         self._driver: Driver | None = None
         self._early_commands: list[Command] = []
 
@@ -133,6 +135,13 @@ class Run:
             for reply in self.turn.replies:
                 if reply.call and not reply.ended:
                     self._record(e.ModelCutOff(call=reply.call))
+        if type(event) is e.Token:
+            self._show(self._tokens.shown(event))
+            return
+        if isinstance(event, e.ModelReplied | e.ModelCutOff | e.Retrying) and (
+            rest := self._tokens.rest_of(event.call)
+        ):
+            self._show(rest)
         event = event if type(event) in e.FLEETING else self._completed(event)
         if (clean := hide_keys(text := event.model_dump_json())) != text:
             event = e.parse_event(clean)

@@ -1,6 +1,6 @@
 """Starts, resumes and stops one person's turns. A conversation runs in one place at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from typing import Any
@@ -14,7 +14,8 @@ from glassloop.log import events as e
 from glassloop.log.approval import requests_in
 from glassloop.log.decisions import BREAKPOINT
 from glassloop.log.delta import diff
-from glassloop.log.history import seed_for
+from glassloop.log.files import Block, name_of
+from glassloop.log.history import content_of, seed_for
 from glassloop.log.to_json import Message, jsonable, lines_of, to_json, valid_text
 from glassloop.log.turn import Turn
 from glassloop.record.commands import Command, Stop
@@ -55,13 +56,18 @@ class Runner:
         number: int | None = None,
         guard: e.Guard | None = None,
         repaired: list[Message] | None = None,
+        attachments: Sequence[Block] = (),
     ) -> Feed:
         """Starts a turn. With `retry`, the question is the one that the history already ends on.
 
         `number` is the turn that the caller means to start. If that turn has this question already, nothing starts.
         A `repaired` history replaces the one that a user's graph has.
         """
+        if attachments and not question.strip():
+            question = ", ".join(map(name_of, attachments))
         question, (setup, controls) = self._checked(question), self._permitted(setup, controls)
+        if attachments:
+            self.engine_for(setup).check_input(setup, question, has_files=True)
         setup = AgentSetup.model_validate_json(hide_keys(to_json(setup)))
         if feed := self._already_asked(conversation, question, number):
             return feed
@@ -72,13 +78,15 @@ class Runner:
             last = self._close_last_turn(conversation)
             retried = last if retry and last and last.question == question else None  # another tab may have moved on
             state, request = self.store.before(conversation)
-            seed = {"messages": repaired} if repaired else seed_for(state, last, setup, None if retried else question)
+            attachments = retried.start.attachments if retried else tuple(attachments)
+            content = None if retried else content_of(question, attachments)
+            seed = {"messages": repaired} if repaired else seed_for(state, last, setup, content)
             lines = state if setup.graph else list(lines_of(seed))  # a user's graph keeps its own history
             holds = any(MIDDLEWARE[name].holds_answers for name in setup.middleware if name in MIDDLEWARE)
             guard = guard or (guard_for_retry(retried) if retried else e.Guard())
             start = e.TurnStarted(question=question, setup=setup, retry=bool(retried), holds_answers=holds)
             events: list[e.Event] = [
-                start.model_copy(update={"guard": guard, "closes_calls": bool(repaired)}),
+                start.model_copy(update={"guard": guard, "closes_calls": bool(repaired), "attachments": attachments}),
                 e.StateChanged(delta=diff(state, lines), seed=True),
             ]
             turn = Turn(last.number + 1 if last else 0, events)

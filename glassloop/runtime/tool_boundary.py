@@ -10,19 +10,22 @@ import threading
 from collections.abc import Mapping
 from concurrent.futures import Future, wait
 from difflib import get_close_matches
+from itertools import accumulate
 from typing import Any
 from uuid import uuid4
 
 from langchain_core.messages import ToolCall, ToolMessage
-from langchain_core.tools import BaseTool, ToolException
+from langchain_core.tools import BaseTool, InjectedToolCallId, ToolException
 from langgraph.errors import GraphBubbleUp
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from glassloop.agent.tools import UNPARSED, has_side_effects
 from glassloop.config import transient_errors
 from glassloop.config.errors import ExplainedError, summary
 from glassloop.config.keys import hide_keys
+from glassloop.config.limits import Limits
 from glassloop.log.events import Retrying
+from glassloop.log.files import File, describe, file_in, files_in
 from glassloop.log.to_json import jsonable, text_of, to_json, valid_text
 from glassloop.record.recorder import Recorder
 from glassloop.record.run_context import RunContext
@@ -36,17 +39,19 @@ def run_tool(tools: Mapping[str, BaseTool], call: ToolCall) -> ToolMessage:
     parent = current_span() or Recorder(RunContext()).root
     with tool_call(parent, call["id"] or "", call["name"], call["args"], retried=transient_errors.Transient) as span:
         if recorded := span.recorded:
-            text, failed = recorded.message["content"], recorded.message.get("status") == "error"
+            content, failed = recorded.message["content"], recorded.message.get("status") == "error"
         else:
-            text, failed = _run(tools, call, span.run)
+            content, failed = _run(tools, call, span.run)
 
-    text = hide_keys(valid_text(text_of(text))) or "(empty result)"
+    images = _within_limits(files_in(content), span.run.limits)
+    text = hide_keys(valid_text(text_of(content))) or "(empty result)"
     length, limit = len(text), span.run.limits.max_result_chars
     if length > limit:
         mark = f"\n[Cut: the whole result has {length:,} characters.]"
         text = text[: limit - len(mark)] + mark
     status = "error" if failed else "success"
-    message = ToolMessage(text, tool_call_id=span.tool, name=call["name"], status=status, id=uuid4().hex)
+    content = [{"type": "text", "text": text}, *(image.block() for image in images)] if images else text
+    message = ToolMessage(content, tool_call_id=span.tool, name=call["name"], status=status, id=uuid4().hex)
     span.finish(message, cut_from=length if length > limit else 0)
     return message
 
@@ -58,16 +63,28 @@ def fault_in(tools: Mapping[str, BaseTool], name: str, args: dict[str, Any]) -> 
         return f"There is no tool named {name!r}. " + (f"Use {' or '.join(choices)}." if choices else "Use none.")
     if UNPARSED in args:
         return "The arguments were cut off or are not a JSON object, so the call was not run. Send it again, whole."
-    try:
-        tools[name]._parse_input(dict(args), "check")  # `invoke` would raise the same error for a bug in the body
-    except ValidationError as error:
-        wrong = "; ".join(f"{'.'.join(map(str, e['loc'])) or 'arguments'}: {e['msg']}" for e in error.errors())
-        return f"Wrong arguments for {name}. {wrong}. Correct them and call it again."
+    if wrong := _wrong_arguments(tools[name], args):
+        return f"Wrong arguments for {name}. {'; '.join(wrong)}. Correct them and call it again."
     return ""
 
 
-def _run(tools: Mapping[str, BaseTool], call: ToolCall, run_context: RunContext) -> tuple[str, bool]:
-    """The text for the model, and whether it tells of an error."""
+def _wrong_arguments(tool: BaseTool, args: dict[str, Any]) -> list[str]:
+    """Checked here, since `invoke` raises the same kind of error for a bug in the tool's body."""
+
+    def is_call_id(marker: object) -> bool:
+        return marker is InjectedToolCallId or isinstance(marker, InjectedToolCallId)
+
+    try:
+        if isinstance(schema := tool.args_schema, type) and issubclass(schema, BaseModel):
+            ids = {name: "any" for name, field in schema.model_fields.items() if any(map(is_call_id, field.metadata))}
+            schema.model_validate(args | ids)
+    except ValidationError as error:
+        return [f"{'.'.join(map(str, e['loc'])) or 'arguments'}: {e['msg']}" for e in error.errors()]
+    return []
+
+
+def _run(tools: Mapping[str, BaseTool], call: ToolCall, run_context: RunContext) -> tuple[Any, bool]:
+    """The content for the model, and whether it tells of an error."""
     try:
         if fault := fault_in(tools, call["name"], call["args"]):
             raise ToolException(fault)
@@ -78,8 +95,14 @@ def _run(tools: Mapping[str, BaseTool], call: ToolCall, run_context: RunContext)
         if run_context.leaves_retries:
             raise
         return f"Error: {fault}", True
-    text = _as_text(result.content)
-    return text, result.status == "error" or _reports_error(text)
+    text, images = _as_text(result.content), [file.block() for file in files_in(result.content) if file.is_image]
+    return [{"type": "text", "text": text}, *images], result.status == "error" or _reports_error(text)
+
+
+def _within_limits(images: list[File], limits: Limits) -> list[File]:
+    """As many as a message from the user could have. The text still names the others."""
+    sizes = accumulate(image.size for image in images[: limits.max_attachments])
+    return [image for image, size in zip(images, sizes, strict=False) if size <= limits.max_attachment_mb * 1_000_000]
 
 
 def _attempt(tool: BaseTool, call: ToolCall, run_context: RunContext) -> ToolMessage:
@@ -136,6 +159,7 @@ def _as_text(content: str | list[Any]) -> str:
     """LangChain leaves a list as it is if it looks like content blocks, and providers then refuse it."""
     if isinstance(content, str):
         return content
+    content = [{"text": f"[{describe(file)}]"} if (file := file_in(block)) else block for block in content]
     only_text = all(isinstance(b, dict) and "text" in b and set(b) <= {"type", "text", "id"} for b in content)
     return "\n".join(str(block["text"]) for block in content) if content and only_text else to_json(content)
 

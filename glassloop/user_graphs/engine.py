@@ -59,9 +59,10 @@ class UserGraphEngine(ABC):
         context_of(setup.context, description.context)
         return description.blueprint
 
-    def check_input(self, setup: AgentSetup, question: str) -> None:
+    def check_input(self, setup: AgentSetup, question: str, has_files: bool = False) -> None:
         self.describe(setup)
-        input_of(question, self.description(setup.graph))
+        if input_of(question, self.description(setup.graph)) is not None and has_files:
+            raise UsageError("Files go with a chat message, and this input is not one. Send it without them.")
 
     def check_update(self, setup: AgentSetup, node: str, update: Mapping[str, Any]) -> None:
         """The channels of a graph that a tool runs are not known yet. There the step is held instead."""

@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from glassloop.log.files import file_in, files_in
 from glassloop.log.to_json import Message, State, messages_of, to_json
 
-from . import text
+from . import files, text
 
 MOST_SHOWN = 40
 CLASSES = {"human": "HumanMessage", "ai": "AIMessage", "tool": "ToolMessage", "system": "SystemMessage"}
@@ -42,6 +43,10 @@ def card(message: Message, change: str = "", answers: str | None = None) -> str:
 
 
 def content(value: object) -> str:
+    if isinstance(value, list) and (found := files_in(value)):
+        others = [block for block in value if not file_in(block)]
+        only_text = all(isinstance(block, dict) and isinstance(block.get("text"), str) for block in others)
+        return content("".join(block["text"] for block in others) if only_text else others) + files.thumbnails(found)
     if isinstance(value, str) and len(value) < text.FOLDED_FROM:
         return f"<p>{text.escape(value)}</p>" if value else ""
     return "" if value is None else text.data(value)

@@ -9,7 +9,7 @@ from glassloop.log.parts import Reply
 from glassloop.log.to_json import to_json
 from glassloop.log.turn import Turn
 
-from . import text
+from . import files, text
 from .steps import call_card
 
 UNCHECKED = "Moderation is on, so this is shown only once the turn has an answer that was checked."
@@ -49,7 +49,8 @@ def _question(turn: Turn) -> str:
     if turn.start.retry:
         return text.hint('Closed the open call as "outcome unknown"' if turn.start.closes_calls else "Trying again")
     edited = f" {text.tag('edited')}" if turn.edited_question else ""
-    return f'<div class="gl-question">{text.escape(turn.edited_question or turn.question)}{edited}</div>'
+    question = f'<div class="gl-question">{text.escape(turn.edited_question or turn.question)}{edited}</div>'
+    return question + files.attachments(turn.start.attachments)
 
 
 def _asked(answer: Answer) -> str:
@@ -61,7 +62,7 @@ def _asked(answer: Answer) -> str:
 
 
 def _status(turn: Turn, chosen: bool, last: bool) -> str:
-    parts = []
+    parts = [text.alert(notice, "wait") for notice in dict.fromkeys(turn.notices)]
     if trimmed := max((reply.trimmed for reply in turn.replies), default=0):
         parts.append(text.hint(words.trimmed(trimmed)))
     if turn.waiting:
@@ -111,7 +112,10 @@ def _ending(turn: Turn, last: bool) -> str:
     if turn.end.outcome in ("stopped", "declined"):
         return text.hint(words.ending(turn.end))
     more = text.fold("Traceback", text.code(turn.end.traceback, "pytb")) if turn.end.traceback else ""
-    more += text.button("Go on" if turn.end.outcome == "limit" else "Retry", "retry", turn.number) if last else ""
+    if last:
+        buttons = text.button("Go on" if turn.end.outcome == "limit" else "Retry", "retry", turn.number)
+        buttons += text.button("Take it back", "take-back", turn.number) * (turn.end.outcome == "failed")
+        more += f'<div class="gl-row">{buttons}</div>'
     return text.alert(words.ending(turn.end), "error" if turn.end.outcome == "failed" else "wait", more)
 
 

@@ -1,3 +1,4 @@
+import base64
 import json
 import os
 import subprocess
@@ -61,7 +62,8 @@ def test_a_stdio_server_works_in_every_implementation_beside_servers_that_do_not
         wanted = [("price", {"item": "tea"}), ("shop_add", {"item": "tea"}), ("add", {"a": 1, "b": 2})]
         server.will(calls(*wanted, ("price", {"item": "moon"}), ("shop_photo", {}), ("price", {})))
         turn = chat.ask(agent=agent)
-        assert server.told()[:5] == ["tea: 7", "added tea", "3", "That is not for sale.", "[image: not shown]"]
+        assert server.told()[:5] == ["tea: 7", "added tea", "3", "That is not for sale.", "[image/png, 1 kB]"]
+        assert server.images() == [base64.b64encode(b"not really a picture").decode()]
         assert [made.status == "error" for made in turn.tool_calls.values()] == [False, False, False, True, False, True]
 
 

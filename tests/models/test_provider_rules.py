@@ -93,7 +93,16 @@ def test_a_refusal_is_worked_around_only_once_and_only_if_that_changes_the_reque
     server.will(refuse(400, "Bad signature"))
     assert not chat.ask().answered and len(server.bodies) == 1
     server.will(thinking("Hm.", call("add", SUM)), refuse(400, "Bad signature"), refuse(400, "Bad signature"))
-    assert "Bad signature" in chat.ask().end.message and len(server.bodies) == 4
+    assert "Bad signature" in chat.ask(retry=True).end.message and len(server.bodies) == 4
+
+
+@pytest.mark.parametrize("refusal", [refuse(400, "Not allowed"), say({"refusal": "No."})], ids=["400", "refusal"])
+def test_a_message_that_is_always_refused_does_not_block_those_after_it(chat, server, agent, refusal):
+    server.otherwise = lambda request: refusal if "Poison" in str(request["messages"]) else say("Done.")
+    turns = [chat.ask(question, agent=agent) for question in ("First", "Poison", "Poison again", "Second", "Third")]
+    assert [turn.answered for turn in turns] == [True, False, False, True, True]
+    assert "never got an answer were left out" in marks(turns[3]) and marks(turns[4]) == ""
+    assert [m["content"] for m in server.requests[-1]["messages"][1:]] == ["First", "Done.", "Second", "Done.", "Third"]
 
 
 def test_deepseek_gets_reasoning_back_with_every_reply(chat, server):
@@ -175,6 +184,7 @@ def test_a_provider_that_is_unknown_or_not_installed(spec, cure):
 @pytest.mark.parametrize(
     ("model", "hook"),
     [
+        (BaseChatModel, "_stream"),
         (BaseChatModel, "_should_stream"),
         (ChatOpenAI, "_convert_chunk_to_generation_chunk"),
         (ChatOpenAI, "_get_request_payload"),

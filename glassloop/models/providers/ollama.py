@@ -15,7 +15,7 @@ from glassloop.log.to_json import to_json
 from glassloop.models.boundary import Boundary
 from glassloop.models.outgoing import size_of
 from glassloop.models.provider_errors import NO_MODEL, too_long
-from glassloop.models.workarounds import Workaround
+from glassloop.models.workarounds import DROP_IMAGES, DROP_PDFS, Workaround
 
 from . import NO_KEY
 
@@ -46,14 +46,17 @@ def create(name: str, address: ModelAddress | None, limits: Limits) -> Boundary:
     wanted = limits.context_tokens or (int(in_modelfile[1]) if in_modelfile else CONTEXT)
     context, thinks = min(wanted, trained or wanted), "thinking" in (about.capabilities or ())
     model = Ollama(model=name, base_url=url, client_kwargs=client_options, num_ctx=context, reasoning=thinks or None)
-    model._context = context
+    model._context, model._origin = context, f"ollama {name}"
+    is_blind = about.capabilities and "vision" not in about.capabilities
+    model._workarounds = frozenset({DROP_PDFS, DROP_IMAGES} if is_blind else {DROP_PDFS})
     return model
 
 
 def _about(name: str, url: str, client_options: dict[str, Any]) -> ollama.ShowResponse:
     try:
         with ollama.Client(url, **client_options) as client:
-            return client.show(name)
+            about: ollama.ShowResponse = client.show(name)
+            return about
     except (ollama.ResponseError, ValueError) as error:
         if NO_MODEL.search(str(error)):
             raise

@@ -35,8 +35,7 @@ class Wrapped(Boundary):
     def send(
         self, messages: list[BaseMessage], workarounds: frozenset[Workaround], **options: Any
     ) -> Iterator[ChatGenerationChunk]:
-        for chunk in self.inner.stream(messages, {"callbacks": []}, **options):  # the boundary reports the tokens
-            yield ChatGenerationChunk(message=chunk)
+        return self.inner._stream(messages, **options)  # `stream` would report a second model call inside this one
 
 
 def create(provider: str, name: str, address: ModelAddress | None, limits: Limits) -> Boundary:

@@ -1,7 +1,7 @@
 """What the chat page's controls do. Each runs as a callback, before the page is drawn."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,6 +12,8 @@ from glassloop.log.events import StepFinished, StepStarted
 from glassloop.log.inspection import moments
 from glassloop.log.turn import Turn
 from glassloop.record.commands import Command, Stop
+from glassloop.replay.fork import fork_before
+from glassloop.runtime.attachments import from_uploads
 from glassloop.store.conversations import checked_id
 from glassloop.web import live, session
 
@@ -35,13 +37,17 @@ def explained() -> Iterator[None]:
         live.wake()
 
 
-def send(question: str, retry: bool = False, number: int | None = None) -> None:
+def send(
+    question: str, retry: bool = False, number: int | None = None, files: Sequence[tuple[str, bytes]] = ()
+) -> None:
     """A button gives the `number` of the turn that it starts, so that a double click starts only one."""
     view = views.current()
     with explained():
         conversation, setup = checked_id(view.id), session.setup()
         session.workspace().check(setup)
-        session.runner().ask(conversation, question, setup, session.controls(), retry, number=number)
+        attachments = from_uploads(files, session.workspace().settings.limits)
+        controls = session.controls()
+        session.runner().ask(conversation, question, setup, controls, retry, number=number, attachments=attachments)
         if not view.conversation:
             session.open_conversation(conversation)
             view.conversation = conversation
@@ -49,6 +55,23 @@ def send(question: str, retry: bool = False, number: int | None = None) -> None:
         view.moment, view.before, view.recording_since = None, None, 0
     if view.problem and not retry:
         st.session_state["draft"] = question
+
+
+def send_typed() -> None:
+    typed = st.session_state[COMPOSER]
+    if isinstance(typed, str):
+        send(typed)
+    elif typed:
+        send(typed.text, files=[(file.name, file.getvalue()) for file in typed.files])
+
+
+def take_back(number: int) -> None:
+    """Goes on in a version of the chat that ends before this message, whose text returns to the input."""
+    runner, conversation = session.runner(), views.current().conversation
+    with explained():
+        for turn in runner.store.turns(conversation, number, number):
+            session.open_conversation(fork_before(runner, conversation, turn, as_version=True))
+            st.session_state["draft"] = turn.question
 
 
 def retry(number: int) -> None:
@@ -136,6 +159,7 @@ def _show_earlier(_: object) -> None:
 CLICKS: dict[str, Callable[[Any], None]] = {
     "ask": lambda asked: send(str(asked["question"]), number=int(asked["turn"])),
     "retry": retry,
+    "take-back": take_back,
     "stop": lambda number: command(Stop(turn=number)),
     "scrub": _toggle_scrubbing,
     "open": lambda conversation: session.open_conversation(str(conversation)),

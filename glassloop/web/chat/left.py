@@ -144,5 +144,9 @@ def _composer() -> None:
         if draft := st.session_state.pop("draft", ""):  # a message that was refused is not lost
             st.session_state[actions.COMPOSER] = draft
         st.chat_input(
-            "Ask anything", key=actions.COMPOSER, on_submit=lambda: actions.send(st.session_state[actions.COMPOSER])
+            "Ask anything",
+            key=actions.COMPOSER,
+            accept_file="multiple",
+            max_upload_size=session.workspace().settings.limits.max_attachment_mb,
+            on_submit=actions.send_typed,
         )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any
 from uuid import uuid4
 
 import streamlit as st
@@ -50,7 +51,7 @@ class Draft:
             raise UsageError(f"{self.service.title} needs a key. Paste yours under Key.")
         return address
 
-    def bound(self, name: str) -> dict[str, object]:
+    def bound(self, name: str) -> dict[str, Any]:
         return bound(f"{name}-{self.id}", getattr(self, name), lambda typed: self._change(name, typed))
 
     def _change(self, name: str, typed: str) -> None:

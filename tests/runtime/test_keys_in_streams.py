@@ -1,0 +1,44 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from glassloop.config import keys
+from glassloop.log.events import Token
+from tests.support.chat import KEY, reach
+from tests.support.server import say
+
+
+def streamed(feed):
+    tokens = []
+    while feed.turn.running:
+        tokens += [event for event in feed.wait(1) if isinstance(event, Token)]
+    return "".join(token.text for token in tokens), "".join(token.reasoning for token in tokens)
+
+
+@pytest.mark.parametrize("size", [1, 7, 100])
+def test_a_key_is_hidden_in_every_token(chat, server, size):
+    words = f"It is {KEY}, yes"
+    pieces = [words[place : place + size] for place in range(0, len(words), size)]
+    server.will(say(*({"reasoning_content": piece} for piece in pieces), *pieces))
+    assert streamed(chat.start()) == ("It is [key hidden], yes",) * 2
+
+
+def test_most_of_a_key_is_not_shown_by_a_stop(chat, server, silence):
+    server.will(say(f"It is {KEY[:-1]}", silence))
+    assert reach(chat.start(), lambda turn: turn.answer).answer == "It is "
+    chat.stop()
+    assert chat.store.last_turn("test").answer == "It is [key hidden]"
+
+
+KEYS = frozenset({"abcdefghijkla", "abcdefghijkla-longer", "zzzzzzzzzzzzy"})
+
+
+@given(st.lists(st.sampled_from([*sorted(KEYS), "a", "abc", "z", " "])), st.data())
+def test_any_split_gives_what_the_whole_would(parts, data):
+    text = "".join(parts) + "."
+    cuts = sorted(data.draw(st.lists(st.integers(0, len(text)))))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(keys, "_keys", KEYS)
+        stream = keys.StreamedText()
+        shown = [stream.add(text[start:end]) for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
+        assert "".join(shown) + stream.finish() == keys.hide_keys(text)
