@@ -1,9 +1,10 @@
 """The chat, beside the live graph."""
 
 from glassloop.store.database import StoreError
-from glassloop.web.chat import damaged_chat, page
+from glassloop.web.chat import damaged_chat, page, watched
 
 try:
+    watched.keep_newest_open()
     page.show()
 except StoreError as problem:
     damaged_chat.show(problem)

@@ -131,6 +131,8 @@ class Run:
                 watcher.set()
 
     def _record(self, event: e.Event, later: bool = False) -> None:
+        if type(event) is e.GraphBuilt and event.shape == self.turn.trail.built:  # it resumed on the same code
+            return
         if type(event) is e.TurnEnded:
             for reply in self.turn.replies:
                 if reply.call and not reply.ended:

@@ -62,8 +62,7 @@ class Collector:
             events, abandoned = [], True
         if abandoned and not events:
             events = [e.TurnEnded(outcome="interrupted", message=CUT_SHORT)]
-        resumed = any(isinstance(event, e.TurnResumed) for event in run.turn.events[-1:])
-        run.emit_all([event for event in events if not (resumed and isinstance(event, e.GraphBuilt))])
+        run.emit_all(events)
         if run.unsaved:
             raise StoreError(run.turn.end.message if run.turn.end else "")
         if run.over.is_set():

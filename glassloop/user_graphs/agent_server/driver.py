@@ -50,8 +50,7 @@ class RemoteDriver:
 
     def run(self) -> None:
         with suppress(Halt), self._server.explained():
-            if self._job.answers is None:
-                self._run_context.emit(e.GraphBuilt(shape=self._graph.blueprint.shape))
+            self._run_context.emit(e.GraphBuilt(shape=self._graph.blueprint.shape))
             start = self._start()
             while not (ending := self._stream(start)):
                 start = {}

@@ -18,6 +18,7 @@ from glassloop.store.conversations import checked_id
 from glassloop.web import live, session
 
 from . import view as views
+from . import watched
 from .scene import Scene
 
 COMPOSER = "composer"
@@ -81,7 +82,8 @@ def retry(number: int) -> None:
 
 def command(command: Command) -> None:
     view = views.current()
-    if view.conversation and not view.recording_since:
+    found = session.runner().store.find(view.conversation)
+    if found and found.origin != "watched" and not view.recording_since:
         with explained():
             session.runner().send(view.conversation, command)
 
@@ -161,6 +163,7 @@ CLICKS: dict[str, Callable[[Any], None]] = {
     "retry": retry,
     "take-back": take_back,
     "stop": lambda number: command(Stop(turn=number)),
+    "follow": lambda _: watched.set_following(True),
     "scrub": _toggle_scrubbing,
     "open": lambda conversation: session.open_conversation(str(conversation)),
     "turn": lambda number: views.current().look_at(None if number == views.current().turn else int(number)),

@@ -9,7 +9,7 @@ from glassloop.log.turn import Turn
 from glassloop.web import fork, live, session, signin, text, user_graph
 from glassloop.web.inspector import inspector
 
-from . import actions, cards, local_model, open_call
+from . import actions, cards, local_model, open_call, watched
 from . import view as views
 from .chat_log import ChatLog
 from .first_model import three_ways
@@ -27,14 +27,17 @@ def left_pane(scene: Scene) -> None:
         (_cover if covered else _conversation)(scene)
     with st.container(key="below", gap="xsmall"):
         live.region("notice", lambda: _notice(scene))
-        if turn and turn.held:
+        if scene.watched or watched.is_following():
+            watched.bar(scene.watched)
+        elif turn and turn.held:
             with st.container(key="card", gap="xsmall"):
                 cards.held_card(scene, turn)
         elif turn and turn.pause and covered:
             _pause_card(turn.pause)
-    with st.container(key="input", horizontal=True, vertical_alignment="bottom", gap="xsmall", wrap=False):
-        _composer()
-        live.region("stop", lambda: _stop_button(scene), width="content")
+    if not (scene.watched or watched.is_following()):
+        with st.container(key="input", horizontal=True, vertical_alignment="bottom", gap="xsmall", wrap=False):
+            _composer()
+            live.region("stop", lambda: _stop_button(scene), width="content")
     live.redraw_when(lambda: _widgets_needed(scene))
 
 
@@ -44,7 +47,7 @@ def _widgets_needed(scene: Scene) -> object:
     waits = turn and turn.pause_id and (turn.pause_id, len(turn.held), len(turn.decisions.so_far))
     inspected = step and (step.status, len(step.replies), [call.status for call in step.tool_calls], scene.running)
     looking_at = view.source, view.node, view.step, view.moment, view.recording_since
-    return waits or None, inspected, looking_at, _may_leave_calls_open(turn)
+    return waits or None, inspected, looking_at, not scene.watched and _may_leave_calls_open(turn)
 
 
 def _may_leave_calls_open(turn: Turn | None) -> bool:
@@ -90,7 +93,9 @@ def _conversation(scene: Scene) -> None:
             text.show(text.alert("This is a recording of the built-in model. Nothing is running.", "wait"))
         elif view.conversation:
             fork.origin_link(view.conversation)
-    live.region("transcript", ChatLog(scene, _welcome()).blocks)
+        elif not watched.is_following():
+            watched.announce(view)
+    live.region("transcript", ChatLog(scene, watched.WAITING if watched.is_following() else _welcome()).blocks)
     with st.container(key="after", gap="xsmall"):
         _after(scene)
 
@@ -114,6 +119,9 @@ def _after(scene: Scene) -> None:
         st.button("Close the recording", on_click=actions.play_recording, args=(False,))
         return
     if scene.view.moment is not None:
+        return
+    if scene.watched or watched.is_following():
+        watched.pause_notice(turn)
         return
     if turn and turn.pause:
         _pause_card(turn.pause)

@@ -1,0 +1,93 @@
+"""Runs that `glassloop watch` records. They belong to another program, so the page shows them and sends nothing."""
+
+import time
+from functools import lru_cache
+
+import streamlit as st
+
+from glassloop.log.turn import Turn
+from glassloop.log.words import shorten
+from glassloop.store.conversations import Conversation, Store
+from glassloop.store.listing import Filter, listed
+from glassloop.web import live, session, text
+
+from .view import View
+
+IN_URL = "follow"
+WAITING = (
+    '<div class="gl-stack gl-welcome"><h2>Waiting for a run</h2>'
+    "<p>Start your program with <code>glassloop watch -- COMMAND</code>, and each run of a graph shows here.</p></div>"
+)
+
+
+def is_following() -> bool:
+    return IN_URL in st.query_params
+
+
+def set_following(on: bool) -> None:
+    st.session_state.pop("followed", None)
+    if on:
+        st.query_params[IN_URL] = "1"
+    else:
+        st.query_params.pop(IN_URL, None)
+
+
+def keep_newest_open() -> None:
+    """Follow waits while the user looks into a run, and ends when they open another chat."""
+    if not is_following():
+        return
+    opened = session.conversation()
+    if st.session_state.get("followed", opened) != opened:
+        set_following(False)
+        return
+    store, writes, view = session.runner().store, live.writes(), st.session_state.get("view")
+    if "followed" not in st.session_state or not _is_looking_into(view):
+        newest = _newest(store)
+        session.open_conversation(opened := newest.id if newest else "")
+        latest = lru_cache(maxsize=1)(lambda _writes: (run := _newest(store)) and run.id)
+        live.redraw_when(lambda: latest(writes()) or "", opened)
+    st.session_state["followed"] = opened
+
+
+def bar(run: Conversation | None) -> None:
+    """Takes the place of the chat box."""
+    about = "No watched run yet"
+    if run:
+        about = f"{text.tag('Watched', 'good')} <code>{text.escape(shorten(run.command, 200))}</code>"
+    with st.container(key="watched", horizontal=True, vertical_alignment="center", wrap=False):
+        text.show(f"<p>{about}</p>")
+        st.session_state["follow"] = is_following()
+        st.toggle(
+            "Follow",
+            key="follow",
+            help="Keeps the newest watched run on screen.",
+            on_change=lambda: set_following(st.session_state["follow"]),
+        )
+
+
+def pause_notice(turn: Turn | None) -> None:
+    if turn and turn.pause:
+        asked = "".join(text.data(interrupt.value) for interrupt in turn.pause.interrupts)
+        text.show(text.alert("The graph is paused. Only the watched program can answer it.", "wait", asked))
+
+
+def announce(view: View) -> None:
+    """In an empty chat, tells of a run that is going on or has come since the chat was opened."""
+    store, writes, since = session.runner().store, live.writes(), st.session_state.setdefault("opened", time.time())
+
+    def paint() -> str:
+        if view.conversation or not (run := _newest(store)) or (run.updated < since and run.outcome != "running"):
+            return ""
+        buttons = text.button("Open this run", "open", run.id) + text.button("Follow new runs", "follow")
+        about = f"{shorten(run.command, 80) or 'A watched program'} started a run: {run.title}"
+        return text.alert(about, "info", f'<div class="gl-row">{buttons}</div>')
+
+    live.region("announcement", paint, changes_with=lambda: (writes(), view.conversation))
+
+
+def _newest(store: Store) -> Conversation | None:
+    return next(iter(listed(store, Filter(origins=("watched",)), 1)), None)
+
+
+def _is_looking_into(view: View | None) -> bool:
+    return bool(view and (view.step or view.node or view.moment is not None))

@@ -1,0 +1,56 @@
+"""Watched runs in Chromium."""
+
+import subprocess
+from threading import Event
+
+from playwright.sync_api import expect
+
+from tests.support.browser import node, press, shown
+from tests.support.server import call, say
+
+PROGRAM = """
+    import sys
+    from langgraph.checkpoint.memory import InMemorySaver
+    from langgraph.graph import StateGraph
+    from langgraph.types import interrupt
+    from shop import asking, graph
+
+    graph.invoke(asking("tea"))
+    sys.stdin.readline()
+    asks = StateGraph(dict).add_node("confirm", lambda state: interrupt("Sure?")).set_entry_point("confirm")
+    asks.compile(InMemorySaver()).invoke({"order": 1}, {"configurable": {"thread_id": "1"}})
+"""
+
+
+def test_an_open_page_shows_a_watched_run_as_it_goes_and_follows_to_the_next(project, server, serve, page):
+    page.goto(serve().url)
+    node(page, "agent")
+    asking = call("price", {"item": "tea"})
+    asking.parts.insert(0, thinking := Event())
+    server.will(asking, say(answering := Event(), "Tea costs 3."))
+    project.write(PROGRAM)
+    with project.start(stdin=subprocess.PIPE) as program:
+        try:
+            shown(page, "started a run: tea")
+            press(page, "Follow new runs")
+            node(page, "clerk", "active")
+            node(page, "tools", "idle")
+            expect(page.locator(".st-key-watched")).to_contain_text("main.py")
+            expect(page.get_by_test_id("stChatInputTextArea")).to_have_count(0)
+            thinking.set()
+            node(page, "tools", "done")
+            node(page, "clerk", "active")
+            answering.set()
+            shown(page, "Tea costs 3.")
+        finally:
+            thinking.set()
+            answering.set()
+            program.communicate(b"\n")
+
+    node(page, "confirm", "paused")
+    shown(page, "Only the watched program can answer it")
+    expect(page.locator(".st-key-card")).to_have_count(0)
+
+    press(page, "New chat")
+    page.get_by_test_id("stChatInputTextArea").wait_for()
+    assert "follow" not in page.url
