@@ -100,7 +100,9 @@ class Scene:
         turn = self.focus
         if not (turn and turn.trail.shape.nodes):
             return None
-        if self.view.turn is not None or not turn.end or self.view.recording_since or self.watched:
+        if self.view.turn is not None or self.view.step or not turn.end or self.view.recording_since:
+            return turn
+        if self.watched or (turn.setup.graph and not self.chosen_setup.graph):  # its graph is not loaded here
             return turn
         if not isinstance(self.blueprint, Blueprint) or _graph_of(turn.setup) != self._next_graph:
             return None
