@@ -16,10 +16,10 @@ from pathlib import Path
 from statistics import mean
 
 QUESTIONS = [
-    "What is 1234 * 5678?",
+    "What is 348 * 2719?",
     "What time is it in Sydney?",
-    "Find flights from London to Paris on 2027-03-15.",
-    "Email sam@example.com to say that lunch is at noon.",
+    "Find flights from Berlin to Rome on 2027-05-04.",
+    "Email ana@example.org to say that the report is ready.",
 ]
 # It uses only `glassloop.ask`, which every release has. All six tools are on offer, but none can reach the network.
 ASKER = """

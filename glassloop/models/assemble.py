@@ -16,8 +16,10 @@ from langchain_core.messages.ai import add_ai_message_chunks
 from glassloop.agent.tools import UNPARSED
 from glassloop.log.to_json import Message, deeper_than, jsonable, text_of
 
+from .local import LOOPED
+
 VALID_ID = re.compile(r"[\w.:-]{1,64}", re.ASCII)
-CUT_SHORT = {"length", "max_tokens", "MAX_TOKENS", "model_context_window_exceeded", "incomplete", "error"}
+CUT_SHORT = {"length", "max_tokens", "MAX_TOKENS", "model_context_window_exceeded", "incomplete", "error", LOOPED}
 DEEPEST_ARGUMENTS = 64
 RAW_CALLS = ("tool_use", "tool_call", "tool_calls", "function_call")  # where providers keep calls as they came
 
@@ -74,7 +76,11 @@ def assemble(chunks: Sequence[AIMessageChunk], used_ids: set[str]) -> tuple[AIMe
     closed = bool(finish or (chunks and chunks[-1].usage_metadata and not chunks[-1].tool_call_chunks))
 
     repairs: list[str] = []
-    if finish in CUT_SHORT:
+    if finish == LOOPED:
+        repairs.append("the reply kept repeating itself, so it was stopped")
+        # Each call runs once. The last one may have been cut off, and is a repeat in any case.
+        drafts = list({(draft.name, draft.args): draft for draft in drafts[:-1] or drafts}.values())
+    elif finish in CUT_SHORT:
         repairs.append(f"the provider cut the reply short ({finish})")
     elif not closed and not drafts:
         repairs.append("the stream ended without a finish signal, so the text may be cut off")

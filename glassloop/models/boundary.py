@@ -24,6 +24,7 @@ from glassloop.record.model_calls import Recorded, model_call
 from glassloop.record.run_context import RunContext, call_id, current_run
 
 from .assemble import assemble
+from .local import until_it_loops
 from .outgoing import acceptable, left_out, size_of, trim
 from .provider_errors import Refused, TooLong, check_finish, explain, refusal_in
 from .warm_up import queued
@@ -161,7 +162,8 @@ class Boundary(BaseChatModel):
             attempt.enter_context(call.attempt(rebuilt, wait_for_a_place))
         chunks = []
         try:
-            for chunk in self.send(messages, workarounds, **options):
+            stream = self.send(messages, workarounds, **options)
+            for chunk in until_it_loops(stream) if self._origin == "local" else stream:
                 assert isinstance(chunk.message, AIMessageChunk)
                 chunk.message.response_metadata |= chunk.generation_info or {}
                 chunks.append(chunk.message)

@@ -3,12 +3,13 @@
 from .catalog import CHOICES, DEFAULT, Choice, LocalModel, LocalModelError, Progress, find, upgrade_for
 from .download import download_size, prepare, source_of
 from .prefix import prompt_for, warm
-from .repetition import repeats_itself
+from .repetition import LOOPED, until_it_loops
 from .server import Endpoint, serve
 
 __all__ = [
     "CHOICES",
     "DEFAULT",
+    "LOOPED",
     "Choice",
     "Endpoint",
     "LocalModel",
@@ -18,9 +19,9 @@ __all__ = [
     "find",
     "prepare",
     "prompt_for",
-    "repeats_itself",
     "serve",
     "source_of",
+    "until_it_loops",
     "upgrade_for",
     "warm",
 ]

@@ -38,6 +38,8 @@ class LocalModel:
     context: int = 8192
     thinks: bool = True
     """False turns thinking off, in a template that has that switch."""
+    guesses_ahead: bool = True
+    """Whether to guess the next tokens from the prompt. It pays only if the model often repeats what it has read."""
     fallback: "LocalModel | None" = None
     """The same model from another source, for when the hub refuses this one."""
 
@@ -87,6 +89,7 @@ SMOLLM3 = LocalModel(
     repo="ggml-org/SmolLM3-3B-GGUF",
     size=1_920_000_000,
     template="smollm3.jinja",
+    guesses_ahead=False,
     fallback=LocalModel(
         title="SmolLM3 3B",
         file="SmolLM3-3B-Q4_0.gguf",
@@ -111,8 +114,10 @@ SMOLLM2 = LocalModel(
 QWEN3 = LocalModel("Qwen3 4B", "Qwen3-4B-Q4_K_M.gguf", "Qwen/Qwen3-4B-GGUF", size=2_500_000_000, thinks=False)
 
 CHOICES = (
-    Choice("local:smollm3", SMOLLM3, "The default, and the best that we measured.", memory=4_000_000_000),
-    Choice("local:smollm2", SMOLLM2, "The fastest. Weak with tools of your own.", memory=3_500_000_000),
+    Choice(
+        "local:smollm3", SMOLLM3, "The default, and the best that we measured.", memory=5_000_000_000, score=(23, 28)
+    ),
+    Choice("local:smollm2", SMOLLM2, "The fastest. Weak with tools of your own.", memory=4_000_000_000),
     Choice("local:qwen3", QWEN3, "Larger and slower. We have not run it.", memory=5_000_000_000),
 )
 DEFAULT = CHOICES[0]

@@ -44,10 +44,10 @@ def main() -> None:
     params.n_gpu_layers = -1  # As many as fit, if this build of llama.cpp has found a GPU.
     if not any("GPU" in device["type"].name for device in xllamacpp.get_device_info()):
         params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED  # Slower on a CPU.
-    # A call mostly repeats the prompt, so guess three tokens from it and check all four in one pass.
-    params.speculative.types = [xllamacpp.common_speculative_type.COMMON_SPECULATIVE_TYPE_NGRAM_SIMPLE]
-    params.speculative.ngram_simple.size_n = 2
-    params.speculative.ngram_simple.size_m = 3
+    if settings["guesses_ahead"]:  # Guess three tokens from the prompt, and check all four in one pass.
+        params.speculative.types = [xllamacpp.common_speculative_type.COMMON_SPECULATIVE_TYPE_NGRAM_SIMPLE]
+        params.speculative.ngram_simple.size_n = 2
+        params.speculative.ngram_simple.size_m = 3
 
     server = xllamacpp.Server(params)
     print(server.listening_address, file=answer, flush=True)

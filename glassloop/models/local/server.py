@@ -48,6 +48,7 @@ def start(model: LocalModel) -> tuple[subprocess.Popen[str], Endpoint]:
         "template": (HERE / model.template).read_text(encoding="utf-8") if model.template else "",
         "context": model.context,
         "thinks": model.thinks,
+        "guesses_ahead": model.guesses_ahead,
         "reply_limit": REPLY_LIMIT,
         "prefixes": str(cache_folder()),
         "key": key,

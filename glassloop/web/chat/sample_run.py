@@ -1,10 +1,12 @@
 """Plays one real run of the built-in model, at the speed that it had. `make recording` records it again."""
 
+import json
 import time
 from functools import cache
 from pathlib import Path
 
-from glassloop.log.events import Event, parse_event
+from glassloop.log.delta import patch
+from glassloop.log.events import Event, RequestSent, parse_event
 from glassloop.log.turn import Turn
 
 FILE = Path(__file__).with_name("sample_run.jsonl")
@@ -26,6 +28,13 @@ class SampleRun:
                 return wait
             self.turn.apply(self._coming.pop(0))
         return None
+
+
+def label() -> str:
+    """It names the model that was recorded, which need not be today's default."""
+    request = next(event for event in _events() if isinstance(event, RequestSent))
+    model = json.loads("".join(patch([], request.delta)))["model"]
+    return f"This is a recording of {model}, a built-in model. Nothing is running."
 
 
 @cache
