@@ -111,7 +111,7 @@ def _csv_rows(path: Path, text: str) -> Iterator[tuple[str, Row]]:
     list(islice(_cells(lines, header.separator, strict=False), header.row))  # A title may have any quotes in it.
     try:
         for number, cells in enumerate(_cells(lines, header.separator, strict=True), header.row + 1):
-            if not any(cells) or [cell.lower() for cell in cells] == header.names:
+            if not any(cells) or [cell.lower() for cell in cells] in (header.names, ["```"]):  # as pasted from a chat
                 continue
             if any(cells[width:]):
                 raise UsageError(

@@ -115,7 +115,7 @@ def _tools_in(cell: Any) -> frozenset[str] | None:
         return frozenset(() if cell.lower() == NO_TOOLS else re.findall(r"""[^\s,;|+\[\]"']+""", cell))
     if not (isinstance(cell, list) and all(isinstance(name, str) for name in cell)):
         raise UsageError('tools must be names, like "calculator, current_time".')
-    return frozenset(cell)
+    return frozenset(name.strip() for name in cell)
 
 
 def _as_text(value: Any) -> str:

@@ -1,5 +1,6 @@
 """The two checks that need no code: the answer contains what is expected, and the right tools were called."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -8,6 +9,8 @@ from glassloop.log.to_json import text_of, to_json
 from glassloop.log.words import shorten
 
 from .results import Score
+
+NO_BREAK_SPACE = re.compile(r"[\u00a0\u202f]")
 
 
 def check_expected(reference: dict[str, Any], answer: str, output: Any) -> Score:
@@ -43,7 +46,8 @@ def _differs(value: Any, expected: Any, name: str) -> str:
 
 
 def _lacks(text: str, expected: str, name: str) -> str:
-    text, expected = (unicodedata.normalize("NFC", each) for each in (text, expected))  # é is typed in two ways
+    # What looks the same is the same: é can be typed in two ways, and a pasted space is often a no-break one.
+    text, expected = (NO_BREAK_SPACE.sub(" ", unicodedata.normalize("NFC", each)) for each in (text, expected))
     if expected in text:
         return ""
     nearly = ", except in another letter case" if expected.casefold() in text.casefold() else ""

@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 from glassloop.config.errors import UsageError
 from glassloop.config.keys import hide_keys
 from glassloop.log import words
+from glassloop.log.cost import Cost
 
 from .case_files import as_text_cell
 from .cases import Case
@@ -24,12 +25,13 @@ def summary(evaluation: Evaluation) -> str:
     flaky = sum(0 < result.passes < len(result.attempts) for result in evaluation.results)
     unchecked = sum(result.passed and not result.shown.scores for result in evaluation.results)
     read, written = (sum(attempt.tokens[side] for attempt in attempts) for side in (0, 1))
+    cost = str(sum((attempt.cost for attempt in attempts), Cost()))
     parts = [
         f"{run.passed:,} of {words.count(run.cases, 'case')} passed in {words.duration(run.seconds)}",
         f"{flaky:,} passed only sometimes" if flaky else "",
         f"{unchecked:,} had nothing to check but that an answer came" if unchecked else "",
         f"{run.cases - run.finished:,} did not finish" if run.finished < run.cases else "",
-        f"{read:,} tokens in, {written:,} out" if read or written else "",
+        f"{read:,} tokens in, {written:,} out{cost and f', {cost}'}" if read or written else "",
     ]
     return ". ".join(filter(None, parts)) + "."
 

@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import Literal
 
 from glassloop.config.frozen import Frozen
+from glassloop.log.cost import Cost
 from glassloop.store.evaluations import EvaluationStore
 
 
@@ -36,6 +37,7 @@ class Attempt(Frozen):
     scores: tuple[Score, ...] = ()
     seconds: float = 0
     tokens: tuple[int, int] = (0, 0)  # in and out
+    cost: Cost = Cost()
 
     @property
     def passed(self) -> bool:

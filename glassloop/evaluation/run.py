@@ -12,6 +12,7 @@ from typing import Any
 from glassloop.config.errors import ExplainedError, UsageError
 from glassloop.config.keys import hide_keys
 from glassloop.log import words
+from glassloop.log.cost import cost_of
 from glassloop.log.events import Waiting
 from glassloop.log.to_json import to_json
 from glassloop.log.turn import Turn
@@ -135,7 +136,7 @@ class Evaluating:
             turn = self._ask(conversation, case.question)
         except ExplainedError as problem:
             return Attempt(**found, outcome="failed", detail=str(problem))
-        found |= {"seconds": turn.events[-1].at - turn.start.at, "tokens": turn.tokens}
+        found |= {"seconds": turn.events[-1].at - turn.start.at, "tokens": turn.tokens, "cost": cost_of(turn)}
         found["tools"] = tools = [call.name for call in turn.tool_calls.values()]
         if not turn.end:
             return Attempt(**found, outcome="waiting", detail=WAITS)

@@ -27,6 +27,7 @@ def rows_in(file, content):
         'sep=;\ninput;expected\nCafé, or tea?;007\n"Say ""a;b""\nthen stop";1,5',
         'input\texpected\nCafé, or tea?\t007\n"Say ""a;b""\nthen stop"\t1,5\n',
         ',expected,input,\n,007,"Café, or tea?",\n,"1,5","Say ""a;b""\nthen stop",\n',
+        f"```csv\n{CLEAN}```\n",
         CLEAN + "input,expected\n",
         '\ufeff{"Input": "Café, or tea?", "expected": "007"}\r\n\r\n'
         '{"input": "Say \\"a;b\\"\\nthen stop", "Expected": "1,5"}',

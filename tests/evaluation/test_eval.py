@@ -25,6 +25,10 @@ def test_each_case_runs_in_its_own_conversation_which_is_in_no_list(cases, evalu
     assert chat.store.newest(10) == []
 
 
+def test_the_summary_has_the_cost_where_a_price_is_known(cases, evaluate):
+    assert "5 out, est. " in evaluate(cases("input,expected\nHi,Hi\n"), "--model=openai:gpt-4o").out
+
+
 def test_a_failure_says_which_row_and_why(cases, evaluate):
     done = evaluate(cases("input,expected\nOne,One\n\nTwo,two\n"))
     assert done.status == 1
@@ -32,6 +36,10 @@ def test_a_failure_says_which_row_and_why(cases, evaluate):
         'FAILED row 4: Two\n  expected: The answer does not contain "two", except in another letter case.\n'
         "  It answered: You said: Two\n1 of 2 cases passed"
     )
+
+
+def test_text_that_looks_the_same_matches(cases, evaluate):
+    assert evaluate(cases("input,expected\ncaf\u00e9 au lait,cafe\u0301\u00a0au\n")).status == 0
 
 
 def test_the_tools_column_checks_which_tools_were_called(cases, evaluate):

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.support.browser import at_rest, choose, node, press, shown
+from tests.support.browser import at_rest, choose, ended, node, press, send, shown
 from tests.support.server import call, say
 
 CASES = "input,expected,tools\nAdd,It is 5,add\n<b>Hi</b>,Hi,none\n"
@@ -40,3 +40,17 @@ def test_a_failed_case_opens_in_the_chat_and_is_forked(cases, evaluate, serve, p
     press(page, "Delete this run")
     shown(page, "2 of 2 cases passed")
     assert len(chat.store.database.read("SELECT id FROM conversations")) == 3  # the other run's cases, and the fork
+
+
+def test_a_turn_is_added_to_cases_once_and_passes_as_it_is(cases, evaluate, serve, page, home):
+    page.goto(serve().url)
+    send(page, "Add")
+    ended(page)
+    press(page, "This chat")
+    choose(page, "Add to cases")
+    press(page, "Add the row")
+    shown(page, "Added.")
+    press(page, "Add the row")
+    shown(page, "The file has that row already.")
+    assert (home / "cases.csv").read_text("utf-8-sig") == "input,expected,tools\nAdd,It is 5.,add\n"
+    assert evaluate("cases.csv").status == 0

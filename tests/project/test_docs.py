@@ -36,7 +36,11 @@ def test_commands_are_valid_and_those_that_stand_alone_run(doc, home, server):
             assert cli.run(arguments) == differs
 
 
-@pytest.mark.parametrize("code", [code for doc in DOCS for code in blocks(doc, "python")], ids=lambda code: code[:30])
+# The code in evaluation.md needs its file of cases, so tests/evaluation runs it.
+CODE = [code for doc in DOCS if doc.name != "evaluation.md" for code in blocks(doc, "python")]
+
+
+@pytest.mark.parametrize("code", CODE, ids=lambda code: code[:30])
 def test_code_runs(code, home, server, monkeypatch):
     shutil.copy(ROOT / "agent/recipes/route.py", home)
     monkeypatch.syspath_prepend(home)

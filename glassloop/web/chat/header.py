@@ -11,6 +11,7 @@ from glassloop.log import words
 from glassloop.log.cost import cost_of
 from glassloop.log.diagram import Diagram
 from glassloop.web import live, session, share, steps, text, user_graph
+from glassloop.web.evaluations.add_case import add_to_cases
 from glassloop.web.widgets import bound
 
 from . import actions, local_model
@@ -106,6 +107,7 @@ def _menu(scene: Scene) -> None:
         facts = [words.count(len(turns), "turn"), f"tokens: {totals}", str(cost_of(*turns))]
         text.show(text.hint(" · ".join(filter(None, facts))))
         share.export_buttons(conversation.id)
+        add_to_cases(conversation.id, scene.chosen)
     with st.container(horizontal=True, vertical_alignment="center"):
         mermaid = Diagram(scene.shape, scene.view.folded).mermaid()
         st.download_button("Diagram as Mermaid", mermaid, "graph.mmd", on_click="ignore")

@@ -26,24 +26,26 @@ def add_to_cases(conversation: str, turn: Turn | None) -> None:
 def _form(key: str, turn: Turn) -> None:
     called = ", ".join(dict.fromkeys(call.name for call in turn.tool_calls.values())) or NO_TOOLS
     with st.form(key, border=False), st.container(gap="xsmall"):
+        notice = st.empty()
         alone = " It will run alone, without the turns before it." if turn.number else ""
-        text.show(text.hint(f"A row for “{words.shorten(turn.question, 60)}”.{alone}"))
+        text.show(text.hint(f"A test case for “{words.shorten(turn.question, 60)}”.{alone}"), notice)
         expected = st.text_input("The answer must contain", turn.answer if "\n" not in turn.answer else "")
-        tools = st.text_input("Tools that it must call", called, help="`none` for no tool. Empty is not checked.")
-        name = st.text_input("File", st.session_state.get("cases-file", "cases.csv"))
-        if not st.form_submit_button("Add the row", type="primary"):
-            return
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            tools = st.text_input("Tools that it must call", called, help="`none` for no tool. Empty is not checked.")
+            name = st.text_input("File", st.session_state.get("cases-file", "cases.csv"))
+            if not st.form_submit_button("Add the row", type="primary"):
+                return
     row = {"input": turn.question, "expected": expected, "tools": tools}
     try:
         file = _file_named(name.strip())
         added = append_row(file, {column: hide_keys(cell.strip()) for column, cell in row.items()})
     except ExplainedError as problem:
-        text.show(text.alert(str(problem)))
+        text.show(text.alert(str(problem)), notice)
         return
     st.session_state["cases-file"] = name
     command = text.code(shlex.join(["glassloop", "eval", str(file)]))
     done = "Added." if added else "The file has that row already."
-    text.show(text.alert(f"{done} Run the cases in a terminal, with the options that you use here:", "info", command))
+    text.show(text.alert(f"{done} Run this, with the options that you use here:", "info", command), notice)
 
 
 def _file_named(name: str) -> Path:

@@ -1,12 +1,13 @@
 """The runs of `glassloop eval` in the sidebar, and one run's cases against their scores."""
 
 from functools import cache
+from itertools import zip_longest
 from pathlib import Path
 
 import streamlit as st
 
 from glassloop.evaluation import reports
-from glassloop.evaluation.results import Evaluation, Run, changes, load, run_before, runs_in
+from glassloop.evaluation.results import CaseResult, Change, Evaluation, Run, changes, load, run_before, runs_in
 from glassloop.store.evaluations import EvaluationStore
 from glassloop.web import bridge, live, session, text
 
@@ -41,7 +42,7 @@ def _run(store: EvaluationStore, run: Run) -> None:
     evaluation, before = load(store, run), run_before(store, run)
     changed = changes(evaluation, load(store, before)) if before else []
     text.show(views.heading(evaluation, before, changed))
-    rows = list(zip(evaluation.results, changed or [None] * len(evaluation.results), strict=True))
+    rows: list[tuple[CaseResult, Change | None]] = list(zip_longest(evaluation.results, changed))
     filters = {"All": rows, "Failed": [(result, change) for result, change in rows if not result.passed]}
     if before:
         filters["Changed"] = [(result, change) for result, change in rows if change in ("better", "worse")]

@@ -10,7 +10,7 @@ from glassloop.evaluation.results import CaseResult, Change, Evaluation, Run
 from glassloop.log import words
 from glassloop.web import text
 
-TONES = {"better": "good", "worse": "error", "new": ""}
+TONES: dict[Change, str] = {"better": "good", "worse": "error", "new": ""}
 
 
 def run_list(runs: Sequence[Run], current: Run) -> str:
@@ -45,7 +45,7 @@ def _row(result: CaseResult, change: Change | None, score_names: Sequence[str]) 
     attempt, times = result.shown, len(result.attempts)
     label = f"passed {result.passes} of {times}" if times > 1 else "passed" if result.passed else "failed"
     verdict = text.tag(label, "good" if result.passed else "error")
-    verdict += text.tag(change, TONES[change]) if change in TONES else ""
+    verdict += text.tag(change, TONES[change]) if change and change in TONES else ""
     case = text.button(text.escape(words.shorten(attempt.input, 160)), "case", attempt.thread, "gl-case")
     expected = f", expects {words.shorten(attempt.expected, 80)}" if attempt.expected else ""
     answer = text.escape(words.shorten(attempt.answer, 200))
