@@ -16,7 +16,7 @@ SCRIPTS = ("viewport.js", "diagram.js", "regions.js", "socket.js", "bridge.js")
 
 
 def style() -> None:
-    st.html(f"<style>{_read('colors.css', 'page.css', 'parts.css', 'live.css')}</style>")
+    st.html(f"<style>{_read('colors.css', 'page.css', 'parts.css', 'live.css', 'chat_list.css')}</style>")
 
 
 def mount(handlers: Mapping[str, Callable[[Any], None]], conversation: str = "") -> None:

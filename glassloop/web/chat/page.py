@@ -4,7 +4,7 @@ import streamlit as st
 
 from glassloop.web import bridge, live, session, text, user_graph
 
-from . import actions, header, left, local_model, right, sidebar, view
+from . import actions, chat_list, header, left, local_model, right, sidebar, view
 from .scene import Scene
 
 LOOK_FOR_SAVES = 0.5  # seconds
@@ -30,7 +30,7 @@ def show() -> None:
         header.header(scene)
     with st.sidebar, st.container(gap="xsmall"):
         sidebar.sidebar(scene.view)
-    bridge.mount(actions.CLICKS | {"older": sidebar.list_older}, scene.view.id)
+    bridge.mount(actions.CLICKS | chat_list.CLICKS, scene.view.id)
 
     with graph:  # last, since on a cold start it waits for LangGraph to load
         right.graph(scene)

@@ -13,7 +13,7 @@ from glassloop.web import diagram, live, messages, session, steps, text, transcr
 from glassloop.web.step_tree import StepTree
 from glassloop.web.widgets import bound
 
-from . import actions
+from . import actions, memory
 from .scene import Scene
 
 SPEEDS = {"full": "Full speed", "slow": "Slow motion", "step": "Step by step"}
@@ -23,9 +23,10 @@ TABS = ["Steps", "Messages", "Timeline"]
 def details(scene: Scene) -> None:
     """All but the diagram."""
     view, turn = scene.view, scene.chosen
+    tabs = [*TABS, "Memory"] if memory.in_use(scene) else TABS
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         tab = st.segmented_control(
-            "Show", TABS, default=TABS[0], required=True, label_visibility="collapsed", size="small", key="details-tab"
+            "Show", tabs, default=TABS[0], required=True, label_visibility="collapsed", size="small", key="details-tab"
         )
         st.space("stretch")
         st.menu_button(
@@ -44,6 +45,9 @@ def details(scene: Scene) -> None:
             moment = bound("moment", min(view.moment, last), lambda moment: actions.scrub(turn, moment))
             st.slider("Moment of the turn", 0, last, label_visibility="collapsed", **moment)
     with st.container(key="details"):
+        if tab == "Memory":
+            memory.tab(scene)
+            return
         tree = StepTree(view.folded)
         live.region("details", lambda: _details(scene, tab, tree), changes_with=lambda: live.progress_of(scene.focus))
 

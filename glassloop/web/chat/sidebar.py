@@ -6,22 +6,20 @@ import streamlit as st
 
 from glassloop.agent.middleware import MIDDLEWARE
 from glassloop.config.agents import TAKES_MIDDLEWARE
-from glassloop.store.conversations import Store
 from glassloop.web import live, session, share, signin, text
 from glassloop.web.preferences import SET_BY
 from glassloop.web.widgets import bound, literal
 
 from . import actions
+from .chat_list import chat_list
 from .model_form import model_form
 from .view import View
-
-LISTED = 30
 
 
 def sidebar(view: View) -> None:
     st.button("New chat", icon=":material/add:", width="stretch", on_click=session.open_conversation, args=("",))
-    store, limit, writes = session.runner().store, st.session_state.get("listed", LISTED), live.writes()
-    live.region("chats", lambda: _chats(store, view.id, limit), changes_with=writes)
+    chat_list(view)
+    writes = live.writes()
     saved = session.current().saved
     preferences = lru_cache(maxsize=1)(lambda _writes: saved.in_force())
     live.redraw_when(lambda: preferences(writes()))  # another tab changed a setting
@@ -35,17 +33,6 @@ def sidebar(view: View) -> None:
                 draw()
     _displaced_choices()
     signin.account()
-
-
-def _chats(store: Store, current: str, limit: int) -> str:
-    chats = store.newest(limit + 1)
-    rows = [text.button(text.escape(c.title), "open", c.id, "gl-chat", c.id == current) for c in chats[:limit]]
-    rows += [text.button("Show older chats", "older", kind="gl-link")] if chats[limit:] else []
-    return f'<nav class="gl-chats" aria-label="Conversations">{"".join(rows)}</nav>' if rows else ""
-
-
-def list_older(_: object) -> None:
-    st.session_state["listed"] = st.session_state.get("listed", LISTED) + LISTED
 
 
 def _model() -> None:
