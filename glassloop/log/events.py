@@ -172,7 +172,8 @@ class StepFinished(Timed):
 
 class StateChanged(Timed):
     kind: Literal["state_changed"] = "state_changed"
-    delta: Delta  # from the conversation's previous top-level state
+    delta: Delta  # from the latest state of `base`
+    base: str = ""  # a subgraph of this turn; if empty, the conversation's top-level state
     inside: str = ""  # the step whose subgraph has this state
     graph: str = ""
     seed: bool = False  # what the turn starts from

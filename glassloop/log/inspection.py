@@ -10,6 +10,7 @@ from . import events as e
 from . import wire
 from .delta import patch
 from .parts import Step
+from .states import States
 from .turn import Turn
 
 LONGEST_INLINE_BODY = 50_000  # a shell refuses a much longer argument
@@ -75,11 +76,10 @@ class Inspection:
         return before, None
 
     def _states(self, graph: str) -> Iterator[tuple[int, list[str]]]:
-        top = self.state_before
+        states = States(self.state_before)
         for place, event in enumerate(self.turn.events):
             if isinstance(event, e.StateChanged):
-                lines = patch(top, event.delta)
-                top = top if event.inside else lines
+                lines = states.read(event)
                 if (event.graph or event.inside) == graph:
                     yield place, lines
 

@@ -1,4 +1,4 @@
-"""Whatever a graph holds, as JSON. A state is one line for each channel, or for each item of a list channel."""
+"""Whatever a graph holds, as JSON. A state is one line for each channel, or for each item of a list or dict channel."""
 
 import dataclasses
 import json
@@ -96,6 +96,8 @@ def lines_of(state: Any) -> tuple[str, ...]:
         key = to_json(str(name))
         if isinstance(value, list) and value:
             lines += [f"[{key},{to_json(item)}]" for item in value]
+        elif isinstance(value, dict) and value and all(isinstance(name, str) for name in list(value)):
+            lines += [f"[{key},{to_json(name)},{to_json(item)}]" for name, item in list(value.items())]
         else:
             lines.append(f"{{{key}:{to_json(value)}}}")
     return tuple(lines)
@@ -104,10 +106,13 @@ def lines_of(state: Any) -> tuple[str, ...]:
 def state_of(lines: Iterable[str]) -> State:
     state: State = {}
     for line in json.loads(f"[{','.join(lines)}]"):
-        if isinstance(line, list):
-            state.setdefault(line[0], []).append(line[1])
-        else:
-            state |= line
+        match line:
+            case [channel, item]:
+                state.setdefault(channel, []).append(item)
+            case [channel, name, item]:
+                state.setdefault(channel, {})[name] = item
+            case _:
+                state |= line
     return state
 
 

@@ -11,6 +11,7 @@ from glassloop.config.limits import Limits
 from glassloop.log import events as e
 from glassloop.log.delta import Delta, added, patch
 from glassloop.log.history import settle
+from glassloop.log.states import States
 from glassloop.log.to_json import Message, is_message, messages_of, state_of
 from glassloop.log.turn import Turn
 
@@ -33,13 +34,14 @@ def over_the_limit(limits: Limits) -> UsageError:
 class ImportCheck:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        self._state: list[str] = []
+        self._states = States([])
         self._request: list[str] = []
         self._copied = 0
 
     def fold(self, number: int, events: Sequence[e.Event]) -> Turn:
         start = _check_order(events)
-        state, request = self._state, self._request
+        state, request = self._states.top, self._request
+        self._states = States(state)
         try:
             for event in events:
                 self._check(event, ours=not start.setup.graph)
@@ -57,25 +59,24 @@ class ImportCheck:
             raise InvalidTurn("an event has an impossible time")
         match event:
             case e.StateChanged():
-                state = self._patched(self._state, event.delta)
-                self._state = self._state if event.inside else state
+                self._check_delta(self._states.base_of(event), event.delta)
+                self._states.read(event)
                 for line in added(event.delta):
                     _check_line(line, ours)
             case e.RequestSent():
-                self._request = self._patched(self._request, event.delta)
+                self._check_delta(self._request, event.delta)
+                self._request = patch(self._request, event.delta)
             case e.ModelReplied() | e.ToolFinished():
                 _check_message(event.message)
 
-    def _patched(self, old: list[str], delta: Delta) -> list[str]:
+    def _check_delta(self, old: list[str], delta: Delta) -> None:
         # Each old line is used once at most. Otherwise a few small events could double a state past any memory.
         ends = [end for part in sorted(part for part in delta if isinstance(part, tuple)) for end in part]
         if any(left > right for left, right in pairwise([0, *ends, len(old)])):
             raise InvalidTurn("a delta refers to lines that are not there, or to some twice")
-        new = patch(old, delta)
-        self._copied += len(new)
+        self._copied += len(delta) + sum(ends[1::2]) - sum(ends[::2])
         if self._copied > LINES_PER_MB * self._limits.max_import_mb:
             raise over_the_limit(self._limits)
-        return new
 
 
 def _check_order(events: Sequence[e.Event]) -> e.TurnStarted:
@@ -96,7 +97,7 @@ def _check_order(events: Sequence[e.Event]) -> e.TurnStarted:
 
 def _check_line(line: str, ours: bool) -> None:
     match json.loads(line):
-        case [str(), _] | dict():
+        case [str(), _] | [str(), str(), _] | dict():
             for message in messages_of(state_of([line])) if ours else ():
                 _check_message(message)
         case _:

@@ -11,6 +11,7 @@ from glassloop.config.errors import ExplainedError, summary
 from glassloop.config.keys import hide_keys
 from glassloop.log import events as e
 from glassloop.log.delta import added, diff
+from glassloop.log.states import States
 from glassloop.log.to_json import messages_of, state_of, valid_text
 from glassloop.log.turn import Turn
 from glassloop.record.commands import Command, Go, Release, Stop, parse_command
@@ -39,7 +40,7 @@ class Run:
         self.events = list(turn.events)  # the fleeting ones too
         self.over = threading.Event()
         self.unsaved = False
-        self._state, self._request, self._release = state, request, release
+        self._states, self._request, self._release = States(state), request, release
         self._stored = len(turn.events)
         self._changed = threading.Condition()
         self._watchers: WeakSet[threading.Event] = WeakSet()
@@ -164,13 +165,10 @@ class Run:
         """Fills in what takes a memory of earlier events."""
         match event:
             case e.StateChanged():
-                lines = added(event.delta)
-                gone = set(self._state).difference(lines)
+                gone = () if event.inside else set(self._states.top).difference(added(event.delta))
                 revised = tuple(str(message.get("id")) for message in messages_of(state_of(gone)))
-                event = event.model_copy(update={"delta": diff(self._state, lines)})
-                if not event.inside:
-                    self._state = lines
-                    return event.model_copy(update={"revised": revised if added(event.delta) else ()})
+                event = self._states.write(event)
+                return event.model_copy(update={"revised": revised if added(event.delta) else ()})
             case e.RequestSent():
                 previous, self._request = self._request, added(event.delta)
                 return event.model_copy(update={"delta": diff(previous, self._request)})
