@@ -27,7 +27,7 @@ class Outline:
         return [str(line) for line in takewhile(lambda line: line is not None, self._lines)]
 
     def _runs(self, part: tree.Part | Turn) -> bool:
-        return self.turn.running and (isinstance(part, Turn) or part.status in ("active", "held", "running"))
+        return self.turn.running and (isinstance(part, Turn) or part.status in ("active", "held", "paused", "running"))
 
     def _inside(self, parent: tree.Part | Turn, indent: str) -> Lines:
         place = 0

@@ -44,3 +44,18 @@ def test_sub_agents_are_told_one_after_the_other_and_the_first_while_it_runs():
         ("      bo is done  (1 ms, 1,000 tokens in, 5 out)", "tool_finished"),
         ("   task -> From bo", "tool_finished"),
     ]
+
+
+def test_after_a_pause_it_goes_on_inside_the_subgraph():
+    def inner(step):
+        return e.StepStarted(step=step, node=f"team:{step}", parent="team", graph="team's")
+
+    team = [e.StepStarted(step="team", node="team"), e.GraphStarted(graph="team's", name="", node="team", step="team")]
+    paused = [inner("plan"), e.StepFinished(step="plan"), inner("ask"), e.TurnPaused(interrupts=())]
+    turn = Turn(0, [e.TurnStarted(question="Go", setup=AgentSetup()), *team, *paused, e.TurnResumed(answers={})])
+    outline = Outline(turn)
+    told = outline.new_lines()
+    for event in [*team, inner("ask"), e.StepFinished(step="ask")]:
+        turn.apply(event)
+        told += outline.new_lines()
+    assert [line.split()[:2] for line in told] == [["1", "team"], ["3", "ask"]]
