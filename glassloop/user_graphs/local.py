@@ -67,6 +67,8 @@ class LocalEngine(UserGraphEngine):
         if begins(job):
             thread_files.delete(self.home, job.key)
         task = Task(
+            graph=job.setup.graph,
+            notices=self._project.notices if self._project and begins(job) else (),
             thread=thread_files.id_of(job.key),
             key=self._checkpoints(job.key).key,
             memories=self._memories(job.owner).scope,

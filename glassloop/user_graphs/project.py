@@ -29,6 +29,8 @@ class Config(BaseModel):
     dependencies: list[str] | None = None
     env: str | dict[str, str | int | float] | None = None
     store: dict[str, Any] | None = None
+    auth: Any = None
+    http: Any = None
 
 
 EXAMPLES = {
@@ -36,6 +38,13 @@ EXAMPLES = {
     "dependencies": '["."]',
     "env": '".env", or an object of names and values',
     "store": '{"index": {...}}',
+}
+
+
+WITH_A_SERVER = "To have it, start `langgraph dev` and give --graph its URL."
+NOT_APPLIED = {
+    "auth": f'"auth" in {CONFIG} is not applied here, so the graph gets no user and no handler runs.',
+    "http": f'"http" in {CONFIG} is not applied here, so its app, routes and lifespan do not run.',
 }
 
 
@@ -102,6 +111,7 @@ def _from_config(path: Path) -> Project:
         roots=_roots(folder, config.dependencies or []),
         env=env,
         index=(config.store or {}).get("index"),
+        notices=tuple(f"{text} {WITH_A_SERVER}" for name, text in NOT_APPLIED.items() if getattr(config, name)),
         files=(path, env_file) if env_file else (path,),
     )
 

@@ -27,6 +27,7 @@ class Project(Frozen):
     env: dict[str, str] = Field(default_factory=dict, repr=False)
     index: dict[str, Any] | None = None  # of the store
     files: tuple[Path, ...] = ()  # that all this was read from
+    notices: tuple[str, ...] = ()  # of settings that are not applied
 
 
 class Description(Frozen):
@@ -43,6 +44,8 @@ class Description(Frozen):
 class Task(Frozen):
     """A turn, or the rest of one."""
 
+    graph: str
+    notices: tuple[str, ...]
     thread: str
     key: str  # of the conversation
     memories: tuple[str, ...]  # their scope

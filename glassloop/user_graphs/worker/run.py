@@ -7,7 +7,6 @@ from contextlib import aclosing
 from contextvars import ContextVar
 from typing import Any, ParamSpec, TypeVar
 
-from langchain_core.messages import messages_from_dict
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command as Resume
 
@@ -19,10 +18,12 @@ from glassloop.record.run_context import Halt, RunContext
 from glassloop.user_graphs.protocol import Task
 from glassloop.user_graphs.streams import breakpoint_pause, command_for
 
+from .chat_input import messages_for
 from .describe import blueprint
-from .load import Graph, graph_from
+from .load import Graph, config_for, graph_from
 from .saver import Saver
 from .store import Storage
+from .stream_usage import ask_for_token_counts
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -51,6 +52,7 @@ class TurnRun:
         self.recorder = Recorder(self.run_context, task.pace, task.calls_made)
         self.recorder.breakpoints.uphold(task.standing)
         self._saver: Saver | None = None
+        self._told: set[str] = set()
         self._streaming: asyncio.Task[e.Event] | None = None
 
     def obey(self, command: Command) -> None:
@@ -77,18 +79,26 @@ class TurnRun:
             self._saver.mark_start(self.task.turn, event.step)
         self._emit(event)
 
+    def _tell(self, notice: str) -> None:
+        if notice not in self._told:
+            self._told.add(notice)
+            self.run_context.record(e.Notice(text=notice))
+
     async def _run(self, found: Any, storage: Storage, saver: Saver) -> e.Event:
         self.run_context.sleep(0)
         task, store = self.task, storage.store(self.task.memories)
-        # The context is in `configurable` too, where graphs from before LangGraph 0.6 look for it.
-        config: RunnableConfig = {"configurable": task.context | {"thread_id": task.thread}}
+        config = config_for(task.graph, task.thread, task.context)
         async with graph_from(found, config, store, task.context) as graph:
             shape = blueprint(graph).shape
             self.recorder.entrypoints = shape.entrypoints
             if task.answers is None:
                 self.run_context.emit(e.GraphBuilt(shape=shape))
+                for notice in task.notices:
+                    self._tell(notice)
+            saver.serve(graph.checkpointer, self._tell)
             graph = graph.copy({"checkpointer": saver, "store": graph.store or store})
             given = await self._input(graph, config, saver)
+            saver.goes_on = given is None or isinstance(given, Resume)
             saver.mark_start(task.turn)
             return await self._stream(graph, given, config)
 
@@ -99,7 +109,7 @@ class TurnRun:
                 raise ExplainedError("The checkpoint that this turn paused at is gone. Ask again.")
             return Resume(**command) if (command := command_for(task.answers)) else None
         if task.closes_calls:
-            repaired = messages_from_dict([{"type": m["type"], "data": m} for m in task.messages])
+            repaired = messages_for(graph, task.messages)
             return {"messages": {OVERWRITE: repaired}}
         if task.retry and saver.has_started(task.turn - 1) and (await graph.aget_state(config)).next:
             return None
@@ -107,10 +117,11 @@ class TurnRun:
             return task.input
         # A conversation that was imported, or begun with another agent, brings its history along.
         messages = task.messages if saver.is_empty() else task.messages[-1:]
-        return {"messages": messages_from_dict([{"type": m["type"], "data": m} for m in messages])}
+        return {"messages": messages_for(graph, messages)}
 
     async def _stream(self, graph: Graph, given: Any, config: RunnableConfig) -> e.Event:
         config["max_concurrency"] = (graph.config or {}).get("max_concurrency") or MOST_AT_ONCE
+        ask_for_token_counts()
         stream: Any = graph.astream(
             given,
             config,

@@ -1,7 +1,7 @@
 """The checkpointer of one conversation. It serializes here, with the graph's own serializer, and Glassloop stores."""
 
 from base64 import b64decode, b64encode
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -20,12 +20,19 @@ from glassloop.log.to_json import jsonable
 from glassloop.user_graphs.protocol import DEFAULT_SERIALIZER
 
 from .link import Link
+from .unsaved import ForgivingSerializer, without_unsaved
 
 
 class Saver(BaseCheckpointSaver[int]):
     def __init__(self, link: Link, key: str, thread: str, serde: SerializerProtocol | None = None) -> None:
         super().__init__(serde=serde)
         self._link, self._key, self._thread = link, key, thread
+        self.goes_on = False  # from the last checkpoint, so that every value in it is needed
+        self._tell: Callable[[str], None] = lambda notice: None
+
+    def serve(self, own_checkpointer: Any, tell: Callable[[str], None]) -> None:
+        """Takes the serializer of the checkpointer that the graph was compiled with, if it has one."""
+        self.serde, self._tell = ForgivingSerializer(getattr(own_checkpointer, "serde", self.serde)), tell
 
     def mark_start(self, turn: int, step: str = "") -> None:
         self._link.send(self._key, "mark_starts", [(turn, step, str(uuid6()))])
@@ -108,7 +115,8 @@ class Saver(BaseCheckpointSaver[int]):
         checkpoint["channel_values"] = {name: self._load(value) for name, value in checkpoint["channel_values"].items()}
         parent = _address(where, found["parent"]) if found["parent"] else None
         writes = [(task, channel, self._load(value)) for task, channel, value in found["writes"]]
-        return CheckpointTuple(_address(where, checkpoint["id"]), checkpoint, found["metadata"], parent, writes)
+        saved = CheckpointTuple(_address(where, checkpoint["id"]), checkpoint, found["metadata"], parent, writes)
+        return without_unsaved(saved, self.goes_on, self._tell)
 
     def _dump(self, value: Any) -> str:
         return dump(self.serde, value)

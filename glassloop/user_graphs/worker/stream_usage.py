@@ -5,11 +5,13 @@
 
 from collections.abc import AsyncIterator, Iterator
 from contextlib import aclosing
+from functools import cache
 from typing import Any
 
 from glassloop.record.patching import Function, after_import, wrap
 
 
+@cache
 def ask_for_token_counts() -> None:
     def ask(module: Any) -> None:
         wrap(module.BaseChatOpenAI, "_stream", _stream)
