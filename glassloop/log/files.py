@@ -1,10 +1,12 @@
 """Finds the images and PDFs in a message, a state or a request, in LangChain's format or in any provider's."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 Block = dict[str, Any]
+Content = str | list[Block]
 
 DATA_URL = re.compile(r"data:([\w.+-]+/[\w.+-]+);base64,")
 BARE_IMAGE = re.compile("iVBORw0KGg|/9j/|R0lGOD|UklGR")  # how PNG, JPEG, GIF and WebP begin in base64
@@ -33,6 +35,10 @@ class File:
             "mime_type": self.mime_type,
         }
         return block | {"extras": {"filename": self.name}} if self.name else block
+
+
+def content_of(question: str, attachments: Sequence[Block]) -> Content:
+    return [{"type": "text", "text": question}, *attachments] if attachments else question
 
 
 def text_file_block(name: str, text: str) -> Block:

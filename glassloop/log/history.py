@@ -1,26 +1,19 @@
 """Makes a history that any provider accepts, however the last turn ended."""
 
-from collections.abc import Sequence
 from uuid import uuid4
 
 from glassloop.config.agent_setup import AgentSetup
 
-from .files import Block
+from .files import Content
 from .parts import ToolCall
 from .to_json import Message, State, messages_of, state_of
 from .turn import Turn
-
-Content = str | list[Block]
 
 UNKNOWN = "This call was interrupted, so its outcome is unknown. It was not run again."
 CRASHED = "The tool failed with an internal error. Tell the user; trying again will not help."
 DECLINED = "The user did not approve this call, so it was not run."
 NOT_RUN = "The turn ended before this call was run."
 WITHDRAWN = "(The user stopped me and withdrew that request. I will not go on with it unless asked again.)"
-
-
-def content_of(question: str, attachments: Sequence[Block]) -> Content:
-    return [{"type": "text", "text": question}, *attachments] if attachments else question
 
 
 def message(kind: str, content: Content, **fields: str) -> Message:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from . import events as e
 from .decisions import Answer, Decisions
 from .delta import added
+from .files import content_of
 from .parts import GraphRun, Reply, Step, ToolCall
 from .shape import Shape
 from .to_json import Message, messages_of, state_of, text_of, to_json
@@ -111,7 +112,9 @@ class Turn:
                 self._end(event)
             case e.StateChanged(inside=""):
                 for message in messages_of(state_of(added(event.delta))):
-                    if message["type"] == "human" and message["content"] == self.question:
+                    if message["type"] == "human" and message["content"] == content_of(
+                        self.question, self.start.attachments
+                    ):
                         self._question_id = message.get("id")
                     elif not event.seed:
                         self._see(message, new=message.get("id") not in event.revised)

@@ -14,8 +14,8 @@ from glassloop.log import events as e
 from glassloop.log.approval import requests_in
 from glassloop.log.decisions import BREAKPOINT
 from glassloop.log.delta import diff
-from glassloop.log.files import Block, name_of
-from glassloop.log.history import content_of, seed_for
+from glassloop.log.files import Block, content_of, name_of
+from glassloop.log.history import seed_for
 from glassloop.log.to_json import Message, jsonable, lines_of, to_json, valid_text
 from glassloop.log.turn import Turn
 from glassloop.record.commands import Command, Stop

@@ -3,6 +3,7 @@
 from glassloop.log import words
 from glassloop.log.parts import ToolCall
 
+from . import files
 from .text import escape, tag
 
 STATUSES = {
@@ -24,7 +25,7 @@ def call_card(call: ToolCall, length: int) -> str:
     return (
         f'<span class="gl-call {status}"><span class="gl-row"><b>{escape(words.shorten(call.name, 64))}</b>'
         f"<code>{escape(words.shorten(words.arguments(call.args), length))}</code>"
-        f'<span class="end">{tags}</span></span>{result}</span>'
+        f'<span class="end">{tags}</span></span>{result}{files.of_result(call)}</span>'
     )
 
 

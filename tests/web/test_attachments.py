@@ -1,8 +1,9 @@
 from playwright.sync_api import expect
 
-from tests.support.browser import at_rest, choose, ended, press, send, shown
+from tests.support import files
+from tests.support.browser import at_rest, choose, ended, node, press, send, shown
 from tests.support.files import PDF, encoded, picture
-from tests.support.server import refuse, say
+from tests.support.server import call, refuse, say
 
 
 def attach(page, **named):
@@ -72,3 +73,15 @@ def test_a_refused_message_can_be_taken_back(site, page):
     send(page, "Second")
     ended(page, 2)
     assert [m["content"] for m in site.model.requests[-1]["messages"][1:]] == ["First", "Hello.", "Second"]
+
+
+def test_images_from_a_tool_show_in_its_card_and_nothing_is_fetched_or_run(server, serve, page):
+    page.goto(serve("--tools", files.__file__).url)
+    node(page, "agent")
+    server.will(call("draw", {"url": f"{server.url}/never.png"}))
+    send(page, "Draw")
+    ended(page)
+    images = page.locator(".st-key-transcript .gl-call img")
+    expect(images).to_have_count(2)
+    assert all(map(is_drawn, images.all())) and page.title() != "ran"
+    assert not any("never" in path for path, _ in server.visits)
