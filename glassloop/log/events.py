@@ -109,6 +109,7 @@ class TurnEnded(Timed):
     output: Any = None  # what a user's own graph gave, if that is data and not a reply
     answer: Message | None = None  # the last message of what a user's own graph gave
     removed: tuple[str, ...] = ()  # ids of the replies that reached its state and were taken out again
+    withdrawn: bool = False  # the user stopped it, and the model will be told so; version 1 did not tell it
 
 
 # Steps. `step` is LangGraph's id for the task.

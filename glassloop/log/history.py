@@ -47,7 +47,7 @@ def settle(messages: list[Message], turn: Turn) -> list[Message]:
         elif reply.text.strip() and turn.end and turn.end.outcome == "stopped":
             messages.append(message("ai", reply.text))
     messages = close_calls(messages, turn)
-    if turn.end and turn.end.outcome == "stopped" and messages and messages[-1]["type"] != "ai":
+    if turn.end and turn.end.withdrawn and messages and messages[-1]["type"] != "ai":
         messages.append(message("ai", WITHDRAWN))  # or the model would carry it out along with the next message
     return messages
 

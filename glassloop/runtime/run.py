@@ -56,7 +56,7 @@ class Run:
     def send(self, command: Command) -> None:
         if isinstance(command, Stop):  # the turn ends now, whatever its threads are doing
             if command.turn in (None, self.turn.number):
-                self.emit(e.TurnEnded(outcome="stopped"))
+                self.emit(e.TurnEnded(outcome="stopped", withdrawn=True))
             return
         if isinstance(command, Go):
             if not (decision := self._decide(command)):
