@@ -1,5 +1,6 @@
 """Keeps keys out of everything that is stored, printed or shown."""
 
+import hashlib
 import json
 import os
 import re
@@ -27,9 +28,21 @@ def guard_environment() -> None:
 
 def mask(data: bytes) -> bytes:
     """Hides keys in a binary format, where the length must stay the same."""
-    for key in _keys:
-        data = data.replace(found := key.encode(errors="replace"), b"*" * len(found))
+    for key, stand_in in _stand_ins():
+        data = data.replace(key, stand_in)
     return data
+
+
+def unmask(data: bytes) -> bytes:
+    """Puts back the keys that this process has too."""
+    for key, stand_in in _stand_ins():
+        data = data.replace(stand_in, key)
+    return data
+
+
+def _stand_ins() -> list[tuple[bytes, bytes]]:
+    keys = sorted((key.encode(errors="replace") for key in _keys), key=len, reverse=True)
+    return [(key, hashlib.shake_256(key).hexdigest(len(key))[: len(key)].encode()) for key in keys]
 
 
 def hide_keys(text: str) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from . import search
-from .conversations import COLUMNS, Conversation, Origin, Store
+from .conversations import COLUMNS, LAST, Conversation, Origin, Store
 
 OUTCOMES = ("answered", "failed", "stopped", "interrupted", "limit", "declined", "diverged", "waiting", "running")
 
@@ -31,13 +31,12 @@ def listed(store: Store, wanted: Filter, limit: int) -> list[Conversation]:
 
 def of_each_origin(store: Store, wanted: Filter, limit: int) -> list[Conversation]:
     """The newest first, and up to `limit` of each origin."""
-    found = _searched(store, wanted, limit) if wanted.text.strip() else _newest(store, wanted, limit, LATEST_VERSION)
+    found = _searched(store, wanted, limit) if wanted.text.strip() else _newest(store, wanted, limit)
     return sorted(found, key=lambda conversation: conversation.updated, reverse=True)
 
 
 def every(store: Store, wanted: Filter) -> list[Conversation]:
-    """With all the versions of a chat."""
-    return _newest(store, wanted, 2**31, "true")
+    return listed(store, wanted, LAST)
 
 
 def projects(store: Store) -> list[str]:
@@ -49,9 +48,10 @@ def projects(store: Store) -> list[str]:
     return names[1:]
 
 
-def _newest(store: Store, wanted: Filter, limit: int, also: str) -> list[Conversation]:
+def _newest(store: Store, wanted: Filter, limit: int) -> list[Conversation]:
     where, values = _conditions(store, wanted)
-    sql = f"SELECT {COLUMNS} FROM conversations WHERE origin = ? AND {where} AND {also} ORDER BY updated DESC LIMIT ?"
+    sql = f"""SELECT {COLUMNS} FROM conversations WHERE origin = ? AND {where} AND {LATEST_VERSION}
+              ORDER BY updated DESC LIMIT ?"""
     # One query for each origin, as each can then read its index in order and stop at the limit.
     return [Conversation(*row) for origin in wanted.origins for row in store.database.read(sql, origin, *values, limit)]
 

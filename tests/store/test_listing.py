@@ -101,6 +101,7 @@ def test_the_versions_of_a_chat_are_listed_once_as_the_one_used_last(copy):
     assert ids(store) == ["second"]
     run_of(store, "first")
     assert ids(store) == ["first"]
+    assert every(store, Filter(before=300)) == []  # or deleting by age would take the version in use
     assert [each.id for each in store.versions(store.find("second"))] == ["first", "second"]
 
 

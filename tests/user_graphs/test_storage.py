@@ -2,12 +2,15 @@
 
 import json
 import os
+from base64 import b64decode
 
 import pytest
 
 from glassloop.config.errors import ExplainedError
+from glassloop.store.graph_checkpoints import GraphCheckpoints
 from glassloop.user_graphs.protocol import Memory
 from tests.store.fixtures import copy, postgres, postgres_url  # noqa: F401
+from tests.support.chat import KEY
 
 pytestmark = pytest.mark.slow
 
@@ -90,6 +93,18 @@ def test_a_growing_dict_list_and_text_in_a_subgraph_take_linear_space(start, hom
         sizes.append(sum(file.stat().st_size for file in home.glob("*.db")))
     assert (sizes[2] - sizes[1]) / 90 < 1.3 * (sizes[1] - sizes[0]) / 15
     assert len(chat.store.last_turn("90").end.output["files"]) == 90
+
+
+def test_a_key_in_the_state_is_not_stored_and_still_comes_back(open_graph, home):
+    (home / "keeps.py").write_text(
+        "import os\nfrom langgraph.func import entrypoint\n@entrypoint()\ndef graph(_, *, previous=None):\n"
+        "    return entrypoint.final(value={'same': previous == (key := os.environ['OPENAI_API_KEY'])}, save=key)\n"
+    )
+    chat = open_graph("keeps.py:graph")
+    assert [chat.ask().end.output["same"] for _ in range(2)] == [False, True]
+    saved = GraphCheckpoints(chat.workspace.database, chat.store.key(chat.thread)).find("", None, None)
+    previous = b64decode(saved["checkpoint"]["channel_values"]["__previous__"].rpartition(":")[2])
+    assert len(previous) > len(KEY) and KEY[:8].encode() not in previous
 
 
 def test_the_store_can_be_browsed(own):

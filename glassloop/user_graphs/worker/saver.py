@@ -16,6 +16,7 @@ from langgraph.checkpoint.base import (
 from langgraph.checkpoint.base.id import uuid6
 from langgraph.checkpoint.serde.base import SerializerProtocol
 
+from glassloop.config.keys import mask, unmask
 from glassloop.log.to_json import jsonable
 from glassloop.user_graphs.protocol import DEFAULT_SERIALIZER
 
@@ -127,13 +128,13 @@ class Saver(BaseCheckpointSaver[int]):
 
 def dump(serde: SerializerProtocol, value: Any) -> str:
     kind, data = serde.dumps_typed(value)
-    return f"{kind}:{b64encode(data).decode()}"
+    return f"{kind}:{b64encode(mask(data)).decode()}"
 
 
 def load(serde: SerializerProtocol, text: str) -> Any:
     kind, _, data = text.rpartition(":")
     serde = BaseCheckpointSaver.serde if kind.startswith(DEFAULT_SERIALIZER) else serde
-    return serde.loads_typed((kind.removeprefix(DEFAULT_SERIALIZER), b64decode(data)))
+    return serde.loads_typed((kind.removeprefix(DEFAULT_SERIALIZER), unmask(b64decode(data))))
 
 
 def _where(config: RunnableConfig | None) -> dict[str, Any]:
