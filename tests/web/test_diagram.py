@@ -1,5 +1,7 @@
 """Any graph can be drawn."""
 
+import itertools
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -49,6 +51,15 @@ def test_a_large_graph_with_odd_names_and_subgraphs_folds_and_zooms(large, page)
     last = node(page, "node_41")
     labels = page.locator("iframe").content_frame.locator(".node .nodeLabel").all_inner_texts()
     assert set(NAMES) <= set(labels)
+
+    drawing = page.locator("iframe").content_frame
+    titles, boxes = (
+        drawing.locator(each).evaluate_all("all => all.map((each) => each.getBoundingClientRect().toJSON())")
+        for each in (".cluster-label", ".node > rect")
+    )
+    assert len(titles) == 2
+    for a, b in itertools.product(titles, boxes):
+        assert a["right"] <= b["left"] or b["right"] <= a["left"] or a["bottom"] <= b["top"] or b["bottom"] <= a["top"]
 
     small = last.bounding_box()["height"]
     for _ in range(4):

@@ -64,7 +64,10 @@ function glow(element) {
 function furnish(svg, element, node, clickable) {
   element.setAttribute("role", "img");
   if (node.terminal) return;
-  const { x, y, width, height } = element.getBBox();
+  const { x, y, width, height } = (element.matches(".cluster") ? element.querySelector(":scope > rect") : element).getBBox();
+  // Mermaid puts a subgraph's title inside its box, where the first node is. On the border there is room.
+  const title = element.querySelector(":scope > .cluster-label");
+  title?.setAttribute("transform", `translate(${x + 14} ${y - title.getBBox().height * 0.4}) scale(0.8)`);
   const corner = (name, left, top, title = "") =>
     element.insertAdjacentHTML(
       "beforeend",
