@@ -37,6 +37,7 @@ def rows(turn: Turn) -> list[Row]:
     """Depth first. The time that this takes grows only with the number of rows."""
     numbers = {step.id: number for number, step in enumerate(listed_steps(turn), 1)}
     found: dict[str, Row] = {}
+    opened: set[int] = set()
     waiting: list[tuple[Part, Row | None]] = [(part, None) for part in reversed(turn.children)]
     while waiting:
         part, above = waiting.pop()
@@ -45,7 +46,9 @@ def rows(turn: Turn) -> list[Row]:
             row = _row(part, above, taken=len(found) if _id_of(part, above) in found else 0)
             row.number = numbers.get(part.id, 0) if isinstance(part, Step) else 0
             found[row.id] = row
-        waiting += [(child, row) for child in reversed(_below(part))]
+        if id(part) not in opened:  # a file may put a call inside itself
+            opened.add(id(part))
+            waiting += [(child, row) for child in reversed(_below(part))]
     for row in reversed(found.values()):
         if row.parent:
             above = found[row.parent]
