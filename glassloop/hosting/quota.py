@@ -3,17 +3,31 @@
 import math
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from glassloop.config.errors import Busy
 from glassloop.store.conversations import UNLISTED, Store, new_id
 from glassloop.store.database import Release
 
+from . import Rules
+
 MINUTE = 60
 
 
+@contextmanager
+def as_one_turn(store: Store, rules: Rules) -> Iterator[None]:
+    """For a call to a model or a tool that is made outside a conversation. Raises `Busy` at either limit."""
+    with ExitStack() as held:
+        if rules.max_runs:
+            held.callback(take_seat(store, rules.max_runs))
+        if rules.max_turns_per_minute:
+            with counted(store, rules.max_turns_per_minute):
+                pass
+        yield
+
+
 def take_seat(store: Store, seats: int) -> Release:
-    """A person has so many seats, and each running turn holds one. A seat is a lock, so a killed copy frees it."""
+    """Each running turn holds one of its owner's seats. A seat is a lock, so it is freed if the process dies."""
     for seat in range(seats):
         if release := store.lock(f"{UNLISTED}seat {seat}"):
             return release

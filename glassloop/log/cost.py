@@ -51,7 +51,7 @@ def call_costs(turn: Turn, replies: Iterable[Reply]) -> list[Cost]:
     """For each of these replies of the turn. One that came from a recording cost nothing."""
     urls = {event.call: event.url for event in turn.events if isinstance(event, RequestSent)}
     spec = "" if turn.setup.graph else turn.setup.model  # a user's graph chooses its own models
-    return [_cost(reply, spec, urls.get(reply.call, "")) for reply in replies]
+    return [call_cost(reply, spec, urls.get(reply.call, "")) for reply in replies]
 
 
 def tokens_among(message: Message, side: str, *kinds: str) -> int:
@@ -62,7 +62,8 @@ def tokens_among(message: Message, side: str, *kinds: str) -> int:
     return sum(count for name, count in counts if name.endswith(kinds) and isinstance(count, int))
 
 
-def _cost(reply: Reply, spec: str, url: str) -> Cost:
+def call_cost(reply: Reply, spec: str, url: str) -> Cost:
+    """`spec` is the model that was asked for, if that is known, and `url` is where the request went."""
     if reply.replayed or not any(reply.tokens):
         return Cost()
     provider, _, asked_for = spec.partition(":")

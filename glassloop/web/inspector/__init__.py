@@ -12,7 +12,7 @@ from glassloop.log.parts import Step
 from glassloop.web import fork, live, session, text
 from glassloop.web.widgets import bound
 
-from . import request, step_views
+from . import request, resend, step_views
 
 
 def inspector(
@@ -38,6 +38,7 @@ def inspector(
     turn = inspection.turn
     tabs = {"failed": ["Error"], "active": [], "done": []}.get(step.status, ["Input"])
     tabs += ["Request", "Reply"] * bool(step.replies) + ["Calls"] * bool(step.tool_calls) + ["State", "Route", "Source"]
+    tabs += ["Resend"] if resend.is_offered(turn, step) else []
     tabs += ["Fork"] if conversation and not turn.running else []
     # The tab stays the same from step to step, except that a step that failed or waits opens on why.
     chosen_for, wanted = st.session_state.get("inspector-tab", ("", ""))
@@ -52,6 +53,8 @@ def inspector(
             request.requests_of(inspection, step)
         case "Reply":
             live.region("reply", lambda: step_views.replies(step, turn))
+        case "Resend":
+            resend.resend_form(conversation, inspection, step)
         case "Calls":
             text.show(step_views.calls(step))
         case "State":

@@ -2,7 +2,6 @@
 
 import inspect
 import json
-from contextlib import ExitStack
 from typing import Any
 
 from langchain_core.messages import ToolCall, ToolMessage
@@ -12,7 +11,7 @@ from langchain_core.tools import BaseTool
 from glassloop.config.errors import UsageError
 from glassloop.config.keys import hide_keys
 from glassloop.hosting import load_hosting
-from glassloop.hosting.quota import counted, take_seat
+from glassloop.hosting.quota import as_one_turn
 from glassloop.record.blueprint.source import source_of
 from glassloop.record.recorder import Recorder
 from glassloop.record.run_context import RunContext
@@ -54,12 +53,7 @@ def call(workspace: Workspace, store: Store, name: str, arguments: str) -> ToolM
     settings, rules = workspace.settings, load_hosting(workspace.settings).rules
     made = ToolCall(name=name, args=_parsed(arguments, settings.limits.max_message_chars), id="call_1")
     boundary = RunnableLambda[ToolCall, ToolMessage](lambda made: run_tool(workspace.toolbox().tools, made))
-    with ExitStack() as quota:
-        if rules.max_runs:
-            quota.callback(take_seat(store, rules.max_runs))
-        if rules.max_turns_per_minute:
-            with counted(store, rules.max_turns_per_minute):
-                pass
+    with as_one_turn(store, rules):
         outbox = folder_of(store.owner, settings.home / "outbox")
         with Recorder(RunContext(limits=settings.limits)).recording():
             return boundary.invoke(made, {"configurable": {"outbox": outbox}})
