@@ -12,8 +12,8 @@ class Entry:
     file: str  # below this package; it has a `build(model, tools, system_prompt, run_tool)`
     title: str
     caption: str
-    rung: str
-    prompts: tuple[str, ...] = ()  # sent in order, they show a recipe's effect
+    rung: str  # the section of the Learn page that it belongs to
+    prompts: tuple[str, ...] = ()  # example messages that show a recipe's effect, in the order to send them
 
     @property
     def source(self) -> str:

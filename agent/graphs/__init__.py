@@ -3,15 +3,39 @@
 from ..entry import Entry
 
 IMPLEMENTATIONS = (
-    Entry("scratch", "graphs/scratch.py", "From scratch", "A state, two nodes and a router, by hand.", "StateGraph"),
+    Entry(
+        "scratch",
+        "graphs/scratch.py",
+        "From scratch",
+        "The loop built by hand: one node calls the model, and one runs the tools.",
+        "StateGraph",
+    ),
     Entry(
         "create_agent",
         "graphs/prebuilt.py",
         "create_agent",
-        "One call. Its “model” is “agent”.",
+        "LangChain builds the same loop in one call, and names the agent node “model”.",
         "create_agent",
     ),
-    Entry("toolnode", "graphs/toolnode.py", "ToolNode", "The hand-built graph, from ready-made parts.", "StateGraph"),
-    Entry("functional", "graphs/functional.py", "Functional API", "The loop as a plain while loop.", "Functional API"),
-    Entry("pregel", "graphs/pregel.py", "Pregel", "The loop as actors that pass messages over channels.", "Pregel"),
+    Entry(
+        "toolnode",
+        "graphs/toolnode.py",
+        "ToolNode",
+        "The same graph, with LangGraph's ready-made ToolNode to run the tools.",
+        "StateGraph",
+    ),
+    Entry(
+        "functional",
+        "graphs/functional.py",
+        "Functional API",
+        "The same loop as a Python while loop, with no graph to declare.",
+        "Functional API",
+    ),
+    Entry(
+        "pregel",
+        "graphs/pregel.py",
+        "Pregel",
+        "The same loop on LangGraph's engine, where nodes are linked by channels, not edges.",
+        "Pregel",
+    ),
 )

@@ -30,7 +30,7 @@ def build(
 
     @entrypoint()
     def react(state: dict[str, Any]) -> dict[str, Any]:
-        messages: Any = add_messages([], state["messages"])  # no state means no reducer, so we call it ourselves
+        messages: Any = add_messages([], state["messages"])  # without a StateGraph, we call the reducer ourselves
         while True:
             reply = call_model(messages).result()
             if not reply.tool_calls:

@@ -1,6 +1,6 @@
-"""The ReAct loop on Pregel, the engine under every other rung.
+"""The ReAct loop on Pregel, the engine that runs every LangGraph graph.
 
-There are no edges. An actor wakes when a channel that it subscribes to is written, and the run ends when none wakes.
+There are no edges. A node (an "actor") runs when a channel it subscribes to is written. When none runs, the run ends.
 """
 
 from collections.abc import Callable, Sequence
@@ -46,7 +46,7 @@ def build(
             START: EphemeralValue(dict),
             "messages": BinaryOperatorAggregate[Any](list, add_messages),  # a reducer is a kind of channel
             "wake": EphemeralValue(bool),  # lasts for one step
-            "calls": Topic(dict),  # an empty list wakes nobody, which is all the routing there is
+            "calls": Topic(dict),  # with no tool calls nothing is written, so the loop ends
         },
         input_channels=START,
         output_channels=["messages"],

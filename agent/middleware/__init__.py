@@ -28,8 +28,8 @@ class Chosen(Protocol):
 class Listing:
     summary: str
     holds_answers: bool = False  # it may replace an answer, so nothing is shown until the turn is over
-    retries: bool = False  # the boundaries then make one attempt, and raise what is worth another
-    wraps: tuple[str, ...] = ()  # the nodes that it wraps, having none of its own
+    retries: bool = False  # Glassloop then turns its own retries off, and lets temporary errors through
+    wraps: tuple[str, ...] = ()  # for middleware with no node of its own: the nodes that it runs inside
 
 
 # Each name is a module here with a `create(chosen, model, tools)`. The order matters. `before_model` hooks run from the
@@ -38,7 +38,7 @@ class Listing:
 MIDDLEWARE: dict[str, Listing] = {
     "guardrail": Listing("Blocks a message that gives a password or says to ignore previous instructions."),
     "pii": Listing("Redacts email addresses and card numbers before the model sees them."),
-    "summarization": Listing("Folds older messages into a summary once the history is long."),
+    "summarization": Listing("Replaces older messages with a summary once the history is long."),
     "approval": Listing("Pauses before a tool with side effects, so that you can approve, edit or reject the call."),
     "moderation": Listing("Withholds an answer that says “confidential” or “top secret”.", holds_answers=True),
     "logging": Listing("Records each tool call and its time.", wraps=("tools",)),

@@ -1,4 +1,4 @@
-"""The guardrail recipe's hook, as a switch."""
+"""Blocks a message before the model sees it. The hook itself is in the recipe `recipes/guard.py`."""
 
 from collections.abc import Sequence
 from typing import Any

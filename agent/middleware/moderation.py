@@ -25,7 +25,7 @@ def moderation(state: AgentState[Any], runtime: Runtime) -> dict[str, Any] | Non
     if not FLAGGED.search(reply.text):
         return None
     dispatch_custom_event("withheld", "The answer had a flagged word.")
-    return {"messages": [AIMessage("This answer was withheld by moderation.", id=reply.id)]}  # the same id replaces
+    return {"messages": [AIMessage("This answer was withheld by moderation.", id=reply.id)]}  # same id: replaces it
 
 
 def create(chosen: Chosen, model: BaseChatModel, tools: Sequence[BaseTool]) -> list[AgentMiddleware[Any, Any]]:

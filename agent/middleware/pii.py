@@ -1,4 +1,4 @@
-"""LangChain's PIIMiddleware, and a hook for what it leaves: the replies, calls and results of earlier turns."""
+"""LangChain's PIIMiddleware, and a hook for what it does not redact: replies, calls and results of earlier turns."""
 
 import re
 from collections.abc import Sequence
@@ -38,6 +38,8 @@ def redact(value: Any) -> Any:
             return redact(str(value))
         case list():
             return [redact(item) for item in value]
+        case {"base64": _}:  # an image
+            return value
         case dict():
             return {redact(key): redact(item) for key, item in value.items()}
     return value

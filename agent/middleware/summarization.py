@@ -14,7 +14,7 @@ from . import Chosen
 def create(chosen: Chosen, model: BaseChatModel, tools: Sequence[BaseTool]) -> list[AgentMiddleware[Any, Any]]:
     tokens = chosen.summarize_at
     summarize = summarizer(model, max_characters=max(16_000, 8 * tokens))
-    if "retry" in chosen.middleware:  # which wraps only the model node, and leaves this call a single attempt
+    if "retry" in chosen.middleware:  # it wraps only the model node, so this call needs retries of its own
         summarize = summarize.with_retry(retry_if_exception_type=(ConnectionError,))
     return [
         SummarizationMiddleware(

@@ -18,7 +18,7 @@ RECIPES = (
     _recipe(
         "summarize",
         "Summarize a long conversation",
-        "Older messages are folded into a summary.",
+        "Older messages are replaced by a summary.",
         "Middleware",
         "Hello! My name is Ada and my cat is called Pixel.",
         "What is 12 * 34?",
@@ -27,7 +27,7 @@ RECIPES = (
     _recipe(
         "approve",
         "Approve a sensitive tool",
-        "The run pauses until you decide.",
+        "Before an email is sent, the run pauses for you to approve it.",
         "Middleware",
         "Email sam@example.com to say that lunch is at noon.",
     ),
@@ -48,14 +48,14 @@ RECIPES = (
     _recipe(
         "grade",
         "Grade documents in parallel",
-        "One Send for each of four sample documents.",
+        "Four sample documents are graded at once, each in its own run of a node.",
         "StateGraph",
         "When does the library close?",
     ),
     _recipe(
         "flaky",
         "Retry a flaky node",
-        "An injected fault fails twice, then sample data arrives.",
+        "A node fails twice on purpose. Its third attempt returns sample data.",
         "Reducers and policies",
         "When does my order arrive?",
     ),
@@ -70,7 +70,7 @@ RECIPES = (
     _recipe(
         "window",
         "Keep the last few messages",
-        "A reducer forgets old turns, and never half of one.",
+        "A reducer drops the oldest turns, always whole.",
         "Reducers and policies",
         "Hello! My name is Ada and my cat is called Pixel.",
         "What is 12 * 34?",

@@ -25,13 +25,13 @@ def guardrail(state: AgentState[Any], runtime: Runtime) -> dict[str, Any] | None
     for message in state["messages"]:
         if message.type == "human":
             if blocked := bool(BLOCKED.search(message.text)):
-                edits.append(HumanMessage("[blocked]", id=message.id))  # the same id replaces
+                edits.append(HumanMessage("[blocked]", id=message.id))  # the same id, so it replaces the original
         elif blocked:  # a reply from before the guardrail was on, which may quote the text
             edits.append(RemoveMessage(str(message.id)))
     if not edits:
         return None
     dispatch_custom_event("blocked", "The text was taken out of the state.")
-    if blocked:  # the newest question
+    if blocked:  # the newest question was blocked
         return {"messages": [*edits, AIMessage("The guardrail blocked that message.")], "jump_to": "end"}
     return {"messages": edits}
 

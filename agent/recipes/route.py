@@ -27,7 +27,7 @@ def build(
     system_prompt: str = "You are a helpful assistant.",
     run_tool: Callable[[ToolCall], ToolMessage] | None = None,
 ) -> CompiledStateGraph[MessagesState]:
-    classifier = model.with_config(tags=["nostream"])  # or its word would be streamed as if it were the answer
+    classifier = model.with_config(tags=["nostream"])  # otherwise its choice is streamed as if it were the answer
 
     # The return type declares the targets. Without it the graph still runs, but its diagram has no edges from here.
     def router(state: MessagesState) -> Command[Topic]:

@@ -1,4 +1,4 @@
-"""Fold the older messages of a long conversation into a summary, with SummarizationMiddleware."""
+"""Replace the older messages of a long conversation with a summary, with SummarizationMiddleware."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -16,7 +16,7 @@ ASK = "<chat>\n{}\n</chat>\n\nIn a short paragraph, what did the user say and le
 
 
 def summarizer(model: BaseChatModel, max_characters: int = 16_000) -> Runnable[list[AnyMessage], str]:
-    """Optional: the middleware has its own. This one has a short prompt, and reports what it folded."""
+    """Optional: the middleware has its own. This one has a short prompt, and reports what it summarized."""
 
     def summarize(messages: list[AnyMessage]) -> str:
         text = get_buffer_string(messages)

@@ -1,4 +1,4 @@
-"""Keep only the last few messages, with a reducer of your own that never orphans a tool result."""
+"""Keep only the last few messages, with a reducer of your own that never keeps a tool result without its call."""
 
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, TypedDict

@@ -23,7 +23,7 @@ def read_env_file(path: Path) -> dict[str, str]:
     for binding in parse_stream(io.StringIO(text)):
         blank_lines = binding.original.string.partition(binding.original.string.strip() or " ")[0].count("\n")
         where = f"{path}, line {binding.original.line + blank_lines}"  # never the line itself, which may hold a key
-        name = r"\w+" if binding.value is None else r"[\w.-]+"  # a key that was pasted alone has dashes
+        name = r"\w+" if binding.value is None else r"[\w.-]+"  # so that a key alone on a line is refused
         if binding.error or (binding.key and not re.fullmatch(name, binding.key)):
             raise UsageError(f"{where} is not NAME=value. Mend it, or start it with #.")
         if (binding.value or "").startswith(tuple("\u201c\u201d\u2018\u2019")):

@@ -16,5 +16,5 @@ class Busy(ExplainedError):
 
 
 def summary(error: BaseException) -> str:
-    """Any exception in one short line. Keys are hidden before it is cut, since half a key could not be found."""
+    """Any exception in one short line. Keys are hidden before it is cut, since half a key would not be recognised."""
     return hide_keys(f"{type(error).__name__}: {error}").removesuffix(": ")[:500]

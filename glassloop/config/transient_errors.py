@@ -1,4 +1,4 @@
-"""Tells a fault that may pass from one that will not, whichever HTTP library raised it."""
+"""Tells temporary errors from permanent ones, whichever HTTP library raised it."""
 
 import errno
 import time
@@ -18,7 +18,7 @@ LOST_CONNECTIONS = {
 
 
 class Transient(ConnectionError, ExplainedError):
-    """Worth another attempt. `detail` is for the user's eyes only."""
+    """A temporary error, worth another attempt. `detail` is shown to the user, and never sent to the model."""
 
     def __init__(self, message: str, detail: str, retry_after: float = 0) -> None:
         super().__init__(message)

@@ -44,7 +44,7 @@ class Hosting:
 
     @property
     def for_others(self) -> bool:
-        """Whether the people at the page may be others than the one who started it."""
+        """Whether people other than the one who started the app may use it."""
         return bool(self.sign_in) or self.rules.trusted_network
 
 
@@ -74,7 +74,7 @@ def streamlit_options(settings: Settings) -> dict[str, Any]:
     hosting, host = load_hosting(settings), settings.flags.host
     if not (hosting.for_others or is_loopback(host)):
         raise UsageError(f"--host {host} opens Glassloop to the network, and it has no sign-in. {NEEDS_SIGN_IN}")
-    # Naming the hosts keeps out a web page that points a name of its own at this address.
+    # Listing the allowed hosts stops DNS rebinding, where another site points its own name at this address.
     options: dict[str, Any] = {"server.address": host, "server.allowedHosts": [*LOOPBACK_NAMES, host]}
     if hosting.for_others:
         options["server.allowedHosts"] = [hosting.sign_in.host] if hosting.sign_in else ["*"]
@@ -92,7 +92,7 @@ def is_loopback(host: str | None) -> bool:
 
 
 def is_relayed(headers: Mapping[str, str]) -> bool:
-    """Whether a request that came in on loopback shows signs of a proxy, and so of a network behind it."""
+    """Whether a request on loopback seems to come through a proxy, which would let the network reach us."""
     named = {name.lower(): value for name, value in headers.items()}
     host = urlsplit(f"//{named.get('host', 'localhost')}").hostname
     return not is_loopback(host) or any(name.startswith(PROXY_HEADERS) for name in named)

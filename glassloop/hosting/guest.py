@@ -24,7 +24,7 @@ class GuestRunner(Runner):
     def _permitted(self, setup: AgentSetup, controls: RunControls) -> tuple[AgentSetup, RunControls]:
         if not self._hosting.for_others:
             return setup, controls
-        context = option(self._settings.flags, "context") or ""  # a graph's context often names a model too
+        context = option(self._settings.flags, "context") or ""  # a visitor could choose a model through it
         setup = setup.model_copy(update={"model": self._settings.setup.model, "context": context})
         return setup, replace(controls, server=self._settings.server)
 

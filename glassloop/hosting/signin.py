@@ -46,7 +46,7 @@ class SignIn:
 
 
 def as_address(text: str) -> str:
-    """In the one form that owns conversations, or empty if it is no address."""
+    """The address in its normal form, which conversations are stored under. Empty if it is not an address."""
     return _lower(text) if text.isprintable() and ADDRESS.fullmatch(text) else ""
 
 

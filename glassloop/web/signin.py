@@ -25,16 +25,16 @@ def admit(workspace: Workspace) -> Runner:
     try:
         hosting = _hosting(workspace)
     except ExplainedError as problem:
-        _door("Glassloop is not set up", text.alert(str(problem)))
+        _stop_with("Glassloop is not set up", text.alert(str(problem)))
     if hosting.sign_in:
         if not st.user.get("is_logged_in"):
-            _door("Glassloop", f"<p>{ABOUT}</p>", "Sign in")
+            _stop_with("Glassloop", f"<p>{ABOUT}</p>", "Sign in")
         try:
             return GuestRunner(workspace, hosting, hosting.sign_in.owner(st.user))
         except Refused as refusal:
-            _door("This account cannot come in", text.alert(str(refusal)), "Sign out")
+            _stop_with("This account cannot come in", text.alert(str(refusal)), "Sign out")
     if not hosting.for_others and (not is_loopback(st.get_option("server.address")) or is_relayed(st.context.headers)):
-        _door("Glassloop needs sign-in", text.alert(f"It is open to the network. {NEEDS_SIGN_IN}"))
+        _stop_with("Glassloop needs sign-in", text.alert(f"It is open to the network. {NEEDS_SIGN_IN}"))
     return GuestRunner(workspace, hosting, LOCAL_OWNER)
 
 
@@ -55,8 +55,8 @@ def _hosting(workspace: Workspace) -> Hosting:
     return load_hosting(workspace.settings)
 
 
-def _door(title: str, html: str, button: str = "") -> NoReturn:
-    # In place of the app's own navigation, which would only lead back here.
+def _stop_with(title: str, html: str, button: str = "") -> NoReturn:
+    # Hide the navigation, since every page would show this same message.
     st.navigation([st.Page(page, default=page.stem == "chat") for page in PAGES.glob("*.py")], position="hidden")
     with st.container(horizontal_alignment="center"), st.container(width=440):
         st.space(90)

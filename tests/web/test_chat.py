@@ -161,7 +161,7 @@ def test_coming_back_from_another_page_opens_the_same_conversation(site, page):
     send(page, "Remember me")
     ended(page)
     page.get_by_role("link", name="Learn").click()
-    shown(page, "Climb down")
+    shown(page, "Start with one call")
     page.get_by_role("link", name="Chat").click()
     expect(page.locator(".gl-question")).to_have_text("Remember me")
 

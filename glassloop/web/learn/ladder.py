@@ -1,4 +1,7 @@
-"""The rungs and their lessons. A lesson's text is `lessons/<name>.md`, and tests/agent/test_claims.py pins it."""
+"""The Learn page's sections ("rungs"), from least code to most control, and their lessons.
+
+A lesson's text is `lessons/<name>.md`, and tests/agent/test_claims.py checks what it says.
+"""
 
 from dataclasses import dataclass
 from importlib.resources import files
@@ -29,7 +32,7 @@ class Lesson:
 @dataclass(frozen=True)
 class Rung:
     name: str
-    need: str  # what makes you climb down to it
+    need: str  # what you would choose it for
     idea: str
     own_lessons: tuple[Lesson, ...] = ()
 
@@ -72,7 +75,7 @@ LADDER = (
         "StateGraph",
         "A flow of your own",
         "Declare the nodes and edges yourself, when the loop is not the shape that you need.",
-        (_loop("scratch", "The loop from scratch"), _loop("toolnode", "The loop from parts")),
+        (_loop("scratch", "The loop from scratch"), _loop("toolnode", "The loop with ToolNode")),
     ),
     Rung(
         "Reducers and policies",
@@ -88,7 +91,7 @@ LADDER = (
     Rung(
         "Pregel",
         "The engine itself",
-        "Actors and channels, which is all that the other rungs are made of.",
-        (_loop("pregel", "The loop as actors"),),
+        "Nodes that read and write channels. Everything above is built from these.",
+        (_loop("pregel", "The loop on channels"),),
     ),
 )

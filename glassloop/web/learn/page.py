@@ -12,7 +12,7 @@ from .ladder import LADDER, Lesson, Rung
 
 def show() -> None:
     st.html(Path(__file__).with_name("ladder.css"))
-    st.header("Climb down only as far as you need", anchor=False)
+    st.header("Start with one call, and take more control as you need it", anchor=False)
     lessons = {lesson.name: (rung, lesson) for rung in LADDER for lesson in rung.lessons}
     rung, lesson = lessons.get(st.query_params.get("lesson", ""), lessons["create_agent"])
     left, right = st.columns([1, 4], gap="medium")

@@ -21,17 +21,17 @@ from . import failing_tools, tools
 DOCSTRING = "Made from the signature and the docstring. `Args` describe the arguments only with `parse_docstring=True`."
 PYDANTIC = "Made from the Pydantic model in `args_schema`, which also checks each call."
 LAB = """
-A tool can fail in three ways. A **transient** fault may pass, so retry it. A **permanent** one, such as bad arguments,
-is for the model to correct. A **bug** is for you to fix, so it should be loud.
+A tool can fail in three ways. A **transient** error is temporary, so retry it. A **permanent** one, such as bad
+arguments, is for the model to correct. A **bug** is for you to fix, so it should stop the run.
 
 Each cell is a real run of the tool below in a stock `ToolNode`. Open one to read what came out.
 """
 MORAL = """
-`True` hides the bug. The `KeyError` goes to the model, which apologises or guesses, and you never see a traceback. A
-fixed message hides even its name. Name what to catch, as in `handle_tool_errors=ToolException`.
+`handle_tool_errors=True` hides the bug. The `KeyError` goes to the model, which apologises or guesses, and you never
+see a traceback. A fixed message hides even its name. Name what to catch, as in `handle_tool_errors=ToolException`.
 
 No setting retries, and `create_agent` has no such option. The chat wraps each call instead: it retries a transient
-fault, tells the model of a permanent one, and fails the turn on a bug.
+error, tells the model of a permanent one, and fails the turn on a bug.
 """
 
 
