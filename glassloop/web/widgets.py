@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 
 def bound(key: str, value: Any, change: Callable[[Any], None], default: str = "") -> dict[str, Any]:
@@ -16,16 +15,6 @@ def bound(key: str, value: Any, change: Callable[[Any], None], default: str = ""
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
     return {"key": key, "on_change": lambda: change(st.session_state[key])} | ({default: value} if default else {})
-
-
-def once(action: Callable[..., None]) -> Callable[..., None]:
-    """For a click whose repeat would matter. One that meets a fragment's timer is sent with it, and then again."""
-
-    def unless_timed(*args: Any) -> None:
-        if not ((run := get_script_run_ctx()) and run.fragment_ids_this_run):
-            action(*args)
-
-    return unless_timed
 
 
 def literal(label: str) -> str:

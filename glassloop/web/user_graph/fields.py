@@ -13,6 +13,9 @@ from glassloop.user_graphs.protocol import Schema
 from glassloop.web import text
 from glassloop.web.widgets import literal
 
+KINDS = {"integer": "a whole number", "number": "a number", "array": "a JSON list", "object": "a JSON object"}
+EMPTY: dict[str, Any] = {"string": "", "array": [], "object": {}}
+
 
 @dataclass(frozen=True)
 class Field:
@@ -21,56 +24,88 @@ class Field:
     choices: list[Any]
     default: Any
     about: str
+    required: bool
+    takes_null: bool
 
 
 def fields_of(schema: Schema) -> list[Field]:
     fields = []
     for name, declared in schema.get("properties", {}).items():
         field = _resolved(declared, schema)
-        kind = field.get("type") if isinstance(field.get("type"), str) else ""
+        kind = str(field["type"]) if isinstance(field.get("type"), str) else ""
         choices = field.get("enum", [True, False] if kind == "boolean" else [])
-        fields.append(Field(name, str(kind), choices, field.get("default"), str(declared.get("description", ""))))
+        takes_null = not (kind or choices) or {"type": "null"} in declared.get("anyOf", [])
+        about, required = str(declared.get("description", "")), name in schema.get("required", [])
+        fields.append(Field(name, kind, choices, field.get("default"), about, required, takes_null))
     return fields
 
 
 def draw(fields: list[Field], key: str, values: dict[str, Any]) -> None:
-    for field in fields:
-        label = field.name if field.name.isidentifier() and not field.name.startswith("_") else literal(field.name)
-        value, its_key = values.get(field.name, field.default), f"{key}-{field.name}"
-        if HOLDS_A_KEY.search(field.name):
-            text.show(text.hint(f"{field.name} is not asked for, as it would be recorded. Set it in the environment."))
-            continue
-        if field.choices:
-            place = field.choices.index(value) if value in field.choices else None
-            st.selectbox(label, field.choices, place, format_func=_as_text, key=its_key, placeholder="Not set")
-        elif field.kind in ("integer", "number") and _is_small_number(value):
-            number = value if value is None else int(value) if field.kind == "integer" else float(value)
-            step, style = (1, "%d") if field.kind == "integer" else (0.1, "%g")
-            st.number_input(label, value=number, step=step, format=style, key=its_key, placeholder="Not set")
-        else:
-            shown = "" if value is None else _as_text(value) if field.kind == "string" else json.dumps(value)
-            hint = None if field.kind == "string" else f"JSON {field.kind}".strip()
-            if "\n" in shown or len(shown) > 60:
-                st.text_area(label, shown, key=its_key, placeholder=hint)
-            else:
-                st.text_input(label, shown, key=its_key, placeholder=hint)
-        if field.about:
-            text.show(text.hint(shorten(field.about, 160)))
+    """The required ones first. Short ones share a row."""
+    with st.container(key=f"fields-{key}"):
+        for place, field in enumerate(sorted(fields, key=lambda field: not field.required)):
+            shown = _as_typed(field, values.get(field.name, field.default))
+            is_long = "\n" in shown or len(shown) > 40
+            is_wide = is_long or not (field.choices or field.kind in ("integer", "number"))
+            with st.container(key=f"{'wide' if is_wide else 'narrow'}-{key}-{place}", gap="xxsmall"):
+                _draw(field, f"{key}-{field.name}", shown, is_long)
 
 
 def read(fields: list[Field], key: str) -> dict[str, Any]:
+    typed = {field.name: st.session_state.get(f"{key}-{field.name}") for field in fields}
+    return {field.name: _value(field, shown) for field in fields if (shown := typed[field.name])}
+
+
+def emptied(fields: list[Field], before: dict[str, Any], now: dict[str, Any]) -> dict[str, Any]:
+    """Values for the inputs that the last turn had and this one lacks. The graph's state would keep the old ones."""
     values = {}
-    for field in fields:
-        if (value := st.session_state.get(f"{key}-{field.name}")) is None or value == "":
-            continue
-        if isinstance(value, str) and field.kind != "string" and not field.choices:
-            try:
-                value = json.loads(value)
-            except ValueError as error:
-                if field.kind:
-                    raise UsageError(f"{field.name} must be a JSON {field.kind}: {error}. Correct it.") from error
-        values[field.name] = value
-    return values
+    for field in (field for field in fields if field.name in before and field.name not in now):
+        if field.default is not None or field.takes_null:
+            values[field.name] = field.default
+        elif field.kind in EMPTY and not field.choices:
+            values[field.name] = EMPTY[field.kind]
+        else:
+            cure = "Give it a value, or start a new chat."
+            raise UsageError(f"This chat's state already has a value for {field.name}, which cannot be empty. {cure}")
+    return {name: value for name, value in values.items() if value != before[name]}
+
+
+def _draw(field: Field, key: str, shown: str, is_long: bool) -> None:
+    """Numbers are text fields too, since Streamlit's number field cannot be emptied once it has a value."""
+    if HOLDS_A_KEY.search(field.name):
+        text.show(text.hint(f"{field.name} is not asked for, as it would be recorded. Set it in the environment."))
+        return
+    is_plain = field.name.isidentifier() and not field.name.startswith("_")
+    label = (field.name if is_plain else literal(field.name)) + " :red[(required)]" * field.required
+    if field.choices:
+        options = ["", *(_as_typed(field, choice) for choice in field.choices)]
+        place = options.index(shown) if shown in options else 0
+        st.selectbox(label, options, place, format_func=lambda option: option or "Not set", key=key)
+    else:
+        hint = None if field.kind == "string" else KINDS.get(field.kind, "text or JSON")
+        (st.text_area if is_long else st.text_input)(label, shown, key=key, placeholder=hint)
+    if field.about:
+        text.show(text.hint(shorten(field.about, 160)))
+
+
+def _as_typed(field: Field, value: Any) -> str:
+    if isinstance(value, str) and (field.kind == "string" or field.choices):
+        return value
+    return "" if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def _value(field: Field, typed: str) -> Any:
+    if field.choices:
+        return next((choice for choice in field.choices if _as_typed(field, choice) == typed), typed)
+    if field.kind == "string":
+        return typed
+    try:
+        return json.loads(typed)
+    except (ValueError, RecursionError) as error:
+        if not field.kind:
+            return typed
+        example = {"array": '["a", "b"]', "object": '{"name": "value"}', "number": "0.5"}.get(field.kind, "3")
+        raise UsageError(f"{field.name} must be {KINDS.get(field.kind, 'JSON')}. Write it like {example}.") from error
 
 
 def _resolved(field: Schema, schema: Schema) -> Schema:
@@ -79,11 +114,3 @@ def _resolved(field: Schema, schema: Schema) -> Schema:
     field = options[0] | field if len(options) == 1 else field
     named: Schema = schema.get("$defs", {}).get(field.get("$ref", "").rpartition("/")[2], {})
     return named | field
-
-
-def _is_small_number(value: Any) -> bool:
-    return value is None or (isinstance(value, int | float) and abs(value) < 2**53)
-
-
-def _as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
