@@ -1,14 +1,16 @@
 """A conversation as Markdown for a bug report. It reads like the chat, with each turn's steps folded."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from glassloop.config.agents import title_of
 from glassloop.log import tree, words
 from glassloop.log.cost import cost_of
 from glassloop.log.diagram import Diagram
+from glassloop.log.files import describe, files_in, name_of, without_files
 from glassloop.log.parts import Reply, Step, ToolCall
+from glassloop.log.question import message_and_inputs
 from glassloop.log.turn import Turn
 from glassloop.store.conversations import Store
 
@@ -41,7 +43,10 @@ def fork_notes(store: Store, conversation: str) -> dict[int, list[str]]:
 def blocks_of(turn: Turn, formatted: Callable[[str], str] = prose) -> Iterator[str]:
     """`formatted` is given each text that the chat shows as Markdown."""
     yield "**You**" + " (edited)" * bool(turn.edited_question) + " (trying again)" * turn.start.retry
-    yield quoted(turn.edited_question or turn.question)
+    message, inputs = message_and_inputs(turn.edited_question or turn.question)
+    yield quoted(message)
+    yield escaped(f"With {words.arguments(inputs)}") if inputs else ""
+    yield _named("Attached", map(name_of, turn.start.attachments))
     shown = set(map(id, turn.transcript))
     for place, reply in enumerate([*turn.replies, None]):
         for answer in (answer for answer in turn.answers if answer.after == place):
@@ -62,6 +67,12 @@ def _reply(reply: Reply, turn: Turn, formatted: Callable[[str], str]) -> Iterato
     for call in reply.calls:
         yield f"**Tool** {escaped(call.name)} ({_status(call)})"
         yield fenced(f"{call.name}({words.arguments(call.args)})" + (f"\n→ {call.result}" if call.result else ""))
+        yield _named("Returned", map(describe, files_in(call.message["content"]) if call.message else []))
+
+
+def _named(how: str, files: Iterable[str]) -> str:
+    names = "; ".join(files)
+    return escaped(f"{how}: {names}") if names else ""
 
 
 def _status(call: ToolCall) -> str:
@@ -103,4 +114,8 @@ def _ran_by(turn: Turn) -> str:
 
 
 def _data(value: Any) -> str:
-    return fenced(value) if isinstance(value, str) else fenced(json.dumps(value, indent=2, ensure_ascii=False), "json")
+    return (
+        fenced(value)
+        if isinstance(value, str)
+        else fenced(json.dumps(without_files(value, []), indent=2, ensure_ascii=False), "json")
+    )

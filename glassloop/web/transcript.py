@@ -2,10 +2,12 @@
 
 from glassloop.config.agents import title_of
 from glassloop.log import words
+from glassloop.log.cost import cost_of
 from glassloop.log.decisions import Answer
 from glassloop.log.events import Waiting
 from glassloop.log.inspection import RunningTime
 from glassloop.log.parts import Reply
+from glassloop.log.question import message_and_inputs
 from glassloop.log.to_json import to_json
 from glassloop.log.turn import Turn
 
@@ -49,7 +51,10 @@ def _question(turn: Turn) -> str:
     if turn.start.retry:
         return text.hint('Closed the open call as "outcome unknown"' if turn.start.closes_calls else "Trying again")
     edited = f" {text.tag('edited')}" if turn.edited_question else ""
-    question = f'<div class="gl-question">{text.escape(turn.edited_question or turn.question)}{edited}</div>'
+    message, inputs = message_and_inputs(turn.edited_question or turn.question)
+    question = f'<div class="gl-question">{text.escape(message)}{edited}</div>'
+    if inputs:
+        question += f'<small class="gl-inputs">with {text.escape(words.shorten(words.arguments(inputs), 300))}</small>'
     return question + files.attachments(turn.start.attachments)
 
 
@@ -111,7 +116,7 @@ def _ending(turn: Turn, last: bool) -> str:
         return "" if turn.end.output is None else text.data(turn.end.output)
     if turn.end.outcome in ("stopped", "declined"):
         return text.hint(words.ending(turn.end))
-    more = text.fold("Traceback", text.code(turn.end.traceback, "pytb")) if turn.end.traceback else ""
+    more = text.traceback(turn.end.traceback) if turn.end.traceback else ""
     if last:
         buttons = text.button("Go on" if turn.end.outcome == "limit" else "Retry", "retry", turn.number)
         buttons += text.button("Take it back", "take-back", turn.number) * (turn.end.outcome == "failed")
@@ -123,6 +128,7 @@ def _footer(turn: Turn, chosen: bool) -> str:
     facts = [" + ".join([title_of(turn.setup), *turn.setup.middleware])]
     facts += [words.count(len(words.listed_steps(turn)), "step"), words.duration(RunningTime(turn).total)]
     facts += [words.count(sum(turn.tokens), "token")] if any(turn.tokens) else []
+    facts += filter(None, [str(cost_of(turn))])
     summary = text.button(text.escape(" · ".join(facts)), "turn", turn.number, "gl-link", current=chosen)
     copy = f'<button type="button" class="gl-link" data-copy="{text.escape(turn.answer)}">Copy</button>'
     return f'<div class="gl-row gl-footer">{summary}{copy * bool(turn.answer.strip())}</div>'

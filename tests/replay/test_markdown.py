@@ -66,3 +66,9 @@ def test_no_text_loads_an_image_or_swallows_what_follows(first, second):
     html = as_html(markdown := "\n\n".join(blocks))
     assert not re.search("<img|<!--|language-mermaid", html) and "\x1b" not in markdown
     assert html.endswith("<p><strong>End</strong></p>\n")
+
+
+def test_an_attachment_is_named_and_its_bytes_are_left_out():
+    image = {"type": "image", "base64": "QUJD" * 50, "mime_type": "image/png", "extras": {"filename": "cat.png"}}
+    markdown = as_markdown("", [Turn(0, [e.TurnStarted(question="Look", setup=AgentSetup(), attachments=(image,))])])
+    assert "Attached: cat.png" in markdown and "QUJD" not in markdown

@@ -26,6 +26,7 @@ def test_a_known_model_has_a_cost_for_each_call_turn_and_chat(serve, page):
     send(page, "Hello")
     ended(page)
     cost = re.compile(r"est\. (under )?\$0\.0")
+    expect(page.locator('[data-action="turn"]')).to_contain_text(cost)
     press(page, "This chat")
     expect(page.get_by_text("1 turn · tokens")).to_contain_text(cost)
     page.keyboard.press("Escape")

@@ -8,7 +8,7 @@ from glassloop.log.inspection import Inspection
 from glassloop.log.parts import Reply, Step
 from glassloop.log.to_json import Message, is_message, state_of, to_json
 from glassloop.log.turn import Turn
-from glassloop.web import messages, steps, text
+from glassloop.web import files, messages, steps, text
 from glassloop.web.transcript import UNCHECKED
 
 MOST_CHANGES = 40
@@ -56,7 +56,7 @@ def calls(step: Step) -> str:
             parts.append(text.alert(f"The tool has a bug. The model is not told about it. {call.error}"))
         elif call.message:
             cut = f", cut from {call.cut_from:,} characters" if call.cut_from else ""
-            parts += [text.hint(f"Result{cut}"), text.data(call.result)]
+            parts += [text.hint(f"Result{cut}"), text.data(call.result), files.of_result(call)]
     return _stack(parts)
 
 

@@ -10,7 +10,7 @@ import streamlit as st
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import ExplainedError
 from glassloop.log.question import message_and_inputs, with_inputs
-from glassloop.user_graphs.inputs import check, object_in
+from glassloop.user_graphs.inputs import check, input_of, object_in
 from glassloop.user_graphs.protocol import Description, Schema
 from glassloop.web import session, signin, text
 from glassloop.web.widgets import bound
@@ -41,7 +41,7 @@ def with_other_inputs(message: str) -> str:
     """The question to ask for a chat message. Raises `UsageError`."""
     setup = session.current().chosen
     description = _description(setup.graph) if session.workspace().can(setup).take_inputs else None
-    if not (description and description.chats and message.strip()):
+    if not (description and description.chats and message.strip()) or input_of(message, description):
         return message
     asked = fields.fields_of(_without_messages(description.input))
     given = {field.name: value for field in asked if (value := _other_inputs().get(field.name)) is not None}
@@ -71,12 +71,6 @@ def input_form(setup: AgentSetup, send: Callable[[str], None]) -> bool:
         _show_problem("Input")
         st.form_submit_button("Run", type="primary", icon=":material/play_arrow:", on_click=submit)
     return True
-
-
-def notices(turn: Any) -> None:
-    from glassloop.web.chat.open_call import notice
-
-    notice(turn)
 
 
 def revision() -> object:
