@@ -1,5 +1,8 @@
 """The smallest built-in model itself. The first run downloads it into the usual caches."""
 
+import re
+from dataclasses import replace
+
 import httpx2
 import pytest
 from langchain.agents import create_agent
@@ -7,7 +10,11 @@ from langchain_openai import ChatOpenAI
 
 from glassloop.agent.prompt import SYSTEM_PROMPT
 from glassloop.agent.tools import BUILT_IN
+from glassloop.log.events import parse_event
 from glassloop.models import local
+from glassloop.store.conversations import Conversation
+from glassloop.web.chat.sample_run import FILE as SAMPLE_RUN
+from tests.support.browser import choose, node, shown
 
 TOOLS = list(BUILT_IN.values())
 
@@ -15,9 +22,13 @@ pytestmark = pytest.mark.real_model
 
 
 @pytest.fixture(scope="module")
-def endpoint():
-    model = local.find("local:smollm2")
-    local.prepare(model, lambda progress: None)
+def model():
+    local.prepare(model := local.find("local:smollm2"), lambda progress: None)
+    return model
+
+
+@pytest.fixture(scope="module")
+def endpoint(model):
     local.warm(model, SYSTEM_PROMPT, TOOLS)
     return local.serve(model)
 
@@ -39,3 +50,37 @@ def test_the_server_is_on_loopback_and_wants_its_key(endpoint):
     assert endpoint.url.startswith("http://127.0.0.1:")
     assert httpx2.post(f"{endpoint.url}/chat/completions", json={}, trust_env=False).status_code == 401
     assert endpoint.key not in repr(endpoint)
+
+
+def test_the_default_models_prompt_has_the_tools_and_the_calls_and_no_examples(model):
+    """llama.cpp applies the template, for which any weights will do."""
+    add = {"name": "add", "description": "Add.", "parameters": {"type": "object"}}
+    call = {"id": "1", "type": "function", "function": {"name": "add", "arguments": '{"a": 1}'}}
+    messages = [
+        {"role": "system", "content": "Be brief."},
+        {"role": "user", "content": "Go"},
+        {"role": "assistant", "content": None, "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "1", "content": "2"},
+    ]
+    as_default = replace(model, template=local.DEFAULT.model.template, thinks=False, guesses_ahead=False)
+    prompt = local.prompt_for(as_default, {"messages": messages, "tools": [{"type": "function", "function": add}]})
+    system, *turns = prompt.split("<|im_end|>\n")
+    assert "Be brief." in system
+    assert '<tools>\n{"name": "add", "description": "Add."' in system
+    reply = "<|im_start|>assistant\n<think>\n\n</think>\n"
+    assert turns == [
+        "<|im_start|>user\nGo",
+        reply + '<tool_call>\n{"name": "add", "arguments": {"a": 1}}\n</tool_call>',
+        "<|im_start|>user\n<tool_response>\n2\n</tool_response>",
+        reply,
+    ]
+
+
+def test_the_inspector_shows_the_prompt_as_the_model_reads_it(model, chat, serve, page):
+    recorded = re.sub(r"SmolLM[\w. ]+B", model.title, SAMPLE_RUN.read_text(encoding="utf-8"))
+    chat.store.create(Conversation("sample", "Sample"), [[*map(parse_event, recorded.splitlines())]])
+    page.goto(serve().url + "?c=sample")
+    node(page, "agent", "done").click()
+    choose(page, "Request")
+    choose(page, "Prompt")
+    assert '<tools>[{"name": "calculator"' in shown(page, "<|im_start|>system").inner_text()
