@@ -35,6 +35,7 @@ class Breakpoints:
         self.guard = e.Guard()
         self._cleared: set[str] = set()  # guarded calls and steps that may run
         self._asks_again: set[str] = set()
+        self._resumed: set[str] = set()
         self._edits: list[e.Edit] = []  # of calls and messages
         self._updates: list[Update] = []
         self._held: dict[str, StepSpan] = {}
@@ -45,7 +46,7 @@ class Breakpoints:
         for decision in standing.edits:
             self._remember(decision)
         self.guard, self._cleared = standing.guard, set(standing.guard.cleared)
-        self._asks_again = set(standing.asks_again)
+        self._asks_again, self._resumed = set(standing.asks_again), set(standing.resumed)
 
     @property
     def guards(self) -> bool:
@@ -60,7 +61,8 @@ class Breakpoints:
         with self._changed:
             refusal = self._edit_again(step)
         repeats = self._repeats_in(step)
-        if refusal or repeats or self.pace.speed == "step" or step.node in self.pace.breakpoints:
+        at_breakpoint = self.pace.speed == "step" or step.node in self.pace.breakpoints
+        if refusal or repeats or (at_breakpoint and step.step not in self._resumed):
             self._hold(step, repeats, refusal)
         elif self.pace.speed == "slow":
             self.run_context.emit(e.Held(step=step.step, briefly=True))

@@ -51,6 +51,7 @@ class Standing(Frozen):
 
     edits: tuple[Continued, ...] = ()
     guard: Guard = Guard()
+    resumed: tuple[str, ...] = ()  # the steps that go on after an interrupt, and have passed their breakpoints
     asks_again: tuple[str, ...] = ()  # the steps that failed after an answer, which may have been the cause
 
 

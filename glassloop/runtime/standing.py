@@ -1,6 +1,7 @@
 """Decisions outlive the run in which they were made. Each new run of a turn gets them again, from the log."""
 
 from collections.abc import Collection, Sequence
+from typing import Any
 
 from glassloop.log.events import Guard
 from glassloop.log.parts import Step, ToolCall
@@ -15,6 +16,7 @@ def standing_in(attempts: Sequence[Turn]) -> Standing:
     return Standing(
         edits=tuple(edit for attempt in attempts for edit in attempt.decisions.edits),
         guard=guard.model_copy(update={"cleared": (*guard.cleared, *sorted(turn.decisions.allowed))}),
+        resumed=tuple(step.id for step in turn.steps.values() if step.status == "paused"),
         asks_again=() if turn.decisions.asked_by else _failed_after_an_answer(attempts[:-1]),
     )
 
@@ -30,6 +32,19 @@ def guard_for_retry(failed: Turn) -> Guard:
     calls = [*earlier.calls, *approved_calls(failed), *(call for call in began if call not in asks_again)]
     steps = [*earlier.steps, *(step.id for step in calling_by_themselves(failed, set(calls)))]
     return Guard(tools=earlier.tools, calls=tuple(dict.fromkeys(calls)), steps=tuple(dict.fromkeys(steps)))
+
+
+def fixed_by_approval(attempts: Sequence[Turn]) -> dict[str, Any]:
+    """The arguments of each call that was edited on its approval card, by its id.
+
+    A graph keeps these beside the model's call and runs them, so a later edit of that call would have no effect.
+    """
+    return {
+        review.call.id: review.decision["edited_action"]["args"]
+        for turn in attempts
+        for review in turn.decisions.reviews
+        if review.call and review.decision["type"] == "edit" and review.call.id in approved_calls(turn)
+    }
 
 
 def calling_by_themselves(turn: Turn, calls: Collection[str]) -> list[Step]:

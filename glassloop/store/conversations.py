@@ -12,8 +12,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from glassloop.config.errors import UsageError
-from glassloop.log.delta import patch
-from glassloop.log.events import Event, RequestSent, StateChanged, parse_event
+from glassloop.log.events import Event, parse_event
 from glassloop.log.to_json import valid_text
 from glassloop.log.turn import Turn
 
@@ -22,6 +21,7 @@ from .attachments import NewAttachments
 from .changes import UNKNOWN
 from .database import Database, Release, Statement, StoreError
 from .event_rows import ADD_EVENT, packed, unpacked
+from .folded import fold
 from .titles import as_title, title_for
 
 Origin = Literal["chat", "watched", "case", "side"]  # the last two, of an evaluation or a comparison, are in no list
@@ -174,14 +174,17 @@ class Store:
 
     def before(self, conversation: str, turn: int = LAST) -> tuple[list[str], list[str]]:
         """The lines of the state, and the pieces of the last request, as they stood before the turn."""
-        state: list[str] = []
-        request: list[str] = []
-        for event in self._events(conversation, "turn < ? AND kind IN ('state_changed', 'request_sent')", turn):
-            if isinstance(event, RequestSent):
-                request = patch(request, event.delta)
-            elif isinstance(event, StateChanged) and not event.inside:
-                state = patch(state, event.delta)
-        return state, request
+
+        def read(first: int, end: int) -> list[Event]:
+            where = "turn >= ? AND turn < ? AND kind IN ('state_changed', 'request_sent')"
+            return self._events(conversation, where, first, end)
+
+        def start_of(number: int) -> str:
+            return "".join(self._bodies(conversation, "turn = ? AND seq = 0", number))
+
+        with _undamaged():
+            folded = fold(self.key(conversation), min(turn, self.turn_count(conversation)), read, start_of)
+        return folded.state, folded.request
 
     def lock(self, conversation: str, wait: float = 0) -> Release | None:
         return self.database.lock(self.key(conversation), wait)

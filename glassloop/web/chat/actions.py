@@ -13,6 +13,7 @@ from glassloop.log.inspection import moments
 from glassloop.log.turn import Turn
 from glassloop.record.commands import Command, Stop
 from glassloop.replay.fork import fork_before
+from glassloop.replay.versions import regenerate
 from glassloop.runtime.attachments import from_uploads
 from glassloop.store.conversations import checked_id
 from glassloop.web import live, session
@@ -53,7 +54,7 @@ def send(
             session.open_conversation(conversation)
             view.conversation = conversation
         view.look_at(None)
-        view.moment, view.before, view.recording_since = None, None, 0
+        view.moment, view.before, view.recording_since, view.editing = None, None, 0, None
     if view.problem and not retry:
         st.session_state["draft"] = question
 
@@ -78,6 +79,19 @@ def take_back(number: int) -> None:
 def retry(number: int) -> None:
     for failed in session.runner().store.turns(views.current().conversation, number, number):
         send(failed.question, retry=True, number=number + 1)
+
+
+def _edit(number: int) -> None:
+    views.current().editing = number
+
+
+def _regenerate(clicked: dict[str, Any]) -> None:
+    runner, conversation, number = session.runner(), str(clicked["chat"]), int(clicked["turn"])
+    with explained():
+        session.workspace().check(setup := session.setup())
+        for turn in runner.store.turns(conversation, number, number):
+            new = regenerate(runner, conversation, turn, setup, session.controls(), checked_id(str(clicked["new"])))
+            session.open_conversation(new)
 
 
 def command(command: Command) -> None:
@@ -161,6 +175,8 @@ def _show_earlier(_: object) -> None:
 CLICKS: dict[str, Callable[[Any], None]] = {
     "ask": lambda asked: send(str(asked["question"]), number=int(asked["turn"])),
     "retry": retry,
+    "edit": _edit,
+    "regenerate": _regenerate,
     "take-back": take_back,
     "stop": lambda number: command(Stop(turn=number)),
     "follow": lambda _: watched.set_following(True),

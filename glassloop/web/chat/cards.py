@@ -18,6 +18,7 @@ from glassloop.log.to_json import messages_of, state_of, text_of
 from glassloop.log.turn import Turn
 from glassloop.record.commands import OVERWRITE, Go, Stop
 from glassloop.runtime.answers import json_or_text
+from glassloop.runtime.standing import fixed_by_approval
 from glassloop.user_graphs.inputs import object_in
 from glassloop.web import session, text
 from glassloop.web.widgets import literal
@@ -112,6 +113,9 @@ def held_card(scene: Scene, turn: Turn) -> None:
     state = state_of(scene.inspection.states_around(step)[0]) if scene.inspection else {}
     calls, can_edit = _calls_to_run(turn, state), session.workspace().can(turn.setup).edit
     fields, channels = (_editable(turn, calls, state), _channels(state)) if can_edit else ({}, {})
+    fixed = fixed_by_approval(scene.runner.attempts(scene.view.id, turn))
+    calls = {key: call | {"args": fixed.get(key, call["args"])} for key, call in calls.items()}
+    fields = {target: field for target, field in fields.items() if target not in fixed}
     has_channels = can_edit and session.workspace().can(turn.setup).take_inputs
 
     def key_of(target: str, shown: str) -> str:

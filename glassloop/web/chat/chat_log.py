@@ -6,11 +6,13 @@ from glassloop.web import text
 from glassloop.web.transcript import Transcript
 
 from .scene import Scene
+from .versions import Controls
 
 
 class ChatLog:
     def __init__(self, scene: Scene, welcome: str) -> None:
         self._scene, self._welcome = scene, welcome
+        self._controls = Controls(scene)
         self._last: Transcript | None = None
         self._earlier: tuple[object, dict[str, str]] | None = None
         scene.earlier  # noqa: B018 (a damaged turn must fail in the script, which offers a way out)
@@ -20,9 +22,12 @@ class ChatLog:
         scrubbing = view.moment is not None
         if not (turn := scene.focus if scrubbing else scene.newest):
             return {"welcome": self._welcome}
+        if view.editing is not None:
+            return self._before(view.editing)
         if not self._last or self._last.turn is not turn:
             self._last = Transcript(turn)
-        blocks = self._before(turn.number) | self._last.blocks(view.turn == turn.number, last=not scrubbing)
+        newest = self._last.blocks(view.turn == turn.number, last=not scrubbing)
+        blocks = self._before(turn.number) | self._controls.around(turn, newest)
         if not (scrubbing or view.recording_since) and (prompt := self._next_prompt(turn)):
             blocks["next"] = text.button(
                 f"Next: {text.escape(prompt)}", "ask", {"question": prompt, "turn": turn.number + 1}
@@ -38,7 +43,7 @@ class ChatLog:
             if min(earlier, default=0):
                 blocks["earlier"] = text.button("Show earlier turns", "earlier")
             for place, turn in earlier.items():
-                blocks |= turn.blocks(chosen=place == view.turn)
+                blocks |= self._controls.around(turn.turn, turn.blocks(chosen=place == view.turn))
             self._earlier = (number, view.turn), blocks
         return self._earlier[1]
 

@@ -9,7 +9,7 @@ from glassloop.log.turn import Turn
 from glassloop.web import fork, live, session, signin, text, user_graph
 from glassloop.web.inspector import inspector
 
-from . import actions, cards, local_model, open_call, watched
+from . import actions, cards, local_model, open_call, versions, watched
 from . import view as views
 from .chat_log import ChatLog
 from .first_model import three_ways
@@ -123,7 +123,9 @@ def _after(scene: Scene) -> None:
     if scene.watched or watched.is_following():
         watched.pause_notice(turn)
         return
-    if turn and turn.pause:
+    if scene.view.editing is not None:
+        versions.edit_form(scene.view.editing)
+    elif turn and turn.pause:
         _pause_card(turn.pause)
     elif turn and turn.end and not session.workspace().can(turn.setup).repair_history:
         open_call.notice(turn)

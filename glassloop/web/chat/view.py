@@ -15,6 +15,8 @@ PAGE = 10  # turns
 class View:
     conversation: str  # empty in a new chat
     new_id: str = field(default_factory=new_id)  # for a new chat, once its first message is sent
+    version_id: str = field(default_factory=lambda: new_id())  # for the version that Edit or Regenerate makes
+    editing: int | None = None  # the turn whose message is being edited
     shown: int = PAGE
     turn: int | None = None  # None follows the newest
     step: str = ""

@@ -1,0 +1,83 @@
+"""Edit and Regenerate on a message, and the arrows between the versions that they make."""
+
+import streamlit as st
+
+from glassloop.log.turn import Turn
+from glassloop.replay.versions import edit_message, versions_of_turn
+from glassloop.web import session, text
+
+from . import actions
+from . import view as views
+from .scene import Scene
+
+
+class Controls:
+    """The HTML of the buttons. It is painted on another thread, so all that it needs is read when it is made."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._view, store = scene.view, scene.runner.store
+        found = store.find(scene.view.id)
+        self._family = store.versions(found) if found else []
+        self._offered = not scene.view.recording_since and (not found or found.origin == "chat")
+
+    def around(self, turn: Turn, blocks: dict[str, str]) -> dict[str, str]:
+        """The turn's blocks, with the buttons beside its message and at the end of its answer."""
+        question, end = str(turn.number), f"{turn.number}.end"
+        if buttons := self._on_question(turn):
+            blocks[question] = f'<div class="gl-asked"><span>{buttons}</span>{blocks[question]}</div>'
+        if buttons := self._on_answer(turn):
+            blocks[end] = f'<div class="gl-answered">{blocks[end]}{buttons}</div>'
+        return blocks
+
+    def _on_question(self, turn: Turn) -> str:
+        editable = self._offered and not (turn.running or turn.start.retry)
+        edit = text.button("Edit", "edit", turn.number, "gl-link gl-edit") if editable else ""
+        edit = edit.replace("<button ", '<button aria-label="Edit message" ', 1)
+        return edit + self._arrows(turn.number)
+
+    def _on_answer(self, turn: Turn) -> str:
+        if not (self._offered and turn.end and turn.end.outcome in ("answered", "stopped")):
+            return ""
+        # The new version's id is part of the button, so that a double click makes one version.
+        value = {"chat": self._view.id, "turn": turn.number, "new": self._view.version_id}
+        return text.button("Regenerate", "regenerate", value, "gl-link")
+
+    def _arrows(self, number: int) -> str:
+        versions = versions_of_turn(self._family, self._view.id, number) if len(self._family) > 1 else []
+        if len(versions) < 2:
+            return ""
+        place = versions.index(self._view.id)
+
+        def arrow(sign: str, name: str, to: int) -> str:
+            exists = 0 <= to < len(versions)
+            button = text.button(sign, "open", versions[to] if exists else "", "gl-link gl-arrow")
+            return button.replace("<button ", f'<button aria-label="{name}"{"" if exists else " disabled"} ', 1)
+
+        before, after = arrow("&lsaquo;", "Previous version", place - 1), arrow("&rsaquo;", "Next version", place + 1)
+        return f'<span class="gl-versions">{before}<small>{place + 1} / {len(versions)}</small>{after}</span>'
+
+
+def edit_form(number: int) -> None:
+    """In place of the message. The turns after it are hidden meanwhile, as the new version will not have them."""
+    view = views.current()
+    conversation, key = view.id, f"edit-message-{view.version_id}-{number}"
+
+    def send(new: str) -> None:
+        with actions.explained():
+            session.workspace().check(setup := session.setup())
+            question, controls = st.session_state.get(key, ""), session.controls()
+            session.open_conversation(
+                edit_message(session.runner(), conversation, turn, question, setup, controls, new)
+            )
+
+    for turn in session.runner().store.turns(conversation, number, number):
+        with st.form(f"form-{key}", border=False), st.container(gap="xsmall"):
+            st.text_area("Your message", turn.edited_question or turn.question, key=key, height="content")
+            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+                text.show(text.hint("This makes a new version of the chat. The old one is kept."))
+                st.form_submit_button("Send", type="primary", on_click=send, args=(view.version_id,))
+                st.form_submit_button("Cancel", on_click=_cancel)
+
+
+def _cancel() -> None:
+    views.current().editing = None
