@@ -1,5 +1,6 @@
 """Chat with a LangGraph agent and watch its graph run. What this module exports is public, and the rest is internal."""
 
+import importlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from .evaluation.results import Evaluation
     from .watching.in_process import Watching
 
-__all__ = ["Answer", "GlassloopError", "ask", "evaluate", "watch"]
+__all__ = ["Answer", "GlassloopError", "ask", "evaluate", "replay", "watch"]
 
 # In a clone, `agent` here is a link to the folder beside this one. Git on Windows makes it a plain file.
 if not Path(__file__).with_name("agent").is_dir():
@@ -93,6 +94,38 @@ def watch(*, project: str | None = None, owner: str | None = None) -> "Watching"
 
     with _as_public_error():
         return Watching(project, owner)
+
+
+# Python sets an attribute for a subpackage when it first imports it. That is done now, so that the function comes last.
+importlib.import_module(".replay", __name__)
+
+
+def replay(
+    *files: str | Path,
+    graph: str | Path | None = None,
+    graph_name: str | None = None,
+    context: Mapping[str, Any] | None = None,
+    python: str | Path | None = None,
+    tools: Sequence[str] = (),
+    mcp: str | Path | None = None,
+    ignore: str | Sequence[str] = (),
+    strict: bool = False,
+    allow_network: bool = False,
+    update: bool = False,
+) -> str:
+    """Runs exports against today's code, as `glassloop replay` does, and gives the report.
+
+    A difference raises `AssertionError` with the report, so that a test needs nothing but this call.
+    """
+    from . import api
+
+    __tracebackhide__ = True  # pytest then points at the test
+    with _as_public_error():
+        flags = api.flags_for(graph, context, tools, graph_name=graph_name, python=python, mcp=mcp)
+        passed, report = api.replay(files, flags, ignore, strict, allow_network, update)
+    if not passed:
+        raise AssertionError(report)
+    return report
 
 
 @contextmanager

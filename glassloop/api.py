@@ -1,9 +1,11 @@
-"""What the public functions share, and the turn that `glassloop.ask` runs."""
+"""What the public functions share, and what `glassloop.ask` and `glassloop.replay` do."""
 
 import argparse
+import sys
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from glassloop.config.errors import UsageError
 from glassloop.config.settings import load_settings
@@ -16,7 +18,11 @@ from glassloop.runtime.engine import RunControls
 from glassloop.store.conversations import checked_id, new_id
 from glassloop.workspace import Workspace
 
+if TYPE_CHECKING:
+    from glassloop.replay.files import ScratchWorkspace
+
 _workspaces: list[Workspace] = []
+_scratch: list[tuple[object, "ScratchWorkspace"]] = []  # for replays, each with what it was made for
 
 
 def ask(
@@ -46,6 +52,27 @@ def ask(
     }
 
 
+def replay(
+    files: Sequence[str | Path],
+    flags: argparse.Namespace,
+    ignore: str | Sequence[str],
+    strict: bool,
+    allow_network: bool,
+    update: bool,
+) -> tuple[bool, str]:
+    """Whether all files passed, and the report. Calls with the same settings load the graph once."""
+    from glassloop.replay.files import Files, ScratchWorkspace, options_for
+
+    if not files:
+        raise UsageError("There is nothing to replay. Give one file or more.")
+    settings, lines = load_settings(flags), list[str]()
+    if not (workspace := next((each for key, each in _scratch if key == (settings, update)), None)):
+        _scratch.append(((settings, update), workspace := ScratchWorkspace(settings, goes_live=update)))
+    options = options_for(workspace, [ignore] if isinstance(ignore, str) else ignore, strict, allow_network)
+    passed = Files(workspace, options, lines.append, partial(print, file=sys.stderr), update).check([*map(Path, files)])
+    return passed, "\n".join(lines)
+
+
 def workspace_for(
     agent: str | None,
     model: str | None,
@@ -55,13 +82,21 @@ def workspace_for(
     context: Mapping[str, Any] | None,
 ) -> Workspace:
     """Calls with the same settings share their tools, graphs and database."""
-    if not isinstance(graph, str | Path | None):
-        raise UsageError('A graph runs in a process of its own, so name its file, like graph="agent.py:graph".')
-    flags = argparse.Namespace(command="ask", agent=agent, model=model, graph=graph and str(graph))
-    flags.tools, flags.middleware = list(tools) or None, list(middleware) or None
-    flags.folder = Path.cwd()  # that relative paths start from
-    flags.context = context if isinstance(context, str | None) else to_json(context)
+    flags = flags_for(graph, context, tools, agent=agent, model=model)
+    flags.middleware = list(middleware) or None
     settings = load_settings(flags)
     if not any(workspace.settings == settings for workspace in _workspaces):
         _workspaces.append(Workspace(settings))
     return next(workspace for workspace in _workspaces if workspace.settings == settings)
+
+
+def flags_for(
+    graph: str | Path | None, context: Mapping[str, Any] | None, tools: Sequence[str], **more: str | Path | None
+) -> argparse.Namespace:
+    if not isinstance(graph, str | Path | None):
+        raise UsageError('A graph runs in a process of its own, so name its file, like graph="agent.py:graph".')
+    given = {name: value and str(value) for name, value in (more | {"graph": graph}).items()}
+    flags = argparse.Namespace(command="ask", tools=list(tools) or None, **given)
+    flags.folder = Path.cwd()  # that relative paths start from
+    flags.context = context if isinstance(context, str | None) else to_json(context)
+    return flags

@@ -1,4 +1,4 @@
-"""Ask one question of several implementations, and say whether they send the same requests."""
+"""Ask one question of several implementations, graphs or contexts, and say whether they do the same."""
 
 import argparse
 import dataclasses
@@ -12,6 +12,7 @@ from glassloop.config.agents import AGENTS, TAKES_MIDDLEWARE, check_agent
 from glassloop.config.errors import UsageError
 from glassloop.config.settings import listed, load_settings
 from glassloop.log import approval
+from glassloop.log.to_json import to_json
 from glassloop.log.turn import Turn
 from glassloop.runtime.engine import RunControls
 from glassloop.runtime.runner import Runner
@@ -23,7 +24,6 @@ from .narrator import CONTROL_CODES, Narrator, say
 
 if TYPE_CHECKING:
     from glassloop.replay.compare import Comparison
-    from glassloop.replay.verdict import Verdict
 
 PER_SIDE = {"agents": "--agent", "models": "--model", "prompts": "--system-prompt"}
 
@@ -35,6 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--agent", dest="agents", metavar="NAME", action="append", help=agents)
     add("--model", dest="models", metavar="SPEC", action="append")
     add("--system-prompt", dest="prompts", metavar="TEXT", action="append")
+    add("--graph-name", dest="graph_names", metavar="NAME", action="append", help="with --graph")
+    add("--context", dest="contexts", metavar="JSON", action="append", help="with --graph")
     parser.add_argument("--live", action="store_true", help="let a side whose request differs ask the model itself")
     parser.add_argument("--thread", metavar="ID", help="start from this conversation's history, and leave it as it is")
     parser.add_argument("--json", action="store_true", help="print the verdict as JSON")
@@ -46,12 +48,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(flags: argparse.Namespace) -> int:
     from glassloop.replay.alignment import shape_notes
     from glassloop.replay.compare import Comparison, approval_first
+    from glassloop.replay.report import as_text
     from glassloop.replay.verdict import verdict_on
 
     # Settings check one agent, and the middleware here is for whichever sides take it.
     shared = {"agent": TAKES_MIDDLEWARE} if listed(flags, "middleware") else {}
     workspace = Workspace(settings := load_settings(argparse.Namespace(**vars(flags) | shared)))
-    setups = approval_first(_setups(flags, workspace.default_setup()))
+    base = workspace.default_setup()
+    setups = _graph_setups(flags, base) if base.graph else approval_first(_setups(flags, base))
     runner, controls = workspace.runner(), RunControls(settings.server)
     for setup in setups:
         workspace.check(setup)
@@ -60,37 +64,39 @@ def run(flags: argparse.Namespace) -> int:
     try:
         comparison.start(message, setups, controls, _history(runner, flags.thread), flags.live)
         if not _finish(comparison, flags, setups, controls):
-            say("A call waits for approval. Run the comparison again with --approve or --reject.")
+            say("A side waits for you. Give --approve or --reject for a call, or answer on the Compare page.")
             return WAITING
         sides = comparison.sides()
     finally:
         comparison.clear()
     verdict, notes = verdict_on(sides), shape_notes(sides)
     if flags.json:
-        told = [{"title": s.title, "requests": len(s.recording.exchanges), "answer": s.turn.answer} for s in sides]
+        told = [{"title": s.title, "requests": len(s.recording.exchanges), "answer": answer_of(s.turn)} for s in sides]
         print(json.dumps({**dataclasses.asdict(verdict), "sides": told, "notes": notes}))
     else:
         for note in notes:
             say(note)
-        for side in sides if len({side.turn.answer for side in sides if side.turn.answered}) > 1 else sides[:1]:
-            say(f"{side.title} answers: {side.turn.answer}" if side.turn.answered else f"{side.title} has no answer.")
-        show(verdict)
+        for side in sides if len({answer_of(side.turn) for side in sides if side.turn.answered}) > 1 else sides[:1]:
+            say(
+                f"{side.title} answers: {answer_of(side.turn)}"
+                if side.turn.answered
+                else f"{side.title} has no answer."
+            )
+        show(as_text(verdict))
     return 0 if verdict.kind == "same" else 1
 
 
-def show(verdict: "Verdict", prefix: str = "") -> None:
-    lines = [prefix + verdict.text]
-    if found := verdict.difference:
-        width = max(map(len, verdict.titles))
-        for title, (left, right), text in zip(
-            verdict.titles, (("[-", "-]"), ("{+", "+}")), (found.first, found.second), strict=True
-        ):
-            marked = f"{found.before}{left}{text}{right}{found.after}".replace("\n", "\\n")
-            lines.append(f"  {title:<{width}}  {marked}")
-    print(CONTROL_CODES.sub("", "\n".join(lines)), flush=True)
+def answer_of(turn: Turn) -> str:
+    return turn.answer if not turn.end or turn.end.output is None else to_json(turn.end.output)
+
+
+def show(text: str) -> None:
+    print(CONTROL_CODES.sub("", text), flush=True)
 
 
 def _setups(flags: argparse.Namespace, base: AgentSetup) -> list[AgentSetup]:
+    if flags.graph_names or flags.contexts:
+        raise UsageError("--graph-name and --context do nothing alone. Add --graph.")
     given = {name: getattr(flags, name) or [] for name in PER_SIDE}
     size = max(2, *map(len, given.values()))
     if all(len(values) < 2 for values in given.values()):
@@ -98,9 +104,7 @@ def _setups(flags: argparse.Namespace, base: AgentSetup) -> list[AgentSetup]:
             raise UsageError("A comparison needs two sides. Give --agent, --model or --system-prompt twice.")
         given["agents"] = ["scratch", TAKES_MIDDLEWARE]
     for name, default in (("agents", base.agent), ("models", base.model), ("prompts", base.system_prompt)):
-        if 1 < len(given[name]) < size:
-            raise UsageError(f"There are {size} sides. Give {PER_SIDE[name]} once, or {size} times.")
-        given[name] = given[name] if len(given[name]) == size else (given[name] or [default]) * size
+        given[name] = _for_each_side(given[name] or [default], size, PER_SIDE[name])
     setups = []
     for spec, model, prompt in zip(*given.values(), strict=True):
         agent, *own = spec.split("+")
@@ -111,6 +115,22 @@ def _setups(flags: argparse.Namespace, base: AgentSetup) -> list[AgentSetup]:
     if base.middleware and not any(setup.middleware for setup in setups):
         raise UsageError(f"Middleware applies only to {TAKES_MIDDLEWARE}. Add --agent {TAKES_MIDDLEWARE}.")
     return setups
+
+
+def _graph_setups(flags: argparse.Namespace, base: AgentSetup) -> list[AgentSetup]:
+    if unused := next((flag for name, flag in PER_SIDE.items() if getattr(flags, name)), None):
+        raise UsageError(f"{unused} does not apply to a graph of your own. Give --graph-name or --context twice.")
+    graphs, contexts = flags.graph_names or [base.graph], flags.contexts or [base.context]
+    if (size := max(len(graphs), len(contexts))) < 2:
+        raise UsageError("A comparison needs two sides. Give --graph-name or --context twice.")
+    sides = zip(_for_each_side(graphs, size, "--graph-name"), _for_each_side(contexts, size, "--context"), strict=True)
+    return [base.model_copy(update={"graph": graph, "context": context}) for graph, context in sides]
+
+
+def _for_each_side(given: list[str], size: int, flag: str) -> list[str]:
+    if 1 < len(given) < size:
+        raise UsageError(f"There are {size} sides. Give {flag} once, or {size} times.")
+    return given if len(given) == size else given * size
 
 
 def _history(runner: Runner, thread: str | None) -> list[Turn]:
@@ -136,5 +156,10 @@ def _finish(
             return False
         pause, decision = turns[number].pause, approval.approve() if flags.approve else approval.reject(flags.reject)
         assert pause
-        answers = {i.id: {"decisions": [decision] * len(approval.requests_in(i))} for i in pause.interrupts}
+        asked = [(interrupt, len(approval.requests_in(interrupt))) for interrupt in pause.interrupts]
+        answers = {
+            interrupt.id: approval.answer_to(interrupt, [decision] * calls) for interrupt, calls in asked if calls
+        }
+        if not answers:  # a question, which no flag answers
+            return False
         comparison.answer(number, answers, setups[number].model, controls)

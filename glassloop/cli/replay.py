@@ -1,35 +1,35 @@
-"""Run an export against today's code, offline, and stop at the first request that differs."""
+"""Run exports against today's code, offline, and report the first difference in each."""
 
 import argparse
-from dataclasses import replace
+from contextlib import closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from glassloop.config.errors import UsageError
 from glassloop.config.settings import load_settings
-from glassloop.workspace import Workspace
+from glassloop.log import approval
 
 from .compare import show
 
-CHANGEABLE = ("agent", "system_prompt", "middleware", "needs_approval", "summarize_at")
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", type=Path, help="a conversation, exported as JSON")
-    parser.epilog = "Each turn runs as it was set up, except for the flags that you give. The model is never called."
+    parser.add_argument("files", metavar="FILE", type=Path, nargs="+", help="a conversation, exported as JSON")
+    add = parser.add_argument
+    add("--ignore", metavar="REGEX", action="append", default=[], help="text, or a field's name, that may differ")
+    add("--strict", action="store_true", help="do not even ignore timestamps, today's date and generated ids")
+    add("--allow-network", action="store_true", help="let the code of a node make connections of its own")
+    add("--update", action="store_true", help="record again from the first difference on, live, and rewrite the file")
+    decide = parser.add_mutually_exclusive_group().add_argument
+    decide("--approve", action="store_true", help="with --update, run each new call that waits for approval")
+    decide("--reject", metavar="REASON", nargs="?", const="", help="or refuse them")
+    parser.epilog = "Each turn runs as it was set up, except for the flags that you give. Only --update calls a model."
 
 
 def run(flags: argparse.Namespace) -> int:
-    from glassloop.replay.export import read_file
-    from glassloop.replay.offline import replay
+    from glassloop.replay.files import Files, ScratchWorkspace, options_for
 
-    settings = load_settings(flags)
-    turns = read_file(flags.file, settings.limits).turns
-    # Only flags count, so that a replay means the same whatever is in the environment.
-    changes = {name: getattr(settings.setup, name) for name in CHANGEABLE if getattr(flags, name) is not None}
-    with TemporaryDirectory(prefix="glassloop-replay-", ignore_cleanup_errors=True) as folder:
-        workspace = Workspace(replace(settings, home=Path(folder), database_url=""))
-        for number, verdict in enumerate(replay(turns, workspace, changes), 1):
-            show(verdict, f"Turn {number}: ")
-            if verdict.kind == "different":
-                return 1
-    return 0
+    decision = approval.approve() if flags.approve else None if flags.reject is None else approval.reject(flags.reject)
+    if decision and not flags.update:
+        raise UsageError("A replay makes the recorded decisions. --approve and --reject apply only with --update.")
+    with closing(ScratchWorkspace(load_settings(flags), goes_live=flags.update)) as workspace:
+        options = options_for(workspace, flags.ignore, flags.strict, flags.allow_network)
+        return 0 if Files(workspace, options, show, show, flags.update, decision).check(flags.files) else 1

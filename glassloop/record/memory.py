@@ -48,7 +48,7 @@ def _sync(name: str, original: Function) -> Function:
             return original(store, *args, **kwargs)
         access = Access(span, name, inspect.signature(original).bind(store, *args, **kwargs))
         with _inside():
-            return access.finish(original(*access.call.args, **access.call.kwargs))
+            return access.finish(access.replayed() if access.recorded else original(*access.args, **access.kwargs))
 
     return method
 
@@ -59,7 +59,8 @@ def _async(name: str, original: Function) -> Function:
             return await original(store, *args, **kwargs)
         access = Access(span, name, inspect.signature(original).bind(store, *args, **kwargs))
         with _inside():
-            return access.finish(await original(*access.call.args, **access.call.kwargs))
+            found = access.replayed() if access.recorded else await original(*access.args, **access.kwargs)
+            return access.finish(found)
 
     return method
 
@@ -78,13 +79,20 @@ class Access:
     """One call to a store. `batch` has many operations, and every other method has one."""
 
     def __init__(self, span: Span, method: str, call: inspect.BoundArguments) -> None:
-        self.span, self.method, self.call = span, method, call
+        self.span, self.method = span, method
         if method == "batch":
             name = list(call.arguments)[1]
             operations = call.arguments[name] = list(call.arguments[name])  # it may be a generator
             self._uses = [self._use(type(each).__name__, each._asdict()) for each in operations]
         else:
             self._uses = [self._use(method, call.arguments)]
+        self.args, self.kwargs = call.args, call.kwargs
+        answers = [span.run.tape.memories_for(use) for use in self._uses] if span.run.tape else []
+        self.recorded = [found for found in answers if found is not None]  # a tape answers all, or none
+
+    def replayed(self) -> Any:
+        results = [_revived(use.action, found) for use, found in zip(self._uses, self.recorded, strict=True)]
+        return results if self.method == "batch" else results[0]
 
     def finish(self, returned: Any) -> Any:
         if self.method == "batch":
@@ -104,13 +112,10 @@ class Access:
         )
 
     def _record(self, use: e.MemoryUsed, result: Any) -> Any:
-        run = self.span.run
         if use.action in ("get", "search", "list"):
-            if run.tape and (recorded := run.tape.memories_for(use)) is not None:
-                result = _revived(use.action, recorded)
             found = result if isinstance(result, list) else [] if result is None else [result]
             use = use.model_copy(update={"found": jsonable([f.dict() if isinstance(f, Item) else f for f in found])})
-        run.emit(use)
+        self.span.run.emit(use)
         return result
 
 

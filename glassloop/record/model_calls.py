@@ -62,7 +62,7 @@ class ModelCall:
             return None
         self.reported, recorded = True, None
         try:
-            recorded = self.run.tape.reply_to(body, self.hidden, url) if self.run.tape else None
+            recorded = self.run.tape.reply_to(body, self.hidden, url, self.span.step) if self.run.tape else None
         finally:  # a request that a strict tape refuses is the very one to look at
             self.run.emit(e.RequestSent(call=self.id, delta=pieces_of(body), url=url, replayed=bool(recorded)))
         if isinstance(recorded, Reply):
@@ -83,6 +83,17 @@ class ModelCall:
         finally:
             if self.exchange:
                 self.exchange.close()
+
+    def recorded_message(self) -> Message | None:
+        """The tape's reply, for a model that sends no request that we can hear."""
+        tape = self.run.tape
+        if not (tape and self.rebuild) or tape.has_http_requests:
+            return None
+        if not isinstance(recorded := tape.reply_to(body := self.rebuild(), self.hidden, "", self.span.step), Reply):
+            return None
+        self.reported = True
+        self.run.emit(e.RequestSent(call=self.id, delta=pieces_of(body), replayed=True))
+        return recorded.original
 
     def report_unheard_request(self) -> None:
         if not self.reported and self.rebuild:

@@ -17,8 +17,10 @@ from langgraph.pregel._utils import find_subgraph_pregel
 from langgraph.pregel._write import ChannelWrite, ChannelWriteEntry
 
 __all__ = [
+    "AGENERATE",
     "CONFIG_KEY_RUNTIME",
     "ERROR",
+    "GENERATE",
     "INTERRUPT",
     "PUSH",
     "BranchSpec",
@@ -28,6 +30,7 @@ __all__ = [
     "RunnableCallable",
     "RunnableSeq",
     "TaskFunction",
+    "check_arguments",
     "find_subgraph_pregel",
     "forget_answers",
     "read_channels",
@@ -38,6 +41,14 @@ __all__ = [
     "server_runtimes",
     "without_injected_args",
 ]
+
+
+GENERATE, AGENERATE = "_generate_with_cache", "_agenerate_with_cache"  # of a chat model; every `invoke` calls one
+
+
+def check_arguments(tool: Any, given: Any, call: str) -> None:
+    """Raises as the tool would if they do not fit its schema, and does not run it."""
+    tool._parse_input(dict(given) if isinstance(given, dict) else given, call)
 
 
 def without_injected_args(tool: Any, args: dict[str, Any]) -> Any:

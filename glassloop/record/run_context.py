@@ -10,7 +10,7 @@ import tenacity
 
 from glassloop.config.limits import Limits
 from glassloop.config.transient_errors import LONGEST_WAIT, Transient
-from glassloop.log.events import Event, MemoryUsed, Retrying
+from glassloop.log.events import Event, Interrupt, MemoryUsed, Raised, Retrying
 from glassloop.log.parts import Reply
 from glassloop.log.to_json import Message
 
@@ -38,32 +38,32 @@ class HttpReply:
 
 @dataclass(frozen=True)
 class ToolResult:
-    """As in `ToolFinished`. With an `error`, the tool raises that instead."""
+    """As in `ToolFinished`, unless the tool raised an `error`, or paused to ask."""
 
     message: Message
     returned: Any = None
-    error: Exception | None = None
+    error: Raised | None = None
+    asks: Interrupt | None = None
+    answers_used: int = 0  # to its earlier interrupts
 
 
 class Tape(Protocol):
-    """Recorded replies, results and memories, to use in place of the real ones. None means: do it for real.
-
-    It is asked in the context of the call, so `current_span().node` says which node is asking.
-    """
+    """Recorded replies, results and memories, to use in place of the real ones. None means: do it for real."""
 
     strict: bool  # it ends the turn rather than let anything be done for real
+    offline: bool  # and so does any connection that a user's graph tries
 
     @property
     def has_http_requests(self) -> bool:
         """False if its requests were rebuilt from messages, because their provider could not be heard."""
 
-    def reply_to(self, body: str, hidden: bool, url: str) -> HttpReply | Reply | None:
-        """Any client can take an `HttpReply`. Only our own model boundary can take a `Reply`."""
+    def reply_to(self, body: str, hidden: bool, url: str, step: str) -> HttpReply | Reply | None:
+        """Any client can take an `HttpReply`. A `Reply` is for our model boundary, or for a rebuilt request."""
 
-    def result_of(self, call_id: str, name: str, args: Any) -> ToolResult | None: ...
+    def result_of(self, call_id: str, name: str, args: Any, step: str) -> ToolResult | None: ...
 
     def memories_for(self, use: MemoryUsed) -> list[Any] | None:
-        """What a read of the store found, as in `MemoryUsed.found`."""
+        """What a read found, as in `MemoryUsed.found`. Unless this is None, the store is neither read nor written."""
 
 
 @dataclass

@@ -1,19 +1,20 @@
 """A tool call, whoever makes it: `ToolNode`, a node written by hand, or our own tool boundary."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 from uuid import uuid4
 
 from langchain_core.messages import BaseMessage, ToolMessage, messages_from_dict
 from langchain_core.tools import BaseTool
-from langgraph.errors import GraphBubbleUp
-from langgraph.types import Command, Send
+from langgraph.errors import GraphBubbleUp, GraphInterrupt
+from langgraph.types import Command, Send, interrupt
 
 from glassloop.config.errors import summary
 from glassloop.log import events as e
 from glassloop.log.to_json import jsonable, to_json, valid_text
 
+from . import exceptions
 from . import private_api as private
 from .patching import Function, wrap
 from .run_context import ToolResult, call_id
@@ -26,8 +27,9 @@ class ToolSpan(Span):
     def __init__(self, parent: Span, call: str, name: str, args: Any) -> None:
         super().__init__(parent.recorder, parent)
         self.tool, self.name = call, name
-        self.run.emit(e.ToolStarted(call=call, step=self.step, tool=parent.tool, name=name, args=jsonable(args)))
-        self.recorded: ToolResult | None = self.run.tape.result_of(call, name, args) if self.run.tape else None
+        args, tape = jsonable(args), self.run.tape
+        self.run.emit(e.ToolStarted(call=call, step=self.step, tool=parent.tool, name=name, args=args))
+        self.recorded: ToolResult | None = tape.result_of(call, name, args, self.step) if tape else None
 
     def finish(self, output: Any, cut_from: int = 0) -> Any:
         message = jsonable(self._message_in(output))
@@ -38,11 +40,17 @@ class ToolSpan(Span):
         self.run.emit(e.ToolFinished(message=message, returned=returned, **known))  # type: ignore[arg-type]
         return output
 
-    def replay(self) -> Any:
-        """What the tool gave in the recording, as an answer to this call."""
+    def replay(self, tool: BaseTool, given: Any) -> Any:
+        """What the tool did in the recording, as an answer to this call."""
         assert self.recorded
+        while self.recorded.asks:  # this returns the answers that were given so far, and then pauses
+            interrupt(self.recorded.asks.value)
+        for _ in range(self.recorded.answers_used):  # or a later `interrupt` in the node would get them
+            with suppress(GraphInterrupt):
+                interrupt(None)
         if self.recorded.error:
-            raise self.recorded.error
+            private.check_arguments(tool, given, self.tool)  # pydantic's own error cannot be imitated
+            raise exceptions.like(self.recorded.error)
         message, returned = self.recorded.message, self.recorded.returned
         if returned == SAME_AS_MESSAGE:
             return message["content"]
@@ -72,7 +80,8 @@ def tool_call(
             yield span
         except Exception as error:
             if not isinstance(error, (GraphBubbleUp, retried or GraphBubbleUp)):
-                span.run.record(e.ToolCrashed(call=call, step=span.step, error=valid_text(summary(error))))
+                text, raised = valid_text(summary(error)), exceptions.described(error)
+                span.run.record(e.ToolCrashed(call=call, step=span.step, error=text, raised=raised))
             raise
 
 
@@ -86,7 +95,9 @@ def _run(original: Function) -> Function:
         if not (call := _new_call(tool, tool_input, options.get("tool_call_id"))):
             return original(tool, tool_input, *args, **options)
         with tool_call(*call) as span:
-            return span.finish(span.replay() if span.recorded else original(tool, tool_input, *args, **options))
+            return span.finish(
+                span.replay(tool, tool_input) if span.recorded else original(tool, tool_input, *args, **options)
+            )
 
     return run
 
@@ -96,7 +107,9 @@ def _arun(original: Function) -> Function:
         if not (call := _new_call(tool, tool_input, options.get("tool_call_id"))):
             return await original(tool, tool_input, *args, **options)
         with tool_call(*call) as span:
-            return span.finish(span.replay() if span.recorded else await original(tool, tool_input, *args, **options))
+            return span.finish(
+                span.replay(tool, tool_input) if span.recorded else await original(tool, tool_input, *args, **options)
+            )
 
     return arun
 

@@ -28,9 +28,12 @@ def aligned(turns: Sequence[Turn]) -> list[Row]:
 
 
 def shape_notes(sides: Sequence[Side]) -> list[str]:
-    """One sentence for each trait on which the sides disagree. Names from the graphs are in backticks."""
+    """One sentence for each trait on which the sides disagree. Names from the graphs are in backticks.
+
+    The traits are those of a ReAct loop, which a user's graph need not be.
+    """
     notes = []
-    for subject, trait in TRAITS.items():
+    for subject, trait in () if any(side.turn.setup.graph for side in sides) else TRAITS.items():
         having: dict[str, list[str]] = {}
         for side in sides:
             if value := trait(side.turn):

@@ -18,9 +18,9 @@ from glassloop.runtime.run import POLL
 from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import UNLISTED, Conversation, Store
 
+from .graph_tape import tape_for
 from .player import Player
 from .recording import Recording, recording_of
-from .tape import Tape
 from .verdict import Side
 
 FRAME = 0.03  # seconds between looks at running sides
@@ -54,9 +54,11 @@ class Comparison:
         if len(setups) < 2:
             raise UsageError("A comparison needs two sides or more. Add another.")
         for setup in setups:
-            if setup.graph:
-                raise UsageError("A graph of your own cannot run on a recording. Compare a fork with its original.")
-            self.runner.engine_for(setup).describe(setup)
+            if not (engine := self.runner.engine_for(setup)).can.replay:
+                raise UsageError(
+                    "A graph on an Agent Server cannot be given recorded replies. Give --graph its source."
+                )
+            engine.describe(setup)
         for number, setup in enumerate(setups):
             if (live or not number or setup.model != setups[0].model) and not may_run_live(setup, setups):
                 raise UsageError(cannot_ask(setup))
@@ -99,7 +101,7 @@ class Comparison:
         return next((number for number, turn in enumerate(turns) if turn.pause and not self._played(number)), None)
 
     def answer(self, number: int, answers: dict[str, Any], model: str, controls: RunControls) -> None:
-        tape = Tape(self._recordings(), strict=False) if number else None
+        tape = tape_for(self._recordings(), strict=False) if number else None
         self.runner.resume(self._conversation(number), answers, model, replace(controls, tape=tape, pace=Pace()))
 
     def stop(self) -> None:
@@ -126,7 +128,7 @@ class Comparison:
         self, number: int, setup: AgentSetup, controls: RunControls, history: Sequence[Turn], strict: bool
     ) -> None:
         self._create(number, history)
-        player = Player(self.runner, self._conversation(number), Tape(self._recordings(), strict), setup, controls)
+        player = Player(self.runner, self._conversation(number), tape_for(self._recordings(), strict), setup, controls)
         thread = threading.Thread(target=player.play, name="compare", daemon=True)
         _players[self.store.key(player.conversation)] = thread
         thread.start()
@@ -193,7 +195,7 @@ def fork_and_original(store: Store, fork: str) -> list[Side]:
 
 
 def titles_of(setups: Sequence[AgentSetup]) -> list[str]:
-    """Each names its implementation, and whatever else sets it apart."""
+    """Each names its implementation or graph, and whatever else sets it apart."""
     titles: list[str] = []
     for setup in setups:
         title = " + ".join([title_of(setup), *setup.middleware])
@@ -201,5 +203,7 @@ def titles_of(setups: Sequence[AgentSetup]) -> list[str]:
             title += f", {setup.model}"
         if setup.system_prompt != setups[0].system_prompt:
             title += ", another prompt"
+        if setup.graph == setups[0].graph and setup.context != setups[0].context:
+            title += ", another context"
         titles.append(f"{title} ({len(titles) + 1})" if title in titles else title)
     return titles

@@ -1,7 +1,9 @@
-"""Where two requests first differ, in words that a person can find again."""
+"""Where two requests or two values first differ, in words that a person can find again."""
 
 import json
 import os.path
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +12,12 @@ from glassloop.log.to_json import to_json
 CONTEXT = 60  # characters shown on each side of a difference
 LONGEST = 400  # characters shown of the difference itself
 NOTHING = object()
+ROLES = {
+    "user": "the user's message",
+    "assistant": "the model's reply",
+    "model": "the model's reply",
+    "tool": "a tool's result",
+}
 
 Path = tuple[str | int, ...]
 
@@ -25,16 +33,36 @@ class Difference:
 
 def difference_of(first: str, second: str) -> Difference:
     """Of two request bodies that are not the same."""
-    try:
-        bodies = json.loads(first), json.loads(second)
-        found = _first_unequal(*bodies, path=())
-    except (ValueError, RecursionError):
-        found = None
-    if not found:
-        return _in_text("the way that the JSON is written", first, second)
-    path, *values = found
+    with suppress(ValueError, RecursionError):
+        if (bodies := (json.loads(first), json.loads(second)))[0] != bodies[1]:
+            return difference_in(*bodies, name=part_of_request)
+    return _in_text("the way that the JSON is written", first, second)
+
+
+def exact_path(path: Path, value: Any = None) -> str:
+    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path).removeprefix(".")
+
+
+def difference_in(first: Any, second: Any, name: Callable[[Path, Any], str] = exact_path) -> Difference:
+    """Of two JSON values that are not equal. `name` is given the path, and a value that has it."""
+    path, *values = _first_unequal(first, second, path=()) or ((), first, second)
     texts = [_as_text(value, quoted=type(values[0]) is not type(values[1])) for value in values]
-    return _in_text(_name(path, bodies[values[0] is NOTHING]), *texts)
+    return _in_text(name(path, second if values[0] is NOTHING else first), *texts)
+
+
+def part_of_request(path: Path, body: Any) -> str:
+    match path:
+        case ("model",):
+            return "the model's name"
+        case ("system" | "instructions" | "systemInstruction" | "system_instruction", *_):
+            return "the system prompt"
+        case ("tools", *_):
+            return f"the list of tools, at {exact_path(path)}"
+        case ("messages" | "input" | "contents" as field, int(place), *_) if isinstance(body[field][place], dict):
+            if (role := str(body[field][place].get("role"))) in ("system", "developer"):
+                return "the system prompt"
+            return f"{ROLES.get(role, 'a message')}, at {exact_path(path)}"
+    return exact_path(path) or "the whole body"
 
 
 def _first_unequal(first: Any, second: Any, path: Path) -> tuple[Path, Any, Any] | None:
@@ -46,23 +74,6 @@ def _first_unequal(first: Any, second: Any, path: Path) -> tuple[Path, Any, Any]
         if found := _first_unequal(first.get(key, NOTHING), second.get(key, NOTHING), (*path, key)):
             return found
     return None
-
-
-def _name(path: Path, body: Any) -> str:
-    exact = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path).removeprefix(".")
-    match path:
-        case ("model",):
-            return "the model's name"
-        case ("system", *_):
-            return "the system prompt"
-        case ("tools", *_):
-            return f"the list of tools, at {exact}"
-        case ("messages", int(place), *_) if isinstance(message := body["messages"][place], dict):
-            kinds = {"user": "the user's message", "assistant": "the model's reply", "tool": "a tool's result"}
-            if (role := str(message.get("role"))) in ("system", "developer"):
-                return "the system prompt"
-            return f"{kinds.get(role, 'a message')}, at {exact}"
-    return exact or "the whole body"
 
 
 def _as_text(value: Any, quoted: bool) -> str:

@@ -135,8 +135,10 @@ def _unpacker(document: dict[str, Any], limits: Limits) -> Callable[[str], str]:
 def _events(given: Any, unpack: Callable[[str], str]) -> list[e.Event]:
     if not isinstance(given, list):
         raise InvalidTurn("it is not a list of events")
-    events = []
+    events: list[e.Event] = []
     for number, fields in enumerate(given, 1):
+        if events and isinstance(fields, dict):  # a recording for a test has few times
+            fields.setdefault("at", events[-1].at)
         try:
             events.append(_without_server(e.parse_event(hide_keys(unpack(json.dumps(fields, allow_nan=False))))))
         except ValidationError as error:

@@ -1,7 +1,8 @@
 """A fork is a new conversation: the earlier turns are copied, and one turn goes on differently from a chosen step.
 
 Only the way to that step depends on the engine. A built-in graph keeps no checkpoints, so it runs up to the step on
-the turn's recording, which also lets it change implementation. A user's graph goes on from a copy of its checkpoint.
+the turn's recording, which also lets it change implementation. A user's graph goes on from a copy of its checkpoint,
+which is first made again from the recording if the conversation was imported or watched.
 """
 
 import threading
@@ -20,10 +21,12 @@ from glassloop.runtime.engine import RunControls
 from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import Conversation, new_id
 from glassloop.store.titles import title_for
-from glassloop.user_graphs.engine import Moment, UserGraphEngine
+from glassloop.user_graphs.engine import Moment, NoCheckpoint, UserGraphEngine
 
+from .graph_player import counterpart
 from .guard import guard_for_fork
 from .player import Player
+from .rebuild import rebuilt_up_to
 from .recording import Result, progress_of, recording_of
 from .tape import LooseTape
 
@@ -60,13 +63,16 @@ def fork(
         return new
     if turn.running:
         raise UsageError("This turn is still running. Wait for it or stop it, then fork.")
-    runner.engine_for(changes.setup).describe(changes.setup)
+    engine = runner.engine_for(changes.setup)
+    if isinstance(engine, UserGraphEngine) and changes.setup.context == turn.setup.context:
+        changes = replace(changes, setup=engine.fitted(changes.setup))
+    engine.describe(changes.setup)
     changes = replace(changes, results=_changed_results(turn, changes.results))
     step = step if changes.question in (None, turn.question) else None
     if not step and (changes.results or changes.update):
         raise UsageError(AFRESH)
     if step:
-        runner.engine_for(changes.setup).check_update(changes.setup, step.node, changes.update)
+        engine.check_update(changes.setup, step.node, changes.update)
     if changes.run_again and step and changes.results.keys() & {call.id for call in _calls_at(turn, step)}:
         raise UsageError("A tool that runs again gives a result of its own. Either edit the result, or run it again.")
 
@@ -75,7 +81,10 @@ def fork(
         if not step:
             making.start_afresh()
         elif making.checkpoints:
-            making.go_on_from_checkpoint(step)
+            try:
+                making.go_on_from_checkpoint(step, turn)
+            except NoCheckpoint:
+                making.go_on_from_rebuilt_thread(step)
         else:
             making.replay_up_to(step)
     except BaseException:
@@ -116,6 +125,7 @@ class _Fork:
     attempts: Sequence[Turn]  # the forked turn, after any turns of which it is a retry
     changes: Changes
     controls: RunControls
+    rebuilt: str = ""  # the conversation to copy from, if not the original
 
     @property
     def turn(self) -> Turn:
@@ -149,9 +159,9 @@ class _Fork:
         if recording.decisions or recording.results or player.stepping:
             player.caught_up.wait(CATCH_UP)
 
-    def go_on_from_checkpoint(self, step: Step) -> None:
+    def go_on_from_checkpoint(self, step: Step, turn: Turn) -> None:
         """The new conversation is made as one that is paused at the step, so going on is like answering any pause."""
-        turn, changes = self.turn, self.changes
+        changes = self.changes
         start = turn.start.model_copy(update={"setup": changes.setup, "guard": self._guard()})
         kept = Turn(turn.number, [start, *turn.events[1 : _start_of(turn, step)]])
         if not all(call in kept.tool_calls and kept.tool_calls[call].message for call in changes.results):
@@ -169,13 +179,20 @@ class _Fork:
         answer = {"results": dict(changes.results), "update": dict(changes.update)}
         self.runner.resume(self.new, {FORK: answer}, changes.setup.model, self.controls)
 
+    def go_on_from_rebuilt_thread(self, step: Step) -> None:
+        with rebuilt_up_to(self.runner, self.original, self.turn, step, self.changes.setup.graph) as (copy, turn, held):
+            calls = list(self.turn.tool_calls), list(turn.tool_calls)
+            results = {counterpart(call, *calls): text for call, text in self.changes.results.items()}
+            making = replace(self, rebuilt=copy, changes=replace(self.changes, results=results))
+            making.go_on_from_checkpoint(held, turn)
+
     def copy(self, until: Moment, last_turn: Sequence[e.Event] = ()) -> None:
-        store, number = self.runner.store, until.turn.number
+        store, number, source = self.runner.store, until.turn.number, self.rebuilt or self.original
         if not (original := store.find(self.original)):
             raise UsageError("This conversation has been deleted, so it cannot be forked.")
         if self.checkpoints:
-            self.checkpoints.copy_thread(store.key(self.original), store.key(self.new), until)
-        turns = [turn.events for turn in store.turns(self.original, last=number - 1)]
+            self.checkpoints.copy_thread(store.key(source), store.key(self.new), until)
+        turns = [turn.events for turn in store.turns(source, last=number - 1)]
         new = Conversation(
             self.new, TITLE + original.title.removeprefix(TITLE), parent=self.original, parent_turn=number
         )

@@ -1,136 +1,158 @@
-"""Runs an export against today's code. Every reply and result comes from the file, so nothing is sent or run."""
+"""Runs a conversation against today's code, on its recording. No request is sent, and no tool is run."""
 
-import json
+import re
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.agents import TAKES_MIDDLEWARE
 from glassloop.config.errors import UsageError
 from glassloop.config.limits import Limits
-from glassloop.log.delta import patch
-from glassloop.log.events import RequestSent, StateChanged
+from glassloop.log.events import Guard
 from glassloop.log.turn import Turn
-from glassloop.models.boundary import Boundary
-from glassloop.models.stand_in import stand_in
-from glassloop.models.workarounds import NOTE
-from glassloop.runtime.builtin import BuiltInEngine
 from glassloop.runtime.engine import RunControls
 from glassloop.runtime.runner import Runner
-from glassloop.store.conversations import Conversation, Store, new_id
+from glassloop.store.conversations import UNLISTED, Conversation, new_id
 from glassloop.workspace import Workspace
 
 from .compare import side_of
-from .player import Player
-from .recording import Exchange, Recording, recording_of
-from .tape import RAN_OUT, Tape
-from .verdict import Side, Verdict, against
+from .graph_player import GraphPlayer
+from .graph_tape import GraphTape, tape_for
+from .matching import JsonMatcher, Matcher, lenient_matcher
+from .memories import Memories
+from .recording import Recording, recordings_of
+from .tape import Tape
+from .verdict import RECORDING, TODAY, Side, Verdict, against
 
 # The recording has already been held to the limits of its day.
-UNLIMITED = Limits(max_model_calls=sys.maxsize, max_message_chars=sys.maxsize, max_result_chars=sys.maxsize)
+UNLIMITED = dict.fromkeys(("max_model_calls", "max_message_chars", "max_result_chars"), sys.maxsize)
 STAND_IN = "openai:stand-in"
+NO_REPLIES = "This conversation was recorded before Glassloop kept the replies that a graph of your own gets."
 
 
-def replay(turns: list[Turn], workspace: Workspace, changes: Mapping[str, Any]) -> Iterator[Verdict]:
-    """A verdict on each turn, in order. `changes` replace parts of each recorded setup. Give a scratch workspace."""
-    if any(turn.setup.graph for turn in turns):
-        raise UsageError("This conversation ran a graph of your own, which cannot run on a recording. Import it.")
-    store, conversation = Store(workspace.database), new_id()
-    origins: dict[str, str] = {}
-    for recording in _recordings(turns):
-        turn = recording.turn
-        if cached := any(step.cached for step in turn.steps.values()):
-            yield Verdict("undecided", "Skipped, since a node's cache answered, and the file does not hold that.")
-        else:
-            yield _replay_turn(_runner(workspace, recording, origins), conversation, recording, changes)
-        if cached or not turn.answered:  # where it was cut short was chance, so go on from the recorded history
-            store.delete(conversation)
-            conversation = new_id()
-            store.create(Conversation(conversation, ""), [each.events for each in turns[: turn.number + 1]])
+@dataclass(frozen=True)
+class Options:
+    changes: Mapping[str, Any] = field(default_factory=dict)  # to each turn's recorded setup
+    ignore: Sequence[re.Pattern[str]] = ()
+    strict: bool = False  # ignore nothing, not even the clock
+    allow_network: bool = False
+    since: float = field(default_factory=time.time)  # today's code has not read the clock before this
 
 
-def _runner(workspace: Workspace, recording: Recording, origins: dict[str, str]) -> Runner:
-    model, limits, end = _stand_in(recording, origins), UNLIMITED, recording.turn.end
-    if end and end.outcome == "limit":
-        limits = limits.model_copy(update={"max_model_calls": len(recording.exchanges)})
-    engine = BuiltInEngine(workspace.toolbox(), workspace.database, limits, workspace.settings.home, lambda *_: model)
-    return Runner(Store(workspace.database), lambda _: engine, limits, {})
+@dataclass(frozen=True)
+class CheckedTurn:
+    verdict: Verdict
+    sides: tuple[Side, ...] = ()  # the recording and today's run, unless the turn was skipped
 
 
-def _replay_turn(runner: Runner, conversation: str, recording: Recording, changes: Mapping[str, Any]) -> Verdict:
-    setup = recording.turn.setup.model_copy(update={**changes, "model": STAND_IN})
-    if setup.agent != TAKES_MIDDLEWARE:
-        setup = setup.model_copy(update={"middleware": ()})
-    runner.engine_for(setup).describe(setup)
-    turn = Player(runner, conversation, Tape([recording], strict=True, matches=_matches), setup, RunControls()).play()
-    today = side_of(runner.store, "today's code", conversation, turn)
-    verdict = against(Side("The recording", "", recording), today, _matches)
-    if verdict.kind != "undecided":
+class Replay:
+    """Today's turns go into a conversation that no list shows. Closing deletes it."""
+
+    def __init__(self, turns: Sequence[Turn], workspace: Workspace, runner: Runner, options: Options) -> None:
+        self.turns, self.workspace, self.runner, self.options = turns, workspace, runner, options
+        self.recordings = list(recordings_of(turns))
+        self.conversation = f"{UNLISTED}replay {new_id()}"
+        lenient = lenient_matcher(turns, options.since, patterns=options.ignore)
+        self.matcher = JsonMatcher(None) if options.strict else lenient
+        self._memories = Memories([memory.use for recording in self.recordings for memory in recording.memories])
+        self._origins: dict[str, str] = {}
+
+    def check(self) -> Iterator[CheckedTurn]:
+        """Each turn in order, up to the first that differs."""
+        for recording in self.recordings:
+            yield (checked := self.check_turn(recording))
+            if checked.verdict.kind == "different":
+                return
+
+    def check_turn(self, recording: Recording) -> CheckedTurn:
+        recorded = recording.turn
+        if recording.lacks_replies:
+            raise UsageError(f"{NO_REPLIES} Have the conversation again, or give --update.")
+        if not recorded.setup.graph and any(step.cached for step in recorded.steps.values()):
+            self.go_on_from_recorded(recorded)
+            return CheckedTurn(
+                Verdict("undecided", "Skipped, since a node's cache answered, and the file does not hold that.")
+            )
+        runner, setup = self.runner, self.setup_for(recorded)
+        if not setup.graph:
+            runner, setup = self._runner_with_stand_in(recording), setup.model_copy(update={"model": STAND_IN})
+        runner.engine_for(setup).describe(setup)
+        turn = GraphPlayer(runner, self.conversation, self.tape_for(recording), setup, RunControls(), Guard()).play()
+        sides = Side(RECORDING, "", recording), side_of(runner.store, TODAY, self.conversation, turn)
+        verdict = _settled(against(*sides, self.matcher), *sides, self.matcher)
+        if not (recorded.answered or setup.graph or verdict.kind == "different"):  # where it was cut short was chance
+            self.go_on_from_recorded(recorded)
+        return CheckedTurn(verdict, sides)
+
+    def setup_for(self, recorded: Turn) -> AgentSetup:
+        changes = dict(self.options.changes)
+        graph, context = changes.pop("graph", ""), changes.pop("context", recorded.setup.context)
+        if not recorded.setup.graph:
+            setup = recorded.setup.model_copy(update=changes)
+            return setup if setup.agent == TAKES_MIDDLEWARE else setup.model_copy(update={"middleware": ()})
+        engine = self.workspace.graphs()
+        if not (names := engine.names()):
+            raise UsageError(f"This conversation ran your graph {recorded.setup.graph!r}. Name its code with --graph.")
+        if not engine.can.replay:
+            raise UsageError("A graph on an Agent Server cannot be given recorded replies. Give --graph its source.")
+        if (graph := graph or (recorded.setup.graph if names[1:] else names[0])) not in names:
+            raise UsageError(f"The graph {graph!r} is not loaded. Give --graph-name one of: {', '.join(names)}.")
+        return engine.fitted(recorded.setup.model_copy(update={"graph": graph, "context": context}))
+
+    def tape_for(self, recording: Recording, strict: bool = True) -> Tape:
+        tape = tape_for([recording], strict, self.matcher)
+        tape.offline = strict and not self.options.allow_network
+        if isinstance(tape, GraphTape):
+            tape.memories = self._memories
+        return tape
+
+    def go_on_from_recorded(self, turn: Turn) -> None:
+        """For a built-in graph, whose whole state is in the log."""
+        self.close()
+        self.conversation = f"{UNLISTED}replay {new_id()}"
+        history = [each.events for each in self.turns[: turn.number + 1]]
+        self.runner.store.create(Conversation(self.conversation, ""), history)
+
+    def close(self) -> None:
+        self.runner.delete(self.conversation)
+
+    def _runner_with_stand_in(self, recording: Recording) -> Runner:
+        from glassloop.runtime.builtin import BuiltInEngine  # these load LangChain, which a user's graph has elsewhere
+
+        from .stand_in import stand_in_for
+
+        model, limits, end = stand_in_for(recording, self._origins), Limits(**UNLIMITED), recording.turn.end
+        if end and end.outcome == "limit":
+            limits = limits.model_copy(update={"max_model_calls": len(recording.exchanges)})
+        workspace = self.workspace
+        engine = BuiltInEngine(
+            workspace.toolbox(), workspace.database, limits, workspace.settings.home, lambda *_: model
+        )
+        return Runner(self.runner.store, lambda _: engine, limits, {})
+
+
+def _settled(verdict: Verdict, recorded: Side, today: Side, matcher: Matcher) -> Verdict:
+    """Decides on a turn that one side did not finish."""
+    was, now = recorded.turn.end, today.turn.end
+    if verdict.kind != "undecided" or not was:
         return verdict
-    assert turn.end and recording.turn.end
-    if recording.turn.answered or not (today.finished or turn.end.message == RAN_OUT or turn.end.outcome == "declined"):
-        return Verdict("different", f"Today's code did not finish. {turn.end.message}".strip())
-    return Verdict("same", f"The same, as far as the recording goes: it ended as {recording.turn.end.outcome}.")
+    if not now:
+        return replace(verdict, kind="different", text="Today's code refuses the recorded answer to its question.")
+    if recorded.turn.setup.graph and was.outcome == "failed":
+        if now.outcome == "failed" and matcher.value(was.message, now.message) is not None:
+            return replace(verdict, kind="same", text=f"The same, and it fails as it did. {now.message}")
+        if now.outcome != "failed" and _gets_past(was.step, recorded, today):
+            return replace(verdict, kind="different", text=f"Today's code no longer fails this way: {was.message}")
+    ran_out = now.outcome in ("stopped", "declined") or now.outcome == was.outcome == "limit"
+    if recorded.turn.answered or not (today.finished or ran_out):
+        return replace(verdict, kind="different", text=f"Today's code did not finish. {now.message}".strip())
+    return replace(verdict, kind="same", text=f"The same, as far as the recording goes: it ended as {was.outcome}.")
 
 
-def _recordings(turns: list[Turn]) -> Iterator[Recording]:
-    state: list[str] = []
-    request: list[str] = []
-    for turn in turns:
-        yield recording_of(turn, state, request)
-        for event in turn.events:
-            if isinstance(event, RequestSent):
-                request = patch(request, event.delta)
-            elif isinstance(event, StateChanged) and not event.inside:
-                state = patch(state, event.delta)
-
-
-def _stand_in(recording: Recording, origins: dict[str, str]) -> Boundary:
-    """Writes requests in the format of the turn's first one, as it was last sent."""
-    spec, first = recording.turn.setup.model, next(iter(recording.exchanges), None)
-    sent = [event for event in recording.turn.events if isinstance(event, RequestSent)]
-    url = next((event.url for event in reversed(sent) if event.call == sent[0].call), "")
-    replies = (exchange.reply.original for exchange in recording.exchanges if exchange.reply)
-    notes = [reply.get("response_metadata", {}) for reply in replies if reply]
-    model = stand_in(spec, url, _parsed(first.body if first else ""), notes[0].get(NOTE) if notes else None)
-    model._origin = origins[spec] = notes[-1].get("origin", "") if notes else origins.get(spec, "")
-    return model
-
-
-def _matches(exchange: Exchange, body: str) -> bool:
-    return any(_is_the_same(exchange, "".join(attempt), body) for attempt in exchange.attempts)
-
-
-def _is_the_same(exchange: Exchange, attempt: str, body: str) -> bool:
-    if attempt == body or not (exchange.trimmed or exchange.rebuilt):
-        return attempt == body
-    recorded, today = _parsed(attempt), _parsed(body)
-    field = next((name for name in ("input", "contents") if name in today), "messages")
-    kept, messages = recorded.pop(field, None), today.pop(field, [])
-    if not isinstance(kept, list) or not (exchange.rebuilt or recorded == today):
-        return False
-    return kept == messages or (exchange.trimmed and _is_trimmed(kept, messages))
-
-
-def _is_trimmed(kept: list[Any], messages: list[Any]) -> bool:
-    """A stand-in does not know the model's context, so it sends the oldest turns too."""
-    system = int(messages[0]["role"] in ("system", "developer"))
-    head, tail = kept[:system], kept[system:]
-    if not tail or head != messages[:system] or len(kept) > len(messages):
-        return False
-    oldest, *rest = messages[-len(tail) :]
-    # Questions that got no answer are sent as one message, and a cut can fall between them.
-    return rest == tail[1:] and isinstance(tail[0], dict) and _text_of(oldest).endswith(_text_of(tail[0]))
-
-
-def _text_of(message: dict[str, Any]) -> str:
-    parts = message.get("parts")  # Gemini's
-    return "".join(str(part.get("text")) for part in parts) if isinstance(parts, list) else str(message.get("content"))
-
-
-def _parsed(body: str) -> dict[str, Any]:
-    with suppress(ValueError, RecursionError):
-        if isinstance(value := json.loads(body), dict):
-            return value
-    return {}
+def _gets_past(failed_step: str, recorded: Side, today: Side) -> bool:
+    spot, end = recorded.recording.spots.get(failed_step), today.turn.end
+    steps = [step for step in today.turn.steps.values() if today.recording.spots[step.id] == spot]
+    return any(step.status == "done" or (end and end.step == step.id) for step in steps)

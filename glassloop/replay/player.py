@@ -13,6 +13,7 @@ from glassloop.record.commands import Go, Pace, Stop
 from glassloop.runtime.engine import RunControls
 from glassloop.runtime.feed import Feed
 from glassloop.runtime.runner import Runner
+from glassloop.user_graphs.broken_history import repaired_history
 
 from .recording import message_ids, progress_of
 from .tape import Tape
@@ -51,6 +52,7 @@ class Player:
             recorded.start.retry,
             guard=guard,
             attachments=recorded.start.attachments,
+            repaired=repaired_history(runner.store, conversation) if recorded.start.closes_calls else None,
         )
 
     def play(self) -> Turn:

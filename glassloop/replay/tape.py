@@ -2,24 +2,21 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from typing import Any, TypeVar
 
 from glassloop.log import approval
 from glassloop.log.events import MemoryUsed, Outcome, TurnEnded, TurnPaused
 from glassloop.log.parts import Reply
-from glassloop.record.run_context import Halt, ToolResult, current_run
+from glassloop.record.run_context import Halt, HttpReply, ToolResult, current_run
 
-from .recording import Exchange, Recording, Result
+from .matching import Matcher, usual_matcher
+from .recording import Exchange, Memory, Question, Recording, Result
 
-Part = TypeVar("Part", Exchange, Result)
-Matches = Callable[[Exchange, str], bool]
+Part = TypeVar("Part", Exchange, Result, Question, Memory)
 
 DIVERGED = "This request is not in the recording, so it was not sent."
 RAN_OUT = "The recording ends here."
-
-
-def same_bytes(exchange: Exchange, body: str) -> bool:
-    return any("".join(attempt) == body for attempt in exchange.attempts)
 
 
 class Tape:
@@ -29,44 +26,58 @@ class Tape:
     Give several `recordings` for a turn that is still running; the tape waits on them for what is yet to come.
     """
 
-    def __init__(self, recordings: Iterable[Recording], strict: bool, matches: Matches = same_bytes) -> None:
+    def __init__(self, recordings: Iterable[Recording], strict: bool, matcher: Matcher | None = None) -> None:
         self._recordings: Iterator[Recording] = iter(recordings)
-        self.recording, self.strict, self._matches = next(self._recordings), strict, matches
-        self._used: set[int] = set()  # the places of what was handed out
-        self._promised: set[int] = set()  # and of the results that an approval counts on
+        self.recording, self.strict, self._matcher = next(self._recordings), strict, matcher
+        self.offline = strict  # so a connection is refused, too
+        self.stays_live = False  # after one thing was done for real, all the rest is too
+        self.gone_live = False
+        self._used: set[object] = set()  # what was handed out
+        self._promised: set[int] = set()  # the places of the results that an approval counts on
         self._decided: set[int] = set()  # the numbers of the decisions that were given again
         self._turnstile = threading.Lock()  # parallel steps ask at once
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        return self._matcher or usual_matcher(self.recording.turn)
 
     @property
     def has_http_requests(self) -> bool:
         return not any(exchange.rebuilt for exchange in self.recording.exchanges)
 
-    def reply_to(self, body: str, hidden: bool, url: str) -> Reply | None:
-        exchange = self._take(lambda: self.recording.exchanges, lambda x: bool(x.reply) and self._matches(x, body))
-        if exchange or not self.strict:
-            return exchange.reply if exchange else None
+    def reply_to(self, body: str, hidden: bool, url: str, step: str) -> HttpReply | Reply | None:
+        def fits(exchange: Exchange) -> bool:
+            return self.matcher.request(exchange, url, body) is not None
+
+        if self.gone_live:
+            return None
+        if exchange := self._take(lambda: self.recording.exchanges, lambda x: x.has_reply and fits(x), step):
+            return exchange.reply_for(url, body)
         left = self._unused(self.recording.exchanges)
-        if any(self._matches(x, body) for x in left) or not (left or self.recording.turn.answered):
-            raise _ending("stopped", RAN_OUT)
-        raise _ending("diverged", DIVERGED)
+        self._missed(DIVERGED, ran_out=any(map(fits, left)) or not (left or self.recording.turn.answered))
+        return None
 
-    def result_of(self, call_id: str, name: str, args: Any) -> ToolResult | None:
+    def result_of(self, call_id: str, name: str, args: Any, step: str) -> ToolResult | None:
         def alike() -> list[Result]:  # of two identical calls, each gets its own result
-            found = [result for result in self.recording.results if (result.name, result.args) == (name, args)]
-            return [result for result in found if result.call == call_id] or found
+            found = [result for result in self.recording.results if result.name == name]
+            return sorted(found, key=lambda result: result.call != call_id)
 
-        if result := self._take(alike, lambda result: bool(result.message)):
-            return ToolResult(result.message or {})
-        if self.strict:
-            if self.recording.turn.answered:
-                raise _ending("diverged", f"The recording has no such call to {name}, so it was not run.")
-            raise _ending("stopped", RAN_OUT)
-        if self._take(alike, lambda result: True):  # it began, so it may have taken effect
+        def fits(result: Result) -> bool:
+            return self.matcher.value(result.args, args) is not None
+
+        if self.gone_live:
+            return None
+        if result := self._take(alike, lambda each: each.has_outcome and fits(each), step):
+            for mark in result.marks_for(call_id):
+                current_run().emit(mark)
+            return None if result.runs_a_graph else result.outcome or ToolResult(result.message or {})
+        self._missed(f"The recording has no such call to {name}, so it was not run.", not self.recording.turn.answered)
+        if not self.gone_live and self._take(alike, fits, step):  # it began, so it may have taken effect
             text = "This call was interrupted in the recording, and was not run again."
             return ToolResult({"content": text, "status": "error"})
         return None
 
-    def memories_for(self, use: MemoryUsed) -> None:
+    def memories_for(self, use: MemoryUsed) -> list[Any] | None:
         """The built-in graphs have no store."""
 
     def answers_to(self, pause: TurnPaused) -> dict[str, Any] | None:
@@ -100,14 +111,22 @@ class Tape:
         results = [r for r in self._unused(self.recording.results) if r.message and r.place not in self._promised]
         return [result for result in results if (result.name, result.args) == (name, args)]
 
-    def _take(self, parts: Callable[[], list[Part]], fits: Callable[[Part], bool]) -> Part | None:
+    def _missed(self, why: str, ran_out: bool) -> None:
+        if self.strict:
+            raise _ending("stopped", RAN_OUT) if ran_out else _ending("diverged", why)
+        self.gone_live = self.stays_live
+
+    def _take(self, parts: Callable[[], list[Part]], fits: Callable[[Part], bool], step: str) -> Part | None:
         def take() -> list[Part]:
-            part = next(filter(fits, self._unused(parts())), None)
+            part = next(filter(fits, self._likeliest_first(self._unused(parts()), step)), None)
             if part:
-                self._used.add(part.place)
+                self._used.add(_mark_of(part))
             return [part] if part else []
 
         return next(iter(self._wait(take)), None)
+
+    def _likeliest_first(self, parts: list[Part], step: str) -> list[Part]:
+        return parts
 
     def _wait(self, look: Callable[[], list[Any]]) -> list[Any]:
         """What `look` finds, as soon as it is recorded. Empty once the recording is whole."""
@@ -119,7 +138,7 @@ class Tape:
                 self.recording = newer
 
     def _unused(self, parts: list[Part]) -> list[Part]:
-        return [part for part in parts if part.place not in self._used]
+        return [part for part in parts if _mark_of(part) not in self._used]
 
 
 class LooseTape(Tape):
@@ -128,11 +147,16 @@ class LooseTape(Tape):
     def __init__(self, recording: Recording) -> None:
         super().__init__([recording], strict=False)
 
-    def reply_to(self, body: str, hidden: bool, url: str) -> Reply | None:
-        if reply := super().reply_to(body, hidden, url):  # parallel calls come in any order
+    def reply_to(self, body: str, hidden: bool, url: str, step: str) -> HttpReply | Reply | None:
+        if reply := super().reply_to(body, hidden, url, step):  # parallel calls come in any order
             return reply
-        exchange = self._take(lambda: self.recording.exchanges, lambda x: bool(x.reply) and x.hidden == hidden)
+        exchange = self._take(lambda: self.recording.exchanges, lambda x: bool(x.reply) and x.hidden == hidden, step)
         return exchange.reply if exchange else None
+
+
+def _mark_of(part: Part) -> object:
+    """A growing recording is read again and again, so a part is known by its place. A pause's questions share one."""
+    return part if isinstance(part, Question) else part.place
 
 
 def _ending(outcome: Outcome, message: str) -> Halt:

@@ -62,8 +62,14 @@ def close_and_go_on(
     if not (last and setup.graph and (fault := fault_in(messages))):
         raise UsageError("This conversation has no open tool call to close.")
     guard = Guard(tools=tuple(sorted({*_calls_in(fault.message).values(), *last.start.guard.tools})))
-    repaired = _closed(messages, turn_that_broke(store, conversation, fault))
+    repaired = repaired_history(store, conversation)
     return runner.ask(conversation, last.question, setup, controls, True, number=number, guard=guard, repaired=repaired)
+
+
+def repaired_history(store: Store, conversation: str) -> list[Message] | None:
+    """None if it has no fault."""
+    messages = messages_of(state_of(store.before(conversation)[0]))
+    return _closed(messages, turn_that_broke(store, conversation, fault)) if (fault := fault_in(messages)) else None
 
 
 def _closed(messages: list[Message], broke: Turn) -> list[Message]:

@@ -12,10 +12,14 @@ from glassloop.log.shape import Blueprint, parent_of
 from glassloop.log.turn import Turn
 from glassloop.runtime.engine import Abilities, Driver, Emit, Job
 
-from .inputs import context_of, input_of
+from .inputs import context_of, input_of, with_configurable_apart
 from .protocol import Description, Memory
 
 SHARED_STORE = "This store holds other people's memories too, so it is not shown."
+
+
+class NoCheckpoint(UsageError):
+    """The conversation was imported or watched, so its thread is not here."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,16 @@ class UserGraphEngine(ABC):
         """Changes when the graphs' source does."""
         return 0
 
+    def make_up_keys(self, names: list[str]) -> bool:
+        """Gives the graphs a worthless key in each of these variables that is not set. False if there is none."""
+        return False
+
+    def fitted(self, recorded: AgentSetup) -> AgentSetup:
+        """A setup from elsewhere, for the graphs that are loaded here. A watched graph has a name of its own."""
+        graph = names[0] if len(names := self.names()) == 1 else recorded.graph
+        context = with_configurable_apart(recorded.context, self.description(graph).context)
+        return recorded.model_copy(update={"graph": graph, "context": context})
+
     def describe(self, setup: AgentSetup) -> Blueprint:
         description = self.description(setup.graph)
         context_of(setup.context, description.context)
@@ -81,8 +95,3 @@ class UserGraphEngine(ABC):
 def begins(job: Job) -> bool:
     """Any thread that is found then is left from a namesake in another database."""
     return job.turn == 0 and job.answers is None
-
-
-def refuse_tape(job: Job) -> None:
-    if job.controls.tape:
-        raise UsageError("Recorded replies cannot be fed to your own graph, which calls its models itself. Fork it.")

@@ -9,6 +9,7 @@ from glassloop.log.words import shorten
 
 from .protocol import Description, Schema
 
+CONFIGURABLE = "configurable"  # in a context: the values that go only to `config["configurable"]`
 HOLDS_A_KEY = re.compile(r"(api_?keys?|secret|password|(access|auth|api)_?token)$", re.IGNORECASE)
 
 
@@ -34,10 +35,21 @@ def input_of(question: str, description: Description) -> Any:
 
 def context_of(text: str, schema: Schema) -> dict[str, Any]:
     context = object_in(text, "context")
-    if name := next(filter(HOLDS_A_KEY.search, context), None):
+    if not isinstance(apart := context.get(CONFIGURABLE, {}), dict):
+        raise UsageError(f'In a context, "{CONFIGURABLE}" must be a JSON object.')
+    if name := next(filter(HOLDS_A_KEY.search, [*context, *apart]), None):
         raise UsageError(f"The context is recorded with each turn, so it cannot hold {name}. Use the environment.")
-    check(context, schema, "context")
+    check({name: value for name, value in context.items() if name != CONFIGURABLE}, schema, "context")
     return context
+
+
+def with_configurable_apart(text: str, schema: Schema) -> str:
+    """A watched run's context is recorded together with its `configurable` values, which the schema does not know."""
+    context, fields = object_in(text, "context"), schema.get("properties")
+    if not fields or not (others := [name for name in context if name not in (*fields, CONFIGURABLE)]):
+        return text
+    apart = {name: context.pop(name) for name in others}
+    return json.dumps(context | {CONFIGURABLE: apart}, ensure_ascii=False)
 
 
 def object_in(text: str, what: str) -> dict[str, Any]:

@@ -1,31 +1,36 @@
 """The engine for graphs on this machine. It keeps one worker running, and replaces it when the source changes."""
 
+import os
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from glassloop.config.errors import ExplainedError, UsageError
 from glassloop.config.keys import hide_keys
 from glassloop.config.limits import Limits
 from glassloop.log.to_json import messages_of
 from glassloop.record.commands import Command, Stop
-from glassloop.runtime.engine import Emit, Job
+from glassloop.runtime.engine import Abilities, Emit, Job
 from glassloop.store.conversations import LOCAL_OWNER, folder_of
 from glassloop.store.database import Database, StoreError
 from glassloop.store.graph_checkpoints import GraphCheckpoints
 from glassloop.store.graph_memories import GraphMemories, label_of
 
 from . import storage, thread_files
-from .engine import SHARED_STORE, Moment, UserGraphEngine, begins, refuse_tape
-from .inputs import context_of, input_of
+from .engine import SHARED_STORE, Moment, NoCheckpoint, UserGraphEngine, begins
+from .inputs import CONFIGURABLE, context_of, input_of
 from .project import python_for, read_project
 from .protocol import Browse, Description, Memory, Task, WorkerRequest
+from .served_tape import ServedTape, WholeTape
 from .worker_process import WorkerProcess, stamp_of
 
 
 class LocalEngine(UserGraphEngine):
+    can = Abilities(replay=True, take_inputs=True)
+
     def __init__(self, target: str | None, python: str | None, home: Path, limits: Limits, database: Database) -> None:
         """With no target it has no graphs, but can still delete the threads of earlier ones."""
         self.home, self.limits, self.database = home, limits, database
@@ -35,6 +40,7 @@ class LocalEngine(UserGraphEngine):
         self._worker: WorkerProcess | None = None
         self._described: dict[str, Description | str] = {}  # a description, or why there is none
         self._reloads = 0
+        self._made_up: dict[str, str] = {}  # keys
         self._lock = threading.RLock()
 
     def names(self) -> list[str]:
@@ -61,11 +67,11 @@ class LocalEngine(UserGraphEngine):
             return described
 
     def driver(self, job: Job, emit: Emit) -> "LocalDriver":
-        refuse_tape(job)
         description = self.description(job.setup.graph)
         given = input_of(job.question, description) if job.answers is None and not job.closes_calls else None
         if begins(job):
             thread_files.delete(self.home, job.key)
+        context = context_of(job.setup.context, description.context)
         task = Task(
             graph=job.setup.graph,
             notices=self._project.notices if self._project and begins(job) else (),
@@ -76,7 +82,8 @@ class LocalEngine(UserGraphEngine):
             chats=description.chats,
             input=given,
             messages=messages_of(job.seed) if given is None else [],
-            context=context_of(job.setup.context, description.context),
+            configurable=context.pop(CONFIGURABLE, {}),
+            context=context,
             answers=job.answers,
             retry=job.retry,
             closes_calls=job.closes_calls,
@@ -85,12 +92,24 @@ class LocalEngine(UserGraphEngine):
             limits=self.limits,
             calls_made=job.calls_made,
         )
-        return LocalDriver(self, job.setup.graph, task, emit)
+        return LocalDriver(self, job.setup.graph, task, emit, cast(WholeTape | None, job.controls.tape))
+
+    def make_up_keys(self, names: list[str]) -> bool:
+        with self._lock:
+            known = {**os.environ, **self._project.env, **self._made_up} if self._project else None
+            if known is None or not (missing := [name for name in names if not known.get(name)]):
+                return False
+            self._made_up |= dict.fromkeys(missing, "made-up")
+            self.close()
+            self._described = {}
+            return True
 
     def copy_thread(self, key: str, new_key: str, until: Moment) -> None:
         target = GraphCheckpoints(self.database, new_key)
         if not self._checkpoints(key).copy_to(target, until.turn.number, until.step, until.finished):
-            raise UsageError("This step has no checkpoint here, as it ran elsewhere. Fork from the start of the turn.")
+            raise NoCheckpoint(
+                "This step has no checkpoint here, as it ran elsewhere. Fork from the start of the turn."
+            )
 
     def delete_thread(self, key: str) -> None:
         if self._worker:
@@ -119,9 +138,8 @@ class LocalEngine(UserGraphEngine):
                 self._worker.settle()
             if not (self._worker and self._worker.usable):
                 watched = self._worker.watched if self._worker else {}
-                self._worker = WorkerProcess(
-                    self._project, self._python, watched, partial(storage.answer, self.database)
-                )
+                project = self._project.model_copy(update={"env": self._project.env | self._made_up})
+                self._worker = WorkerProcess(project, self._python, watched, partial(storage.answer, self.database))
             return self._worker, self._worker.open()
 
     def close(self) -> None:
@@ -162,13 +180,18 @@ class LocalEngine(UserGraphEngine):
 
 
 class LocalDriver:
-    def __init__(self, engine: LocalEngine, graph: str, task: Task, emit: Emit) -> None:
+    def __init__(self, engine: LocalEngine, graph: str, task: Task, emit: Emit, tape: WholeTape | None) -> None:
         self._engine, self._graph, self._task, self._emit = engine, graph, task, emit
+        self._served = ServedTape(tape) if tape else None
         self._running: tuple[WorkerProcess, int] | None = None
         self._early: list[Command] = []
         self._lock = threading.Lock()
 
     def run(self) -> None:
+        if served := self._served:
+            while not (served.tape.is_whole() or Stop() in self._early):
+                pass
+            self._task = self._task.model_copy(update={"tape": served.traits})
         worker, request = self._engine.open()
         with self._lock:
             if Stop() in self._early:
@@ -179,8 +202,12 @@ class LocalDriver:
         for command in self._early:
             self.obey(command)
         for report in worker.reports(request):
-            if report.event:
-                self._emit(report.event)
+            if served and report.call:
+                worker.send(WorkerRequest(id=request, reply=served.answer(report.call)))
+            elif report.event:
+                self._emit(served.see(report.event) if served else report.event)
+        if served and served.ending:
+            self._emit(served.ending)
 
     def obey(self, command: Command) -> None:
         with self._lock:

@@ -14,7 +14,9 @@ from glassloop.record.commands import Command, Pace, Standing
 
 Schema = dict[str, Any]  # a JSON Schema
 Whose = str | tuple[str, ...]  # a conversation's key for its checkpoints, or the scope of some memories
-Method = Literal["mark_starts", "has_started", "put", "put_writes", "find", "get", "under"]
+Method = Literal[
+    "mark_starts", "has_started", "put", "put_writes", "find", "get", "under", "reply_to", "result_of", "memories_for"
+]
 
 MOST_MEMORIES = 5_000  # that are read for the page
 DEFAULT_SERIALIZER = "default/"  # before a value's type: LangGraph's default serializer wrote it, whatever the graph's
@@ -41,6 +43,14 @@ class Description(Frozen):
         return "messages" in self.input.get("properties", {})
 
 
+class TapeTraits(Frozen):
+    """What the worker must know of a tape without asking."""
+
+    strict: bool
+    offline: bool
+    has_http_requests: bool
+
+
 class Task(Frozen):
     """A turn, or the rest of one."""
 
@@ -54,6 +64,7 @@ class Task(Frozen):
     input: Any  # unless `messages` are given
     messages: list[Message]  # the history, ending in the question
     context: dict[str, Any]
+    configurable: dict[str, Any]  # besides the context
     answers: dict[str, Any] | None
     retry: bool
     closes_calls: bool
@@ -61,6 +72,7 @@ class Task(Frozen):
     standing: Standing
     limits: Limits
     calls_made: int
+    tape: TapeTraits | None = None
 
 
 class Memory(Frozen):
@@ -79,7 +91,7 @@ class Browse(Frozen):
 
 
 class StorageCall(Frozen):
-    """From the worker: a method of `GraphCheckpoints` or of `GraphMemories`."""
+    """From the worker: a method of `GraphCheckpoints`, of `GraphMemories`, or of a turn's tape."""
 
     number: int
     whose: Whose
@@ -111,6 +123,6 @@ class Report(Frozen):
     event: Event | None = None
     description: Description | None = None
     memories: tuple[Memory, ...] | None = None
-    call: StorageCall | None = None  # belongs to no request
+    call: StorageCall | None = None  # only one for a tape belongs to a request
     problem: str = ""
     files: tuple[Path, ...] = ()  # a change to any of these calls for a new worker

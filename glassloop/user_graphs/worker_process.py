@@ -70,7 +70,7 @@ class WorkerProcess:
         """Raises `TimeoutError` if the worker stays silent."""
         inbox = self._inboxes[request]
         try:
-            while (report := inbox.get(timeout=timeout)).event:
+            while (report := inbox.get(timeout=timeout)).event or report.call:
                 yield report
             if report.problem:
                 raise ExplainedError(report.problem)
@@ -141,7 +141,12 @@ class WorkerProcess:
                 inbox.put(Report(id=request, problem=self._death))
 
     def _take(self, report: Report) -> None:
-        if report.call:  # answered at once, so a checkpoint is stored before any event that follows it
+        if report.call and report.id and report.id not in self._inboxes:  # for the tape of a turn that is over
+            self.send(WorkerRequest(id=0, reply=StorageReply(number=report.call.number, result=False)))
+            return
+        if (
+            report.call and not report.id
+        ):  # answered at once, so a checkpoint is stored before any event that follows it
             self.send(WorkerRequest(id=0, reply=self._store(report.call)))
             return
         new = {file: stamp_of(file) for file in report.files if file not in self.watched}

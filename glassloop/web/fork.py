@@ -32,7 +32,8 @@ def fork_form(conversation: str, turn: Turn, step: Step) -> None:
     def start(new: str) -> None:
         try:
             setup = chosen_setup()
-            session.workspace().check(setup)
+            if not setup.graph:
+                session.workspace().check(setup)
             results = {call.id: typed[f"{key}-result-{call.id}"] for call in calls}
             update = object_in(typed.get(f"{key}-update", ""), "update")
             changes = Changes(setup, typed[f"{key}-question"], results, update, typed.get(f"{key}-again", False))

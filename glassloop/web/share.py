@@ -1,12 +1,16 @@
-"""Export and import."""
+"""Export, import, and a conversation as a test."""
 
 import re
+from typing import Literal
 
 import streamlit as st
 
+from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import ExplainedError
 
-from . import session, text
+from . import session, signin, text
+
+CHECK_WANTED = "check-wanted"  # set by a click, so that opening an address runs nothing
 
 
 def export_buttons(conversation: str) -> None:
@@ -34,6 +38,35 @@ def export_buttons(conversation: str) -> None:
             help="To read, or to paste into a bug report. It cannot be imported.",
             on_click="ignore",
         )
+
+
+def test_buttons(conversation: str, setup: AgentSetup) -> None:
+    from glassloop.replay.export import export_of
+    from glassloop.replay.saved_test import files_for, zipped
+
+    store, workspace = session.runner().store, session.workspace()
+    if not workspace.can(setup).replay or signin.is_hosted():  # the test names files of the machine that serves
+        return
+    with st.container(horizontal=True):
+        st.download_button(
+            "Save as test",
+            lambda: zipped(files_for(export_of(store, conversation), workspace.settings)),
+            "glassloop-test.zip",
+            "application/zip",
+            icon=":material/science:",
+            help="The recording and a pytest file. Unpack both into your tests: they need no key and no network.",
+            on_click="ignore",
+        )
+        if setup.graph:
+            check_button(conversation, "menu")
+
+
+def check_button(conversation: str, place: str) -> None:
+    about = "Runs your code as it is now on this chat's recording, and shows the first difference. No tool runs."
+    kind: Literal["secondary", "tertiary"] = "secondary" if place == "menu" else "tertiary"
+    if st.button("Check this chat", f"check-{place}", about, type=kind, icon=":material/rule:"):
+        st.session_state[CHECK_WANTED] = True
+        st.switch_page("pages/compare.py", query_params={"chat": conversation})
 
 
 def import_form() -> None:

@@ -1,10 +1,15 @@
 """What we need of each private name. If a LangGraph release fails one of these, mend record/private_api.py."""
 
 import ast
+import inspect
 from pathlib import Path
 
+import pytest
+from langchain_core.language_models import BaseChatModel
+from langchain_core.tools import StructuredTool
 from langgraph.func import entrypoint, task
 from langgraph.graph import START, MessagesState, StateGraph
+from pydantic import ValidationError, create_model
 
 from glassloop.record import private_api
 
@@ -55,6 +60,20 @@ def test_a_writer_lists_the_channels_that_it_writes():
     entries = [write for writer in writers for write in writer.writes if type(write) is private_api.ChannelWriteEntry]
     assert [(entry.channel, entry.skip_none) for entry in entries] == [("branch:to:only", False)]
     assert "messages" not in dict.fromkeys(private_api.ChannelWrite.get_static_writes(writers[-1]) or ())
+
+
+def test_a_tool_checks_its_arguments_without_running():
+    add = StructuredTool.from_function(
+        lambda a: pytest.fail("it ran"), "add", "Adds.", args_schema=create_model("A", a=int)
+    )
+    private_api.check_arguments(add, {"a": 1}, "call")
+    with pytest.raises(ValidationError):
+        private_api.check_arguments(add, {"a": "one"}, "call")
+
+
+def test_a_chat_model_generates_through_two_methods_that_are_given_its_run():
+    for name in (private_api.GENERATE, private_api.AGENERATE):
+        assert "run_manager" in inspect.signature(getattr(BaseChatModel, name)).parameters
 
 
 def private_imports(file):

@@ -10,7 +10,18 @@ from ..to_json import Message
 from . import anthropic, gemini, ollama, openai
 from .common import Api, Draft, Json, Prompt, as_list
 
-__all__ = ["APIS", "Api", "Prompt", "api_at", "portable_path", "read_reply", "read_request"]
+__all__ = [
+    "APIS",
+    "MALFORMED",
+    "Api",
+    "Prompt",
+    "api_at",
+    "chunks_of",
+    "model_in",
+    "portable_path",
+    "read_reply",
+    "read_request",
+]
 
 APIS = {api.name: api for api in (*ollama.APIS, *openai.APIS, *anthropic.APIS, *gemini.APIS)}
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
@@ -28,11 +39,15 @@ def portable_path(url: str) -> str:
     return api.prefix + found[0] + ("?alt=sse" if found[0].endswith(":streamGenerateContent") else "")
 
 
+def model_in(url: str) -> str:
+    """Gemini has the model's name in the URL. For the others this is empty."""
+    found = _match(api, url) if (api := api_at(url)) else None
+    return found.groupdict().get("model", "") if found else ""
+
+
 def read_request(url: str, body: str) -> Prompt:
     """A request to an unknown address, or to none, is read as one for OpenAI's Chat Completions."""
     api = api_at(url) or APIS["openai-chat"]
-    found = _match(api, url)
-    model = found.groupdict().get("model", "") if found else ""
     try:
         options = _object(body)
         messages = [each if isinstance(each, dict) else {"content": each} for each in api.take_messages(options)]
@@ -40,14 +55,14 @@ def read_request(url: str, body: str) -> Prompt:
         options, messages = _object(body), []
     tools = as_list(options.pop("tools", None))
     streams = bool(options.get("stream", api.name == "ollama" or ":streamGenerateContent" in url))
-    return Prompt(api.name, model or str(options.get("model", "")), messages, tools, options, streams)
+    return Prompt(api.name, model_in(url) or str(options.get("model", "")), messages, tools, options, streams)
 
 
 def read_reply(api: str, text: str) -> Message:
     """As an AI message, with `usage_metadata` if the server counted the tokens."""
     draft = Draft()
     with suppress(*MALFORMED):  # what was read before still counts
-        APIS[api].read_chunks(_chunks(text), draft)
+        APIS[api].read_chunks(chunks_of(text), draft)
     return draft.message()
 
 
@@ -58,7 +73,7 @@ def _match(api: Api, url: str) -> re.Match[str] | None:
         return None
 
 
-def _chunks(text: str) -> list[Json]:
+def chunks_of(text: str) -> list[Json]:
     """The objects of a JSON document, of JSON Lines, or of server-sent events."""
     whole = _parsed(text)
     values = as_list(whole) if whole else [_parsed(line.removeprefix("data:")) for line in text.split("\n")]

@@ -15,7 +15,7 @@ from glassloop.log.to_json import to_json
 from glassloop.runtime.engine import Abilities, Emit, Job
 from glassloop.store.conversations import LOCAL_OWNER
 from glassloop.user_graphs import thread_files
-from glassloop.user_graphs.engine import SHARED_STORE, Moment, UserGraphEngine, begins, refuse_tape
+from glassloop.user_graphs.engine import SHARED_STORE, Moment, UserGraphEngine, begins
 from glassloop.user_graphs.protocol import MOST_MEMORIES, Description, Memory
 
 from .client import AgentServer
@@ -47,7 +47,6 @@ class RemoteEngine(UserGraphEngine):
         return self._described.get(graph) or self._fetch(graph)
 
     def driver(self, job: Job, emit: Emit) -> RemoteDriver:
-        refuse_tape(job)
         description = self._fetch(job.setup.graph)  # the server may have reloaded
         with self.server.explained():
             known = "" if begins(job) else self._thread(job.key)

@@ -15,10 +15,13 @@ class Link:
         self._report, self._numbers = report, itertools.count()
         self._waiting: dict[int, Future[Any]] = {}
 
-    def send(self, whose: Whose, method: Method, *arguments: Any) -> Future[Any]:
+    def send(self, whose: Whose, method: Method, *arguments: Any, request: int = 0) -> Future[Any]:
+        """A call with a `request` is for that turn's tape."""
         self._waiting[number := next(self._numbers)] = future = Future[Any]()
         future.set_running_or_notify_cancel()  # once sent, it cannot be cancelled
-        self._report(Report(id=0, call=StorageCall(number=number, whose=whose, method=method, arguments=arguments)))
+        self._report(
+            Report(id=request, call=StorageCall(number=number, whose=whose, method=method, arguments=arguments))
+        )
         return future
 
     def call(self, whose: Whose, method: Method, *arguments: Any) -> Any:

@@ -3,18 +3,19 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import aclosing
+from contextlib import aclosing, nullcontext
 from contextvars import ContextVar
 from typing import Any, ParamSpec, TypeVar
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command as Resume
+from langsmith import tracing_context
 
 from glassloop.config.errors import ExplainedError
 from glassloop.log import events as e
 from glassloop.record.commands import OVERWRITE, Command, Stop
 from glassloop.record.recorder import MOST_AT_ONCE, Recorder
-from glassloop.record.run_context import Halt, RunContext
+from glassloop.record.run_context import Halt, RunContext, Tape
 from glassloop.user_graphs.protocol import Task
 from glassloop.user_graphs.streams import breakpoint_pause, command_for
 
@@ -46,9 +47,9 @@ class Threads(ThreadPoolExecutor):
 
 
 class TurnRun:
-    def __init__(self, task: Task, emit: Callable[[e.Event], None]) -> None:
+    def __init__(self, task: Task, emit: Callable[[e.Event], None], tape: Tape | None) -> None:
         self.task, self._emit = task, emit
-        self.run_context = RunContext(self._record, task.limits)
+        self.run_context = RunContext(self._record, task.limits, tape)
         self.recorder = Recorder(self.run_context, task.pace, task.calls_made)
         self.recorder.breakpoints.uphold(task.standing)
         self._saver: Saver | None = None
@@ -65,10 +66,12 @@ class TurnRun:
         working: set[Future[Any]] = set()
         _working.set(working)
         self._saver = storage.saver(self.task.key, self.task.thread)
-        self._streaming = asyncio.create_task(self._run(found, storage, self._saver))
+        offline = self.run_context.tape and self.run_context.tape.offline
+        with tracing_context(enabled=False) if offline else nullcontext():
+            self._streaming = asyncio.create_task(self._run(found, storage, self._saver))
         try:
             self._emit(await self._streaming)
-        except (Halt, Exception, asyncio.CancelledError) as error:
+        except (Halt, BaseExceptionGroup, Exception, asyncio.CancelledError) as error:
             if not (self.run_context.halted.is_set() or isinstance(error, Halt)):
                 self._emit(self.recorder.failure(error))
         self.recorder.breakpoints.obey(Stop())
@@ -87,7 +90,7 @@ class TurnRun:
     async def _run(self, found: Any, storage: Storage, saver: Saver) -> e.Event:
         self.run_context.sleep(0)
         task, store = self.task, storage.store(self.task.memories)
-        config = config_for(task.graph, task.thread, task.context)
+        config = config_for(task.graph, task.thread, task.context | task.configurable)
         async with graph_from(found, config, store, task.context) as graph:
             shape = blueprint(graph).shape
             self.recorder.entrypoints = shape.entrypoints

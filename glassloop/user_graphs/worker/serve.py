@@ -20,6 +20,7 @@ from .load import Loader
 from .run import Threads, TurnRun
 from .sources import Sources
 from .store import Storage
+from .tape import LinkedTape
 
 
 class Worker:
@@ -44,7 +45,8 @@ class Worker:
                     run.obey(request.command)
                 continue
             if request.task:
-                self._runs[request.id] = TurnRun(request.task, partial(self._emit, request.id))
+                tape = LinkedTape(self._storage.link, request.id, request.task.tape) if request.task.tape else None
+                self._runs[request.id] = TurnRun(request.task, partial(self._emit, request.id), tape)
             self._to_load.put(request)
         os._exit(0)
 

@@ -37,6 +37,8 @@ def header(scene: Scene) -> None:
         st.space("stretch")
         if can.configure:
             st.html(f'<div class="gl">{text.hint(words.shorten(local_model.title(), 40))}</div>', width="content")
+        elif can.replay and scene.newest and not scene.running and user_graph.revision():  # a save has reloaded it
+            share.check_button(view.conversation, "header")
         menu = st.popover("This chat", type="tertiary", key="chat-menu", on_change="rerun")
     if menu.open:
         with menu:
@@ -107,6 +109,7 @@ def _menu(scene: Scene) -> None:
         facts = [words.count(len(turns), "turn"), f"tokens: {totals}", str(cost_of(*turns))]
         text.show(text.hint(" · ".join(filter(None, facts))))
         share.export_buttons(conversation.id)
+        share.test_buttons(conversation.id, turns[-1].setup if turns else scene.chosen_setup)
         add_to_cases(conversation.id, scene.chosen)
     with st.container(horizontal=True, vertical_alignment="center"):
         mermaid = Diagram(scene.shape, scene.view.folded).mermaid()

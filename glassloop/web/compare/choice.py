@@ -66,7 +66,7 @@ def _what_matters(setup: AgentSetup) -> object:
     return setup.agent, setup.middleware, setup.system_prompt, setup.model
 
 
-def implementations(disabled: bool) -> None:
+def sides(disabled: bool) -> None:
     def pick(picked: list[str]) -> None:
         session.choose(compare_agents=picked or current().agents)
 

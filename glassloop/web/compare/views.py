@@ -10,6 +10,7 @@ from glassloop.log import words
 from glassloop.log.parts import Step
 from glassloop.log.turn import Turn
 from glassloop.replay.alignment import aligned, shape_notes
+from glassloop.replay.report import what_was_ignored
 from glassloop.replay.verdict import Side, Verdict
 from glassloop.web import text, transcript
 from glassloop.web.steps import STATUSES
@@ -42,14 +43,18 @@ def running(titles: Sequence[str], turns: Sequence[Turn]) -> str:
 
 
 def verdict(found: Verdict, sides: Sequence[Side]) -> str:
+    ignored = "".join(map(text.hint, what_was_ignored(found)))
     if not (difference := found.difference):
-        return banner(found.kind, SIGNS[found.kind], found.text, text.hint(_cost(sides)) * (found.kind == "same"))
+        cost = text.hint(_cost(sides)) if found.kind == "same" and sides else ""
+        return banner(found.kind, SIGNS[found.kind], found.text, cost + ignored)
     lines = [
         f"<small>{escape(title)}</small><code>{escape(difference.before)}"
         f"<{mark}>{escape(part)}</{mark}>{escape(difference.after)}</code>"
         for title, mark, part in zip(found.titles, ("del", "ins"), (difference.first, difference.second), strict=True)
     ]
-    return banner(found.kind, SIGNS[found.kind], found.text, f'<div class="gl-difference">{"".join(lines)}</div>')
+    return banner(
+        found.kind, SIGNS[found.kind], found.text, f'<div class="gl-difference">{"".join(lines)}</div>{ignored}'
+    )
 
 
 def _cost(sides: Sequence[Side]) -> str:

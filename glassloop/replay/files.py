@@ -1,0 +1,136 @@
+"""What `glassloop replay` and `glassloop.replay` do: check each file, say what was found, and update it if asked."""
+
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from glassloop.config.errors import ExplainedError, UsageError
+from glassloop.config.settings import Settings
+from glassloop.log import approval, wire
+from glassloop.log.events import RequestSent
+from glassloop.log.words import count
+from glassloop.record.offline import REFUSED
+from glassloop.workspace import Workspace
+
+from .export import Export, read_file
+from .ignoring import patterns_of
+from .offline import UNLIMITED, Options, Replay
+from .report import as_text
+from .saved_test import as_recording
+from .update import recorded_again
+from .verdict import Verdict
+
+CHANGEABLE = ("agent", "model", "system_prompt", "middleware", "needs_approval", "summarize_at")
+OF_A_GRAPH = {"graph_name": "graph", "context": "context"}  # flags, and the fields that they set
+GOING_LIVE = "Recording {file} again from turn {turn} on. The model will be called, and real tools will run."
+NETWORK = "  Make that call a tool, so that its result is recorded, or give --allow-network."
+KEYS = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY", "gemini": "GOOGLE_API_KEY"}  # by API
+NAME_OF_A_KEY = re.compile(r"\b[A-Z][A-Z\d_]*_(?:KEY|TOKEN|SECRET)\b")
+
+
+class ScratchWorkspace(Workspace):
+    """Has a database of its own, which goes when it is closed or Python ends."""
+
+    def __init__(self, settings: Settings, goes_live: bool) -> None:
+        self.opened = time.time()
+        self._folder = TemporaryDirectory(prefix="glassloop-replay-", ignore_cleanup_errors=True)
+        limits = settings.limits if goes_live else settings.limits.model_copy(update=UNLIMITED)
+        super().__init__(replace(settings, home=Path(self._folder.name), database_url="", limits=limits))
+
+    def close(self) -> None:
+        self._folder.cleanup()
+
+
+def options_for(workspace: ScratchWorkspace, ignore: Sequence[str], strict: bool, allow_network: bool) -> Options:
+    """Only flags change a recorded setup, so that a replay means the same whatever is in the environment."""
+    if strict and ignore:
+        raise UsageError("--strict ignores nothing, so --ignore cannot apply. Give only one of them.")
+    settings, given = workspace.settings, vars(workspace.settings.flags)
+    changes = {name: getattr(settings.setup, name) for name in CHANGEABLE if given.get(name) is not None}
+    changes |= {field: given[flag] for flag, field in OF_A_GRAPH.items() if given.get(flag) is not None}
+    return Options(changes, patterns_of(ignore), strict, allow_network, workspace.opened)
+
+
+@dataclass
+class Files:
+    workspace: ScratchWorkspace
+    options: Options
+    say: Callable[[str], None]
+    warn: Callable[[str], None]  # must show at once, as it comes before real tools run
+    update: bool = False
+    decision: approval.Decision | None = None  # with `update`, for a call that the recording has no decision on
+
+    def check(self, paths: Sequence[Path]) -> bool:
+        """Whether all of them go as they were recorded, or do now that they are updated."""
+        exports = [self._read(path, named=len(paths) > 1) for path in paths]
+        passed = 0
+        for path, export in zip(paths, exports, strict=True):
+            different = self._check_one(export, f"{path}, turn" if len(paths) > 1 else "Turn")
+            passed += different is None or (self.update and self._update(path, export, different))
+        if len(paths) > 1:
+            self.say(f"{passed} of {count(len(paths), 'file')} passed.")
+        return passed == len(paths)
+
+    def _read(self, path: Path, named: bool) -> Export:
+        try:
+            return read_file(path, self.workspace.settings.limits)
+        except UsageError as problem:
+            raise UsageError(f"{path}: {problem}" if named and str(path) not in str(problem) else problem) from problem
+
+    def _check_one(self, export: Export, prefix: str) -> int | None:
+        """The number of the turn that differs, if one does."""
+        verdicts = self._verdicts(export)
+        for number, verdict in enumerate(verdicts, 1):
+            self.say(f"{prefix} {number}: {as_text(verdict)}")
+        if verdicts[-1].text.endswith(REFUSED):
+            self.say(NETWORK)
+        return len(verdicts) - 1 if verdicts[-1].kind == "different" else None
+
+    def _verdicts(self, export: Export) -> list[Verdict]:
+        """A client wants a key even when it sends nothing. Each that is missing gets a made-up one."""
+        replay = self._replay(export)
+        if self.update and any(recording.lacks_replies for recording in replay.recordings):
+            return [Verdict("different", "The recording lacks the model's replies.")]
+        self._make_up(list(_keys_for(export)))
+        try:
+            with closing(replay):
+                checked = list(replay.check())
+        except UsageError as problem:
+            if self._make_up(NAME_OF_A_KEY.findall(str(problem))):
+                return self._verdicts(export)
+            raise
+        ends = [side.turn.end for side in checked[-1].sides[1:] if checked[-1].verdict.kind == "different"]
+        if any(self._make_up(NAME_OF_A_KEY.findall(end.message)) for end in ends if end and end.outcome == "failed"):
+            return self._verdicts(export)
+        return [each.verdict for each in checked]
+
+    def _make_up(self, keys: list[str]) -> bool:
+        return not self.update and self.workspace.graphs().make_up_keys(keys)
+
+    def _update(self, path: Path, export: Export, first: int) -> bool:
+        self.warn(GOING_LIVE.format(file=path, turn=first + 1))
+        try:
+            with closing(self._replay(export)) as replay:
+                turns = recorded_again(replay, first, self.decision)
+            unfinished = path.with_name(f"{path.name}.new")
+            unfinished.write_bytes(as_recording(Export(export.title, turns)).encode())
+            unfinished.replace(path)
+        except (ExplainedError, OSError) as problem:
+            self.say(f"{path} is left as it was. {problem}")
+            return False
+        self.say(f"Updated {path}.")
+        return True
+
+    def _replay(self, export: Export) -> Replay:
+        return Replay(export.turns, self.workspace, self.workspace.runner(), self.options)
+
+
+def _keys_for(export: Export) -> Iterator[str]:
+    events = (event for turn in export.turns if turn.setup.graph for event in turn.events)
+    for url in {event.url for event in events if isinstance(event, RequestSent)}:
+        if (api := wire.api_at(url)) and (key := KEYS.get(api.name.partition("-")[0])):
+            yield key

@@ -1,0 +1,41 @@
+"""The worker's end of a tape. The recording stays with Glassloop, which is asked for each reply, result and memory."""
+
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from glassloop.log.events import MemoryUsed
+from glassloop.log.parts import Reply
+from glassloop.record import offline, unheard_models
+from glassloop.record.run_context import Halt, HttpReply, ToolResult
+from glassloop.user_graphs.protocol import Method, TapeTraits
+
+from .link import Link
+
+_TOOL_RESULT = TypeAdapter(ToolResult)
+
+
+class LinkedTape:
+    def __init__(self, link: Link, request: int, traits: TapeTraits) -> None:
+        self._link, self._request = link, request
+        self.strict, self.offline, self.has_http_requests = traits.strict, traits.offline, traits.has_http_requests
+        offline.listen()
+        unheard_models.listen()
+
+    def reply_to(self, body: str, hidden: bool, url: str, step: str) -> HttpReply | Reply | None:
+        if not (reply := self._ask("reply_to", body, hidden, url, step)):
+            return None
+        return HttpReply(**reply) if url else Reply(original=reply)
+
+    def result_of(self, call_id: str, name: str, args: Any, step: str) -> ToolResult | None:
+        result = self._ask("result_of", call_id, name, args, step)
+        return _TOOL_RESULT.validate_python(result) if result else None
+
+    def memories_for(self, use: MemoryUsed) -> list[Any]:
+        return list(self._ask("memories_for", use))
+
+    def _ask(self, method: Method, *arguments: Any) -> Any:
+        """It blocks, on the event loop too, but only for a look-up."""
+        if (answer := self._link.send("", method, *arguments, request=self._request).result()) is False:
+            raise Halt  # Glassloop knows why, and records the ending
+        return answer

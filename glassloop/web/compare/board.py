@@ -1,0 +1,39 @@
+"""The sides next to each other: for each a heading and a diagram, and below them the steps in rows."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import streamlit as st
+
+from glassloop.config.agent_setup import AgentSetup
+from glassloop.log.shape import Shape
+from glassloop.log.turn import Turn
+from glassloop.web import diagram, live, session, text
+
+from . import views
+
+Turns = Callable[[], list[Turn]]  # the sides' turns as they stand now
+
+
+def show(titles: Sequence[str], setups: Sequence[AgentSetup], now: Turns, roles: bool) -> None:
+    turns: list[Turn | None] = [*now()] or [None] * len(setups)
+    shapes = [_shape(setup, turn) for setup, turn in zip(setups, turns, strict=True)]
+    height = min(360, 180 + 50 * max(0, *(len(shape.nodes) - 4 for shape in shapes)))
+    crowded = len(setups) > 2
+    with st.container(key="board", gap="xsmall"):
+        for number, column in enumerate(st.columns(len(setups), gap="xsmall")):
+            turn, setup = turns[number], setups[number]
+            with column, st.container(gap="xxsmall"):
+                text.show(views.heading(titles[number], setup, views.role_of(number, turn) if roles else "", crowded))
+                diagram.show(shapes[number], f"side-{number}", height, turn=partial(_turn_of, now, number))
+        live.region("sides", lambda: views.steps(now()) if now() else "")
+
+
+def _turn_of(now: Turns, number: int) -> Turn | None:
+    return now()[number] if now() else None
+
+
+def _shape(setup: AgentSetup, turn: Turn | None) -> Shape:
+    if turn and (turn.trail.shape.nodes or turn.end):
+        return turn.trail.shape
+    return session.workspace().engine_for(setup).describe(setup).shape

@@ -1,0 +1,59 @@
+"""A chat's recording against the code as it is now."""
+
+import time
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from glassloop.config.errors import UsageError
+from glassloop.log import words
+from glassloop.replay.matching import LOADED_BEFORE
+from glassloop.replay.offline import CheckedTurn, Options, Replay
+from glassloop.replay.verdict import Verdict
+from glassloop.web import session, text
+from glassloop.web.share import CHECK_WANTED
+
+from . import board, views
+
+RESULT = "check-result"
+FREE = "No model is called and no tool runs. The code of your nodes does run."
+
+
+def show(conversation: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.show("<h2>This chat against today's code</h2>")
+        want = partial(st.session_state.update, {CHECK_WANTED: True})
+        st.button("Check again", icon=":material/rule:", on_click=want)
+        if st.button("Back to the chat", icon=":material/chat_bubble:", type="tertiary"):
+            session.go_to_chat(conversation)
+    if st.session_state.pop(CHECK_WANTED, False):
+        st.session_state[RESULT] = {}
+        with st.spinner("Replaying…"):
+            st.session_state[RESULT] = {conversation: _checked(conversation)}
+    if not (checked := st.session_state.get(RESULT, {}).get(conversation)):
+        text.show(views.banner("idle", "?", "Does this chat still go the same way?", text.hint(FREE)))
+        return
+    text.show(views.verdict(_overall(checked), []) + text.hint(FREE))
+    if sides := checked[-1].sides:
+        titles = [f"{side.title.capitalize()}, turn {len(checked)}" for side in sides]
+        board.show(titles, [side.turn.setup for side in sides], lambda: [side.turn for side in sides], roles=False)
+
+
+def _checked(conversation: str) -> list[CheckedTurn]:
+    runner = session.runner()
+    if not (turns := [turn for turn in runner.store.turns(conversation) if not turn.running]):
+        raise UsageError("This chat has no finished turn, or has been deleted. Send a message first.")
+    with closing(Replay(turns, session.workspace(), runner, Options(since=time.time() - LOADED_BEFORE))) as replay:
+        return list(replay.check())
+
+
+def _overall(checked: list[CheckedTurn]) -> Verdict:
+    last = checked[-1].verdict
+    if last.kind == "different":
+        return replace(last, text=f"Turn {len(checked)}: {last.text}")
+    ignored = tuple(dict.fromkeys(each for turn in checked for each in turn.verdict.ignored))
+    return Verdict(
+        "same", f"This chat still goes the same way, in {words.count(len(checked), 'turn')}.", ignored=ignored
+    )

@@ -1,0 +1,77 @@
+"""What to compare of a user's project: two of its graphs, or one graph with two contexts."""
+
+from dataclasses import dataclass, replace
+
+import streamlit as st
+
+from glassloop.config.agent_setup import AgentSetup
+from glassloop.replay.verdict import Side
+from glassloop.web import session, signin, text
+from glassloop.web.widgets import bound
+
+QUESTION, RAN, CHOSEN = "graphs-question", "graphs-ran", "graphs-chosen"
+
+
+@dataclass(frozen=True)
+class Choice:
+    first: str
+    second: str
+    first_context: str
+    second_context: str
+
+    def setups(self) -> list[AgentSetup]:
+        sides = ((self.first, self.first_context), (self.second, self.second_context))
+        return [AgentSetup(graph=graph, context=context.strip()) for graph, context in sides]
+
+
+def applies() -> bool:
+    chosen = session.current().chosen
+    return bool(chosen.graph) and session.workspace().can(chosen).replay and "built-in" not in st.query_params
+
+
+def current() -> Choice:
+    choice: Choice = st.session_state[CHOSEN]
+    return choice
+
+
+def begin(stored: list[Side]) -> None:
+    """After a reload, the choice is that of the stored comparison. Before any, it is the chat's graph twice."""
+    st.session_state.setdefault(QUESTION, stored[0].turn.question if stored else "")
+    if CHOSEN not in st.session_state:
+        setups = [side.turn.setup for side in stored if side.turn.setup.graph in _names()]
+        first, second = setups if len(setups) == 2 else [session.current().chosen] * 2
+        st.session_state[CHOSEN] = Choice(first.graph, second.graph, first.context, second.context)
+        st.session_state[RAN] = current() if len(setups) == 2 else None
+
+
+def sides(disabled: bool) -> None:
+    for side in ("first", "second") if len(_names()) > 1 else ():
+        chosen = bound(f"graphs-{side}", getattr(current(), side), lambda name, side=side: _pick(side, name))
+        st.selectbox(
+            f"The {side} graph", _names(), label_visibility="collapsed", width=200, disabled=disabled, **chosen
+        )
+    st.space("stretch")
+    st.page_link("pages/compare.py", label="Built-in implementations", query_params={"built-in": "1"})
+
+
+def second_side(disabled: bool) -> None:
+    if signin.is_hosted():  # the context is the operator's
+        return
+    about = "Give the sides different contexts, and see where the runs first differ."
+    text.show(f'<div class="gl-stack"><h3>Contexts</h3>{text.hint(about)}</div>')
+    for side in ("first", "second"):
+        field = f"{side}_context"
+        typed = bound(f"graphs-{field}", getattr(current(), field), lambda now, f=field: _change(**{f: now}), "value")
+        st.text_area(f"{side.title()} side", height=100, placeholder='{"name": "value"}', disabled=disabled, **typed)
+
+
+def _names() -> list[str]:
+    return session.workspace().graphs().names()
+
+
+def _pick(side: str, graph: str) -> None:
+    _change(**{side: graph, f"{side}_context": ""})  # another graph has another context
+
+
+def _change(**fields: str) -> None:
+    st.session_state[CHOSEN] = replace(current(), **fields)
