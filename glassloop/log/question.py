@@ -15,5 +15,5 @@ def message_and_inputs(question: str) -> tuple[str, dict[str, Any]]:
     with suppress(ValueError, RecursionError):
         match json.loads(question) if question.startswith('{"messages"') else None:
             case {"messages": [{"role": "user", "content": str(message)}], **inputs} if inputs:
-                return message, inputs
+                return message, {str(name): value for name, value in inputs.items()}
     return question, {}

@@ -166,7 +166,7 @@ class _Check:
     def _ended_in_first(self, act: Act) -> bool:
         """Whether the first side, though it was cut short, had finished the step in which the other did this."""
         spot, spots = self.other.recording.spots.get(act.step), self.first.recording.spots
-        done = (spots[step.id] for step in self.first.turn.steps.values() if step.status == "done")
+        done = {spots[step.id] for step in self.first.turn.steps.values() if step.status == "done"}
         return bool(self.first.turn.setup.graph) and act.kind != "route" and spot in done
 
     def _replaced_by(self, act: Act) -> Act | None:

@@ -7,6 +7,7 @@ import json
 import re
 from functools import cache, lru_cache
 from html import escape as _escape
+from textwrap import dedent
 from typing import Any
 
 import streamlit as st
@@ -17,6 +18,7 @@ from streamlit.delta_generator import DeltaGenerator
 from glassloop.config.keys import hide_keys
 from glassloop.log.files import File, without_files
 from glassloop.log.maths import maths_plugin
+from glassloop.record.tracebacks import is_users
 
 from .files import thumbnails
 
@@ -57,6 +59,18 @@ def data(value: Any) -> str:
     if len(text) >= FOLDED_FROM:
         block = fold(f"{escape(' '.join(text[:70].split()))}… <small>{len(text):,} characters</small>", block)
     return block + thumbnails(files)
+
+
+def traceback(report: str) -> str:
+    """Open at the last line of the user's own code, with the whole of it folded below."""
+    own = [frame for frame in FRAME.finditer(report) if is_users(frame["file"])]
+    whole = fold("Whole traceback" if own else "Traceback", code(report, "pytb"))
+    if not own:
+        return whole
+    file, line, function, source = own[-1].groups()
+    where = f"<b>{escape(function)}</b>, line {line} of <code>{escape(file)}</code>"
+    lines = code(dedent(source).rstrip()) if source else ""
+    return f'<div class="gl-stack"><p>In {where}</p>{lines}{whole}</div>'
 
 
 def fold(summary_html: str, html: str, opened: bool = False) -> str:

@@ -26,7 +26,8 @@ __all__ = [
 
 def recording_of(turn: Turn, state: Sequence[str], request: Body) -> Recording:
     """`state` and `request` are as they stood before the turn, which stores only how its own differ."""
-    return (user_graph if turn.setup.graph else built_in).read(turn, state, request)
+    read = user_graph.read if turn.setup.graph else built_in.read
+    return read(turn, state, request)
 
 
 def recordings_of(turns: Sequence[Turn]) -> Iterator[Recording]:

@@ -44,6 +44,6 @@ def _add(so_far: Json, piece: Json) -> None:
         if isinstance(held, dict) and isinstance(value, dict):
             _add(held, value)
         elif isinstance(held, str | list) and type(value) is type(held) and name not in SAID_ONCE:
-            so_far[name] = held + value
+            so_far[name] += value
         elif value is not None and not held:
             so_far[name] = value

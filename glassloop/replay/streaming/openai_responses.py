@@ -12,8 +12,8 @@ def join(chunks: list[Json]) -> Json:
 
 
 def split(whole: Json) -> list[Json]:
-    begun = whole | {"status": "in_progress", "output": [], "usage": None}
-    events = [("created", {"response": begun}), ("in_progress", {"response": begun})]
+    begun: Json = whole | {"status": "in_progress", "output": [], "usage": None}
+    events: list[tuple[str, Json]] = [("created", {"response": begun}), ("in_progress", {"response": begun})]
     for index, item in enumerate(whole["output"]):
         where = {"output_index": index, "item_id": item.get("id")}
         empty = {name: type(item[name])() for name in ("content", "summary", "arguments") if item.get(name)}

@@ -1,6 +1,7 @@
 """What to compare of a user's project: two of its graphs, or one graph with two contexts."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import streamlit as st
 
@@ -46,7 +47,7 @@ def begin(stored: list[Side]) -> None:
 
 def sides(disabled: bool) -> None:
     for side in ("first", "second") if len(_names()) > 1 else ():
-        chosen = bound(f"graphs-{side}", getattr(current(), side), lambda name, side=side: _pick(side, name))
+        chosen = bound(f"graphs-{side}", getattr(current(), side), partial(_pick, side))
         st.selectbox(
             f"The {side} graph", _names(), label_visibility="collapsed", width=200, disabled=disabled, **chosen
         )
@@ -61,7 +62,7 @@ def second_side(disabled: bool) -> None:
     text.show(f'<div class="gl-stack"><h3>Contexts</h3>{text.hint(about)}</div>')
     for side in ("first", "second"):
         field = f"{side}_context"
-        typed = bound(f"graphs-{field}", getattr(current(), field), lambda now, f=field: _change(**{f: now}), "value")
+        typed = bound(f"graphs-{field}", getattr(current(), field), partial(_type_context, field), "value")
         st.text_area(f"{side.title()} side", height=100, placeholder='{"name": "value"}', disabled=disabled, **typed)
 
 
@@ -71,6 +72,10 @@ def _names() -> list[str]:
 
 def _pick(side: str, graph: str) -> None:
     _change(**{side: graph, f"{side}_context": ""})  # another graph has another context
+
+
+def _type_context(field: str, typed: str) -> None:
+    _change(**{field: typed})
 
 
 def _change(**fields: str) -> None:
