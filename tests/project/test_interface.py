@@ -1,0 +1,18 @@
+"""The public API, the commands and their flags change only on purpose, and never lose what was released."""
+
+from pathlib import Path
+
+from tests.project import interface
+
+HERE = Path(__file__).parent
+
+
+def test_the_interface_is_the_pinned_one():
+    cure = "If this is meant, run: python tests/project/interface.py > tests/project/interface.txt"
+    assert interface.lines() == (HERE / "interface.txt").read_text().splitlines(), cure
+
+
+def test_all_that_the_first_release_offered_is_still_there():
+    """The file was printed by that release. It is never made again."""
+    released = set((HERE / "interface_9b93e6d.txt").read_text().splitlines())
+    assert released - set(interface.lines()) == set()
