@@ -15,4 +15,5 @@ def test_the_interface_is_the_pinned_one():
 def test_all_that_the_first_release_offered_is_still_there():
     """The file was printed by that release. It is never made again."""
     released = set((HERE / "interface_9b93e6d.txt").read_text().splitlines())
+    assert "glassloop ask --approve" in released
     assert released - set(interface.lines()) == set()
