@@ -35,6 +35,16 @@ NO_ENCRYPTED_REASONING = Workaround(
     r"encrypted content is not supported",
     "the model has no reasoning to carry between calls, so none is asked for",
 )
+NO_STREAM_OPTIONS = Workaround(
+    "no_stream_options",
+    r"stream_options",
+    "the server cannot be asked for its count of tokens, so it is not asked",
+)
+SIGNED_CALLS = Workaround(  # Gemini's OpenAI-compatible route, for a turn that another model began
+    "signed_calls",
+    r"missing a thought_signature",
+    "the server wants a signature on every call, so those without one get Google's placeholder",
+)
 ALL_REASONING = Workaround(  # DeepSeek
     "all_reasoning",
     r"reasoning_content.{0,40}must be passed back|(missing .?reasoning_content|reasoning_content is missing)",
@@ -47,7 +57,7 @@ SHORT_IDS = Workaround(  # Mistral
 )
 DROP_REASONING = Workaround(  # signed for another system prompt, list of tools or account
     "drop_reasoning",
-    r"thinking|reasoning|signature|encrypted.content",
+    r"thinking|reasoning|signature|encrypted.content|\brs_\w+",  # the last is the id of OpenAI's reasoning
     "the server refused the model's earlier reasoning, so it was left out",
     lasts=False,
 )
@@ -73,7 +83,7 @@ DROP_UNANSWERED = Workaround(  # or one message that is always refused would blo
 
 # Those that only change the messages, and so work with any provider.
 IN_MESSAGES = (SHORT_IDS, DROP_REASONING, DROP_PDFS, DROP_IMAGES, DROP_UNANSWERED)
-ALL = (RESPONSES_API, NO_SUMMARY, NO_ENCRYPTED_REASONING, ALL_REASONING, *IN_MESSAGES)
+ALL = (RESPONSES_API, NO_SUMMARY, NO_ENCRYPTED_REASONING, NO_STREAM_OPTIONS, SIGNED_CALLS, ALL_REASONING, *IN_MESSAGES)
 
 
 def workarounds_for(refusal: str) -> list[Workaround]:

@@ -128,6 +128,35 @@ def test_mistral_gets_ids_of_nine_characters(chat, server):
     assert chat.ask().answered and marks(chat.ask()) == "" and server.told() == ["3"]
 
 
+def test_a_server_that_refuses_stream_options_is_sent_none(chat, server):
+    server.objection = lambda request: "property 'stream_options' is unsupported" * ("stream_options" in request)
+    turn = chat.ask()
+    assert turn.answered and "count of tokens" in marks(turn)
+    assert marks(chat.ask()) == "" and len(server.bodies) == 3
+
+
+def test_geminis_compatible_route_takes_over_a_turn_that_another_model_began(home, server):
+    def objection(request):
+        unsigned = any("extra_content" not in m["tool_calls"][0] for m in request["messages"] if "tool_calls" in m)
+        return "Function call is missing a thought_signature in functionCall parts." * unsigned
+
+    chat = Chat("--agent", "create_agent", "--middleware", "approval")
+    server.will(call("pay", {"to": "Sam"}))
+    assert chat.ask(model="openai:another").pause
+    server.objection = objection
+    assert chat.answer({"decisions": [{"type": "approve"}]}).answered and server.told() == ["paid Sam"]
+    [made] = server.requests[-1]["messages"][2]["tool_calls"]
+    assert made["extra_content"] == {"google": {"thought_signature": "skip_thought_signature_validator"}}
+
+
+@pytest.mark.parametrize("status", [400, 404])
+def test_reasoning_that_a_proxy_cannot_look_up_is_left_out(serve_model, status):
+    server, chat = serve_model("responses"), Chat()
+    gone = "Item with id 'rs_03ede1' not found. Items are not persisted when `store` is set to false."
+    server.will(thinking("Hm.", say("One.")), refuse(status, gone))
+    assert chat.ask().answered and chat.ask().answered and not server.items("reasoning")
+
+
 def test_a_missing_key_is_named_and_no_other_is_sent(serve_model):
     for name, variable in [("anthropic", "ANTHROPIC_API_KEY"), ("gemini", "GOOGLE_API_KEY")]:
         server = serve_model(name)

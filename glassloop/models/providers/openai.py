@@ -17,7 +17,15 @@ from glassloop.log.to_json import text_of, to_json
 from glassloop.models.boundary import Boundary
 from glassloop.models.http_client import http_client
 from glassloop.models.provider_errors import ErrorInStream
-from glassloop.models.workarounds import ALL_REASONING, NO_ENCRYPTED_REASONING, NO_SUMMARY, RESPONSES_API, Workaround
+from glassloop.models.workarounds import (
+    ALL_REASONING,
+    NO_ENCRYPTED_REASONING,
+    NO_STREAM_OPTIONS,
+    NO_SUMMARY,
+    RESPONSES_API,
+    SIGNED_CALLS,
+    Workaround,
+)
 
 from . import NO_KEY
 
@@ -26,6 +34,7 @@ OPENAI_HOST = "api.openai.com"
 REASONING = ("reasoning_content", "reasoning")
 DETAILS = "reasoning_pieces"
 SIGNATURES = "tool_call_extras"
+NO_SIGNATURE = {"google": {"thought_signature": "skip_thought_signature_validator"}}
 
 # The client warns of each field whose type differs from OpenAI's. The class below corrects those fields.
 warnings.filterwarnings("ignore", r"(?s)Pydantic serializer warnings.*field_name='(content|arguments|id|\w+_reason)'")
@@ -54,7 +63,8 @@ class OpenAICompatible(Boundary, ChatOpenAI):
     ) -> Iterator[ChatGenerationChunk]:
         if RESPONSES_API in workarounds:
             return self._send_to_responses(messages, workarounds, **options)
-        return self._stream(messages, all_reasoning=ALL_REASONING in workarounds, **options)
+        with_usage = NO_STREAM_OPTIONS not in workarounds
+        return self._stream(messages, stream_usage=with_usage, workarounds=workarounds, **options)
 
     def _send_to_responses(
         self, messages: list[BaseMessage], workarounds: frozenset[Workaround], **options: Any
@@ -99,14 +109,19 @@ class OpenAICompatible(Boundary, ChatOpenAI):
         return generation
 
     def _get_request_payload(
-        self, input_: LanguageModelInput, *, stop: list[str] | None = None, all_reasoning: bool = False, **options: Any
+        self,
+        input_: LanguageModelInput,
+        *,
+        stop: list[str] | None = None,
+        workarounds: frozenset[Workaround] = frozenset(),
+        **options: Any,
     ) -> dict[str, Any]:
         """Puts back what LangChain leaves out of Chat Completions: reasoning, and signatures."""
         payload = super()._get_request_payload(input_, stop=stop, **options)
         if self.use_responses_api:
             return _unchecked(payload, "input")
         for message, sent in zip(self._convert_input(input_).to_messages(), payload["messages"], strict=True):
-            if isinstance(message, AIMessage) and all_reasoning:  # DeepSeek takes a space where there was none
+            if isinstance(message, AIMessage) and ALL_REASONING in workarounds:  # DeepSeek takes a space for none
                 sent["reasoning_content"] = message.additional_kwargs.get("reasoning_content") or " "
             # Most servers need reasoning back only where it led to a tool call.
             if isinstance(message, AIMessage) and message.tool_calls:
@@ -117,6 +132,8 @@ class OpenAICompatible(Boundary, ChatOpenAI):
                     calls = sent["tool_calls"]
                     owner = next((call for call in calls if call["id"] == signature["call"]), calls[0])
                     owner.setdefault("extra_content", signature["extra"])
+                if SIGNED_CALLS in workarounds:
+                    sent["tool_calls"][0].setdefault("extra_content", NO_SIGNATURE)
         return _unchecked(payload, "messages")
 
 
