@@ -76,3 +76,24 @@ def test_a_terminal_is_asked_about_each_call(spawn, server, home):
     assert 'Run pay(to="Bob")?' in shown and "to: Field required" in shown
     assert sorted(args["to"] for _, args in runs_in(home)) == ["Ann", "Bea"]
     assert any("Not Cy." in told for told in server.told())
+
+
+def test_a_tools_file_imports_from_its_own_package_and_the_working_folder(spawn, home, server):
+    """As in LangGraph's starter, whose package is `src/agent`. Nothing is installed."""
+    tools = (
+        "import config, store.orders, ui\nfrom agent.words import FIRST\nfrom .words import SECOND\n"
+        "from langchain_core.tools import tool\n\n@tool\ndef whose() -> str:\n    'Whose.'\n"
+        "    return ' '.join([FIRST, SECOND, config.WORD, store.orders.WORD, ui.WORD])\n"
+    )
+    files = {
+        "src/agent/__init__.py": "",
+        "src/agent/words.py": "FIRST, SECOND = 'all', 'of'",
+        "src/agent/tools.py": tools,
+    }
+    files |= {"config.py": "WORD = 'these'", "store/orders.py": "WORD = 'are'", "ui/__init__.py": "WORD = 'mine'"}
+    for name, source in files.items():
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).write_text(source)
+    server.will(call("whose"))
+    out, err = spawn("Go", "--tools", "src/agent/tools.py").communicate()
+    assert (out, server.told()) == ("Done.\n", ["all of these are mine"]), err
