@@ -32,6 +32,8 @@ COMMANDS = {
     "move": move,
 }
 
+RUN_NO_AGENT = {"watch", "list", "show", "delete"}  # so they take none of its options
+
 EXIT_STATUS = (
     "Exit status: 0 answered, or the same; 1 failed, different, busy or at a limit; 2 wrong usage or settings; "
     "3 waiting for approval."
@@ -47,8 +49,9 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         subparser = commands.add_parser(
             name, help=command.__doc__, description=command.__doc__, allow_abbrev=False, conflict_handler="resolve"
         )
-        add_options(subparser)
-        user_graphs.add_options(subparser)
+        if name not in RUN_NO_AGENT:
+            add_options(subparser)
+            user_graphs.add_options(subparser)
         command.add_arguments(subparser)  # last, so that it can give a shared option a meaning of its own
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")):
         arguments = ["serve", *arguments]

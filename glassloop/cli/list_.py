@@ -5,9 +5,8 @@ from dataclasses import replace
 from datetime import datetime
 
 from glassloop.config.errors import UsageError
-from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import LAST, Conversation
-from glassloop.store.listing import OUTCOMES, Filter, listed
+from glassloop.store.listing import OUTCOMES, Filter, every, listed
 
 from .finding import WHEN, add_owner, fields_of, moment, print_json, print_text, runner_for
 from .narrator import say
@@ -32,10 +31,12 @@ def run(flags: argparse.Namespace) -> int:
     if flags.limit is not None and flags.limit < 1:
         raise UsageError("--limit must be 1 or more.")
     runner, limit = runner_for(flags), min(flags.limit or (LAST if flags.json else SHOWN), LAST)
+    for conversation in every(runner.store, Filter(outcome="running")):
+        runner.follow(conversation.id)  # closes a turn whose process was killed
     wanted = Filter(" ".join(flags.words), project=flags.project, outcome=flags.outcome)
     wanted = replace(wanted, since=flags.since, before=flags.before)
     found = listed(runner.store, replace(wanted, origins=(flags.origin,)) if flags.origin else wanted, limit + 1)
-    shown = [_as_it_stands(runner, conversation) for conversation in found[:limit]]
+    shown = found[:limit]
     if flags.json:
         print_json([fields_of(conversation) for conversation in shown])
     elif shown:
@@ -45,14 +46,6 @@ def run(flags: argparse.Namespace) -> int:
     if found[limit:] and not flags.limit:
         say(f"These are the newest {limit}. Add --limit for more.")
     return 0
-
-
-def _as_it_stands(runner: Runner, conversation: Conversation) -> Conversation:
-    """A turn whose process was killed is still stored as running. Following it closes it."""
-    if conversation.outcome == "running":
-        runner.follow(conversation.id)
-        return runner.store.find(conversation.id) or conversation
-    return conversation
 
 
 def _table(conversations: list[Conversation]) -> str:

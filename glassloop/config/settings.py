@@ -32,7 +32,7 @@ class Settings:
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    """The options that every command takes."""
+    """The options of the commands that run an agent."""
     add = parser.add_argument_group("the agent").add_argument
     add("--agent", metavar="NAME", help=f"{', '.join(AGENTS)} (default: scratch)")
     add("--model", metavar="SPEC", help="local, local:PATH.gguf, local:REPO/FILE.gguf or provider:name")

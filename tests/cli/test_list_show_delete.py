@@ -41,7 +41,15 @@ def test_list_has_the_newest_first_and_searches(command, chat, server):
 
 def test_a_killed_run_is_not_listed_as_running(command, chat):
     chat.store.begin("killed", "Go", 0, turn()[:1])
+    assert command("list", "--json", "--outcome", "running")[1] == "[]\n"
     assert json.loads(command("list", "--json")[1])[0]["outcome"] == "interrupted"
+
+
+@pytest.mark.parametrize("arguments", [["list"], ["show", "test"], ["delete"], ["watch"]])
+def test_a_command_that_runs_no_agent_refuses_its_options(command, capsys, arguments):
+    with pytest.raises(SystemExit, match="2"):
+        command(*arguments, "--model=local")
+    assert "unrecognized arguments: --model" in capsys.readouterr().err
 
 
 def test_show_prints_the_tree_and_one_step_whole(command, chat, server):
