@@ -8,7 +8,7 @@ from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.settings import option
 from glassloop.runtime.engine import RunControls
 from glassloop.runtime.runner import Runner
-from glassloop.store.database import Release
+from glassloop.store.database import Unlock
 from glassloop.workspace import Workspace
 
 from . import Hosting, Rules
@@ -29,7 +29,7 @@ class GuestRunner(Runner):
         return setup, replace(controls, server=self._settings.server)
 
     @contextmanager
-    def _admitted(self, conversation: str, controls: RunControls) -> Iterator[Release]:
+    def _admitted(self, conversation: str, controls: RunControls) -> Iterator[Unlock]:
         free = controls.tape and controls.tape.strict  # it is answered from a recording, and calls no model
         rules = Rules() if free else self._hosting.rules
         with super()._admitted(conversation, controls) as release_conversation:

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 
 from glassloop.config.errors import Busy
 from glassloop.store.conversations import UNLISTED, Store, new_id
-from glassloop.store.database import Release
+from glassloop.store.database import Unlock
 
 from . import Rules
 
@@ -26,7 +26,7 @@ def as_one_turn(store: Store, rules: Rules) -> Iterator[None]:
         yield
 
 
-def take_seat(store: Store, seats: int) -> Release:
+def take_seat(store: Store, seats: int) -> Unlock:
     """Each running turn holds one of its owner's seats. A seat is a lock, so it is freed if the process dies."""
     for seat in range(seats):
         if release := store.lock(f"{UNLISTED}seat {seat}"):

@@ -46,12 +46,12 @@ def check_answer(interrupt: Interrupt, answer: Any, last_request: Sequence[str])
 def check_decision(request: approval.ApprovalRequest, decision: Any, last_request: Sequence[str]) -> None:
     approval.check(request, decision)
     if decision["type"] == "edit" and (
-        fault := fault_in(request.name, decision["edited_action"]["args"], last_request)
+        fault := schema_error(request.name, decision["edited_action"]["args"], last_request)
     ):
         raise UsageError(fault)
 
 
-def fault_in(tool: str, args: Any, last_request: Sequence[str]) -> str:
+def schema_error(tool: str, args: Any, last_request: Sequence[str]) -> str:
     """Why the arguments do not fit the schema that the model was given for this tool. Empty if they do."""
     from jsonschema import Draft202012Validator, exceptions  # slow to import, and only an edit needs it
     from referencing import Registry

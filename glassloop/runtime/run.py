@@ -16,10 +16,9 @@ from glassloop.log.to_json import messages_of, state_of, valid_text
 from glassloop.log.turn import Turn
 from glassloop.record.commands import Command, Go, Release, Stop, parse_command
 from glassloop.store.conversations import Store
-from glassloop.store.database import Release as Unlock
-from glassloop.store.database import StoreError
+from glassloop.store.database import StoreError, Unlock
 
-from .answers import fault_in
+from .answers import schema_error
 from .engine import Driver, Emit
 from .token_filter import TokenFilter
 
@@ -106,7 +105,7 @@ class Run:
             edits = []
             for target, value in go.edits.items():
                 call = turn.tool_calls.get(target)
-                if call and (fault := fault_in(call.name, value, self._request)):
+                if call and (fault := schema_error(call.name, value, self._request)):
                     self.emit(e.EditRefused(reason=fault))
                     return None
                 part: e.EditedPart = "text" if isinstance(value, str) else "arguments"

@@ -20,7 +20,7 @@ from glassloop.log.to_json import Message, jsonable, lines_of, to_json, valid_te
 from glassloop.log.turn import Turn
 from glassloop.record.commands import Command, Stop
 from glassloop.store.conversations import Store
-from glassloop.store.database import Release, StoreError
+from glassloop.store.database import StoreError, Unlock
 
 from .answers import check_answer, check_decision, complete_answers
 from .engine import Engine, Job, RunControls
@@ -229,12 +229,12 @@ class Runner:
         """What a run may use. A hosted runner puts the operator's model and server here."""
         return setup, controls
 
-    def _admitted(self, conversation: str, controls: RunControls) -> AbstractContextManager[Release]:
+    def _admitted(self, conversation: str, controls: RunControls) -> AbstractContextManager[Unlock]:
         """The lock for a run. A hosted runner adds its limits here."""
         return self._locked(conversation)
 
     @contextmanager
-    def _locked(self, conversation: str, wait: float = LOCK_WAIT) -> Iterator[Release]:
+    def _locked(self, conversation: str, wait: float = LOCK_WAIT) -> Iterator[Unlock]:
         """The lock is released here only on an error. Otherwise it is the caller's, to pass on to a run."""
         if not (release := self.store.lock(conversation, wait)):
             raise Busy("This conversation is busy with another turn. Wait for it, or stop it.")

@@ -19,7 +19,7 @@ from glassloop.log.turn import Turn
 from . import attachments, search
 from .attachments import NewAttachments
 from .changes import UNKNOWN
-from .database import Database, Release, Statement, StoreError
+from .database import Database, Statement, StoreError, Unlock
 from .event_rows import ADD_EVENT, packed, unpacked
 from .folded import fold
 from .titles import as_title, title_for
@@ -186,7 +186,7 @@ class Store:
             folded = fold(self.key(conversation), min(turn, self.turn_count(conversation)), read, start_of)
         return folded.state, folded.request
 
-    def lock(self, conversation: str, wait: float = 0) -> Release | None:
+    def lock(self, conversation: str, wait: float = 0) -> Unlock | None:
         return self.database.lock(self.key(conversation), wait)
 
     def post_command(self, conversation: str, turn: int, command: str) -> None:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 Row = tuple[Any, ...]
 Read = Callable[..., list[Row]]  # takes SQL and its parameters
 Statement = tuple[str, Sequence[Any]]  # SQL with `?` for each parameter, and the parameters
-Release = Callable[[], None]
+Unlock = Callable[[], None]
 
 TAKEN_OVER = "Another copy of Glassloop has changed this conversation meanwhile. Reload the page to see it."
 MOST_PARAMETERS = 500
@@ -39,7 +39,7 @@ class Database(Protocol):
     def announce(self, change: str) -> None:
         """Tells the listeners of `changes`, in this process and in others."""
 
-    def lock(self, key: str, wait: float) -> Release | None:
+    def lock(self, key: str, wait: float) -> Unlock | None:
         """A lock that dies with its process, or None if another holds it."""
 
     def checkpointer(self) -> "BaseCheckpointSaver[Any]": ...

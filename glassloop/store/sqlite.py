@@ -13,7 +13,7 @@ from weakref import WeakSet
 from filelock import FileLock, Timeout
 
 from .changes import UNKNOWN, Changes
-from .database import Release, Row, Statement, StoreError
+from .database import Row, Statement, StoreError, Unlock
 from .migration import migrate
 from .schema import SQLITE, TABLES_SINCE_1, TABLES_SINCE_2, VERSION
 from .sqlite_files import MOVE_IT, check, connect, explained, note_sound, read_only
@@ -68,7 +68,7 @@ class SQLite:
         if self.changes.listening:
             self._announced.put(change)
 
-    def lock(self, key: str, wait: float) -> Release | None:
+    def lock(self, key: str, wait: float) -> Unlock | None:
         lock = FileLock(self.home / "locks" / key, thread_local=False)
         with explained(self.path):
             try:

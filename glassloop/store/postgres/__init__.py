@@ -10,7 +10,7 @@ import psycopg
 from psycopg import Connection
 
 from glassloop.store.changes import UNKNOWN, Changes
-from glassloop.store.database import Release, Row, Statement, StoreError
+from glassloop.store.database import Row, Statement, StoreError, Unlock
 from glassloop.store.migration import migrate
 from glassloop.store.schema import POSTGRES, TABLES_SINCE_1, TABLES_SINCE_2, VERSION
 
@@ -87,7 +87,7 @@ class Postgres:
         for sql in POSTGRES.reclaim_space:
             self._pool.run((sql, ()))
 
-    def lock(self, key: str, wait: float) -> Release | None:
+    def lock(self, key: str, wait: float) -> Unlock | None:
         return self._locks.take(key, wait)
 
     def checkpointer(self) -> "BaseCheckpointSaver[Any]":

@@ -13,7 +13,7 @@ from functools import cache
 
 import psycopg
 
-from glassloop.store.database import Release, StoreError
+from glassloop.store.database import StoreError, Unlock
 
 from .pool import Pool
 
@@ -42,7 +42,7 @@ class Locks:
         self._keeper = threading.Thread(target=self._stay, name="locks", daemon=True)
         self._keeper.start()
 
-    def take(self, key: str, wait: float) -> Release | None:
+    def take(self, key: str, wait: float) -> Unlock | None:
         deadline = time.monotonic() + wait
         while not self._try(key):
             if time.monotonic() >= deadline:
