@@ -4,10 +4,13 @@ import hashlib
 import json
 import os
 import re
+from collections import defaultdict
+from itertools import islice
 
 NAME_OF_A_KEY = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
 SHORTEST = 12  # anything shorter is a placeholder such as "ollama", and hiding it would damage ordinary text
 HIDDEN = "[key hidden]"
+JSON_FIELD = re.compile(r'"(\w++)": ?"((?:[^"\\\n]++|\\.)*+)"')  # its name, and its text
 
 _keys: frozenset[str] = frozenset()
 
@@ -49,6 +52,32 @@ def hide_keys(text: str) -> str:
     for key in sorted(_keys, key=len, reverse=True):  # one key may be the start of another
         text = text.replace(key, HIDDEN)
     return text
+
+
+def hide_keys_in_chunks(body: str) -> str:
+    """For a streamed reply as it came, where a key may be spread over the same field of several JSON chunks."""
+    body, pieces = hide_keys(body), defaultdict(list)
+    for name, piece in JSON_FIELD.findall(body) if _keys else ():
+        pieces[name].append(piece)
+    hidden = {name: iter(_hidden_across(each)) for name, each in pieces.items() if _has_a_key("".join(each))}
+
+    def rewritten(field: re.Match[str]) -> str:
+        return f'"{field[1]}":"{next(hidden[field[1]])}"' if field[1] in hidden else field[0]
+
+    return JSON_FIELD.sub(rewritten, body) if hidden else body
+
+
+def _has_a_key(text: str) -> bool:
+    return any(key in text for key in _keys)
+
+
+def _hidden_across(pieces: list[str]) -> list[str]:
+    """The piece in which a key begins gets the mark, and the others lose their parts of it."""
+    characters = list(text := "".join(pieces))
+    for key in re.finditer("|".join(map(re.escape, sorted(_keys, key=len, reverse=True))), text):
+        characters[key.start() : key.end()] = [HIDDEN, *[""] * (len(key[0]) - 1)]
+    rest = iter(characters)
+    return ["".join(islice(rest, len(piece))) for piece in pieces]
 
 
 class StreamedText:

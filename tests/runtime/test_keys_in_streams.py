@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -42,3 +44,17 @@ def test_any_split_gives_what_the_whole_would(parts, data):
         stream = keys.StreamedText()
         shown = [stream.add(text[start:end]) for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
         assert "".join(shown) + stream.finish() == keys.hide_keys(text)
+
+
+@given(st.lists(st.sampled_from([*sorted(KEYS), "a", "z", '"', "\n", "é"])), st.data())
+def test_a_reply_as_it_came_keeps_its_chunks_and_loses_its_keys(parts, data):
+    text = "".join(parts)
+    cuts = sorted(data.draw(st.lists(st.integers(0, len(text)))))
+    pieces = [text[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
+    body = "\n".join(json.dumps({"id": "a", "delta": {"content": piece}}) for piece in pieces)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(keys, "_keys", KEYS)
+        hidden = keys.hide_keys_in_chunks(body)
+        joined = "".join(json.loads(line)["delta"]["content"] for line in hidden.splitlines())
+        assert not any(key in joined for key in KEYS) and len(hidden.splitlines()) == len(pieces)
+        assert (keys.HIDDEN in joined) if keys.hide_keys(text) != text else hidden == body
