@@ -137,7 +137,7 @@ class Evaluating:
         except ExplainedError as problem:
             return Attempt(**found, outcome="failed", detail=str(problem))
         found |= {"seconds": turn.events[-1].at - turn.start.at, "tokens": turn.tokens, "cost": cost_of(turn)}
-        found["tools"] = tools = [call.name for call in turn.tool_calls.values()]
+        found["tools"] = tools = _tools_called(turn)
         if not turn.end:
             return Attempt(**found, outcome="waiting", detail=WAITS)
         if not turn.answered:
@@ -173,3 +173,10 @@ class Evaluating:
             if seen[score.name] > 1:
                 scores[place] = score.model_copy(update={"name": f"{score.name} {seen[score.name]}"})
         return tuple(scores)
+
+
+def _tools_called(turn: Turn) -> list[str]:
+    """By a model or by a node's own code. `turn.tool_calls` would lose those that share an id."""
+    asked = [call for reply in turn.replies for call in reply.calls]
+    made = [call for step in turn.steps.values() for call in step.tool_calls]
+    return [call.name for call in {id(call): call for call in asked + made}.values()]

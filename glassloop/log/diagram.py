@@ -18,6 +18,7 @@ PANE = (500, 280)  # pixels, on a small laptop
 class Diagram:
     shape: Shape
     folded: Collection[str] = ()  # subgraphs that are drawn as one node
+    pane: tuple[int, int] = PANE  # the room that it is drawn in
 
     @property
     def subgraphs(self) -> set[str]:
@@ -86,7 +87,10 @@ class Diagram:
         ]
         across = sum(map(max, widths)) + 8 * sum(labels), 75 * max(map(len, ranks))
         down = max(map(sum, widths)) + 8 * max(labels), 70 * len(ranks) + 25 * sum(map(bool, labels))
-        return "LR" if _scale(*across) >= _scale(*down) else "TD"
+        return "LR" if self._scale(*across) >= self._scale(*down) else "TD"
+
+    def _scale(self, width: int, height: int) -> float:
+        return min(self.pane[0] / width, self.pane[1] / height)
 
 
 def id_of(node: str) -> str:
@@ -96,10 +100,6 @@ def id_of(node: str) -> str:
 
 def is_terminal(node: str) -> bool:
     return node.rpartition(INSIDE)[2] in (START, END)
-
-
-def _scale(width: int, height: int) -> float:
-    return min(PANE[0] / width, PANE[1] / height)
 
 
 def _escaped(text: str) -> str:

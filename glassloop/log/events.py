@@ -316,6 +316,8 @@ class ToolFinished(Timed):
     replayed: bool = False
     step: str = ""
     returned: Any = None  # if that was not the message itself but a `Command` or a plain value, in a form for replay
+    wrote: Any = None  # to the graph's channels directly, in the same form
+    answers_used: int = 0  # that its calls to `interrupt` returned
 
 
 class Raised(Frozen):
@@ -333,6 +335,8 @@ class ToolCrashed(Timed):
     error: str
     step: str = ""
     raised: Raised | None = None
+    wrote: Any = None  # this and the next are as in `ToolFinished`
+    answers_used: int = 0
 
 
 class Rejected(Timed):

@@ -69,6 +69,8 @@ def name_of(part: Part) -> str:
 def _below(part: Part) -> list[Part]:
     """A node that is a subgraph has that graph's steps directly under it, since the node already names it."""
     below: list[Part] = [child for child in part.children if not isinstance(child, Reply)]
+    if any(isinstance(child, Step) for child in below):  # a version 1 step that was resumed has its subgraph's steps
+        below = [child for child in below if not isinstance(child, GraphRun) or child.children]
     if isinstance(part, Step) and len(below) == 1 and isinstance(below[0], GraphRun):
         return _below(below[0])
     return below

@@ -36,10 +36,16 @@ class CallFinder:
                     self.note(message)
         self._emit(event)
 
-    def asked_for(self, name: str, args: Any) -> str:
-        """The id of such a call that a model asked for and that has not run, if there is one."""
-        waiting = ((call, asked) for call, asked in list(self._asked.items()) if call not in self._reported)
-        return next((call for call, asked in waiting if (asked.get("name"), asked.get("args")) == (name, args)), "")
+    def asked_for(self, name: str, args: Any, may_be_edited: bool) -> str:
+        """The id of such a call that a model asked for and that has not run, if there is one.
+
+        A node may change the arguments, as on a person's edit. The call is then known if no other to that tool waits.
+        """
+        to_this_tool = ((call, asked) for call, asked in list(self._asked.items()) if asked.get("name") == name)
+        waiting = {call: asked.get("args") for call, asked in to_this_tool if call not in self._reported}
+        if may_be_edited and len(waiting) == 1:
+            return next(iter(waiting))
+        return next((call for call in waiting if waiting[call] == args), "")
 
     def note(self, message: Message) -> None:
         self._asked |= {str(call.get("id")): call for call in message.get("tool_calls") or ()}
@@ -55,6 +61,8 @@ class CallFinder:
 def _messages_in(value: Any) -> Iterator[Message]:
     if is_message(value):
         yield value
+    elif isinstance(value, dict) and value.get("role") == "tool" and isinstance(value.get("tool_call_id"), str):
+        yield {"type": "tool", "content": value.get("content", ""), "tool_call_id": value["tool_call_id"]}
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _messages_in(item)

@@ -17,9 +17,10 @@ from glassloop.log.to_json import jsonable, valid_text
 
 from . import memory
 from . import private_api as private
-from .graph_spans import GraphSpan, StepSpan
+from .graph_spans import GraphSpan, StepSpan, Writes
 from .patching import Function, wrap
 from .spans import current_span, entered
+from .tool_calls import ToolSpan
 
 if TYPE_CHECKING:
     from .recorder import Recorder
@@ -202,13 +203,20 @@ def _running(step: StepSpan, task: Any) -> Iterator[None]:
 
 
 def _observed(task: Any, step: StepSpan) -> Any:
-    """The task, with the input that a breakpoint may have edited, and a stream writer that we hear too."""
+    """The task, with the input that a breakpoint may have edited, and with writers that we hear too."""
     settings = task.config["configurable"]
+
+    def send(writes: Writes) -> None:
+        if isinstance(span := current_span(), ToolSpan):
+            span.note_writes(writes)
+        settings[private.CONFIG_KEY_SEND](writes)
+
+    step.send = send
     runtime = settings[private.CONFIG_KEY_RUNTIME]
     if not isinstance(runtime.stream_writer, _HeardWriter):  # a subgraph may have its parent's
         runtime = runtime.override(stream_writer=_HeardWriter(runtime.stream_writer))
-    config = task.config | {"configurable": settings | {private.CONFIG_KEY_RUNTIME: runtime}}
-    return dataclasses.replace(task, input=step.input, config=config)
+    heard = {private.CONFIG_KEY_RUNTIME: runtime, private.CONFIG_KEY_SEND: send}
+    return dataclasses.replace(task, input=step.input, config=task.config | {"configurable": settings | heard})
 
 
 @dataclasses.dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """One run of a graph, and one step of it. They turn what LangGraph or an Agent Server tells of them into events."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from langchain_core.messages import BaseMessage
@@ -16,6 +16,10 @@ from glassloop.log.to_json import jsonable, to_json, valid_text
 from . import private_api as private
 from .spans import Span
 from .state_lines import StateLines
+
+DEEPEST_HISTORY = 3  # dicts around it. An entrypoint's result has two, and a value may contain itself.
+
+Writes = Sequence[tuple[str, Any]]  # channels, and what is written to each
 
 
 class GraphSpan(Span):
@@ -77,12 +81,12 @@ class GraphSpan(Span):
 
     def without_old_messages(self, writes: Any) -> Any:
         """A node may return the whole history. Messages that the state already has are counted, not stored again."""
-        if isinstance(writes, dict):
-            return {name: self._without_old(value) for name, value in writes.items()}
-        return self._without_old(writes)
+        return self._without_old(writes, DEEPEST_HISTORY)
 
-    def _without_old(self, value: Any) -> Any:
-        if not (isinstance(value, list) and len(value) > 1):
+    def _without_old(self, value: Any, depth: int) -> Any:
+        if isinstance(value, dict) and depth:
+            return {name: self._without_old(item, depth - 1) for name, item in list(value.items())}
+        if not (isinstance(value, list) and any(isinstance(item, BaseMessage) for item in value)):
             return value
         lines = set(self._lines)
         new = [m for m in value if not (isinstance(m, BaseMessage) and f'["messages",{to_json(m)}]' in lines)]
@@ -98,6 +102,7 @@ class StepSpan(Span):
         self.input: Any = None  # a breakpoint may replace it
         self.has_own_input = False  # that of a `Send` or of a task. Any other is the state, which the log has.
         self.failed_attempts = 0
+        self.send: Callable[[Writes], None] = lambda writes: None  # adds to the step's writes, once it runs
         self.run.emit(e.StepStarted(step=step, node=self.node, parent=graph.step, graph=graph.id, caller=caller))
 
     def report_input(self) -> None:

@@ -5,7 +5,15 @@
 
 from typing import Any
 
-from langgraph._internal._constants import CONFIG_KEY_RUNTIME, CONFIG_KEY_SCRATCHPAD, ERROR, INTERRUPT, PUSH, RESUME
+from langgraph._internal._constants import (
+    CONFIG_KEY_RUNTIME,
+    CONFIG_KEY_SCRATCHPAD,
+    CONFIG_KEY_SEND,
+    ERROR,
+    INTERRUPT,
+    PUSH,
+    RESUME,
+)
 from langgraph._internal._runnable import RunnableCallable, RunnableSeq
 from langgraph.func import _TaskFunction as TaskFunction
 from langgraph.graph._branch import BranchSpec
@@ -19,10 +27,12 @@ from langgraph.pregel._write import ChannelWrite, ChannelWriteEntry
 __all__ = [
     "AGENERATE",
     "CONFIG_KEY_RUNTIME",
+    "CONFIG_KEY_SEND",
     "ERROR",
     "GENERATE",
     "INTERRUPT",
     "PUSH",
+    "RESUME",
     "BranchSpec",
     "ChannelWrite",
     "ChannelWriteEntry",

@@ -42,9 +42,10 @@ class ToolResult:
 
     message: Message
     returned: Any = None
+    wrote: Any = None
+    answers_used: int = 0
     error: Raised | None = None
     asks: Interrupt | None = None
-    answers_used: int = 0  # to its earlier interrupts
 
 
 class Tape(Protocol):

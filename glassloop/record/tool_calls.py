@@ -5,17 +5,18 @@ from contextlib import contextmanager, suppress
 from typing import Any
 from uuid import uuid4
 
-from langchain_core.messages import BaseMessage, ToolMessage, messages_from_dict
+from langchain_core.messages import ToolMessage
 from langchain_core.tools import BaseTool
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
-from langgraph.types import Command, Send, interrupt
+from langgraph.types import Command, interrupt
 
 from glassloop.config.errors import summary
 from glassloop.log import events as e
 from glassloop.log.to_json import jsonable, to_json, valid_text
 
-from . import exceptions
 from . import private_api as private
+from .graph_spans import Writes
+from .kept_values import is_plain, kept, kept_error, revived, revived_error
 from .patching import Function, wrap
 from .run_context import ToolResult, call_id
 from .spans import Span, current_span, entered
@@ -26,18 +27,34 @@ SAME_AS_MESSAGE = {"$text": None}  # the tool returned plain text, which its mes
 class ToolSpan(Span):
     def __init__(self, parent: Span, call: str, name: str, args: Any) -> None:
         super().__init__(parent.recorder, parent)
-        self.tool, self.name = call, name
+        self.tool, self.name, self._parent = call, name, parent
+        self._writes: list[tuple[str, Any]] = []
+        self._answers_used = 0
         args, tape = jsonable(args), self.run.tape
         self.run.emit(e.ToolStarted(call=call, step=self.step, tool=parent.tool, name=name, args=args))
         self.recorded: ToolResult | None = tape.result_of(call, name, args, self.step) if tape else None
 
+    def note_writes(self, writes: Writes) -> None:
+        """A tool may write to the state without returning a `Command`, as the file tools of Deep Agents do.
+
+        `interrupt` writes too, each time that it returns an answer.
+        """
+        self._writes += [write for write in writes if self.graph and write[0] in self.graph.channels]
+        self._answers_used += any(channel == private.RESUME for channel, _ in writes)
+        if isinstance(self._parent, ToolSpan):  # a replay of the outer call does not make this one
+            self._parent.note_writes(writes)
+
+    @property
+    def effects(self) -> dict[str, Any]:
+        """What it did to its step, besides returning or raising."""
+        return {"wrote": kept(self._writes) if self._writes else None, "answers_used": self._answers_used}
+
     def finish(self, output: Any, cut_from: int = 0) -> Any:
         message = jsonable(self._message_in(output))
-        returned = (
-            None if isinstance(output, ToolMessage) else SAME_AS_MESSAGE if type(output) is str else _kept(output)
-        )
+        is_the_message = isinstance(output, ToolMessage) and is_plain(output.artifact)
+        returned = None if is_the_message else SAME_AS_MESSAGE if type(output) is str else kept(output)
         known = {"call": self.tool, "step": self.step, "cut_from": cut_from, "replayed": bool(self.recorded)}
-        self.run.emit(e.ToolFinished(message=message, returned=returned, **known))  # type: ignore[arg-type]
+        self.run.emit(e.ToolFinished(message=message, returned=returned, **known, **self.effects))  # type: ignore[arg-type]
         return output
 
     def replay(self, tool: BaseTool, given: Any) -> Any:
@@ -48,13 +65,16 @@ class ToolSpan(Span):
         for _ in range(self.recorded.answers_used):  # or a later `interrupt` in the node would get them
             with suppress(GraphInterrupt):
                 interrupt(None)
+        if self.recorded.wrote and self.graph:
+            old_call = self.recorded.message.get("tool_call_id")
+            self.graph.steps[self.step].send(revived(self.recorded.wrote, old_call, self.tool))
         if self.recorded.error:
             private.check_arguments(tool, given, self.tool)  # pydantic's own error cannot be imitated
-            raise exceptions.like(self.recorded.error)
+            raise revived_error(self.recorded.error)
         message, returned = self.recorded.message, self.recorded.returned
         if returned == SAME_AS_MESSAGE:
             return message["content"]
-        return _revived(returned or {"$message": message | {"type": "tool"}}, message.get("tool_call_id"), self.tool)
+        return revived(returned or {"$message": message | {"type": "tool"}}, message.get("tool_call_id"), self.tool)
 
     def _message_in(self, output: Any) -> ToolMessage:
         for each in output if isinstance(output, list) else [output]:
@@ -80,8 +100,8 @@ def tool_call(
             yield span
         except Exception as error:
             if not isinstance(error, (GraphBubbleUp, retried or GraphBubbleUp)):
-                text, raised = valid_text(summary(error)), exceptions.described(error)
-                span.run.record(e.ToolCrashed(call=call, step=span.step, error=text, raised=raised))
+                text, raised = valid_text(summary(error)), kept_error(error)
+                span.run.record(e.ToolCrashed(call=call, step=span.step, error=text, raised=raised, **span.effects))
             raise
 
 
@@ -120,43 +140,5 @@ def _new_call(tool: BaseTool, given: Any, call: str | None) -> tuple[Span, str, 
         return None
     args = private.without_injected_args(tool, given) if isinstance(given, dict) else given
     # A node written by hand often passes only the arguments, and no id.
-    return span, call or span.recorder.calls.asked_for(tool.name, jsonable(args)) or call_id(uuid4()), tool.name, args
-
-
-def _kept(value: Any) -> Any:
-    """As JSON from which `_revived` builds the same `Command`, with its messages."""
-    try:
-        return {"$value": jsonable(_tagged(value))}
-    except RecursionError:
-        return {"$value": jsonable(value)}
-
-
-def _tagged(value: Any) -> Any:
-    if isinstance(value, BaseMessage):
-        return {"$message": value}
-    if isinstance(value, Command):
-        return {"$command": {name: _tagged(getattr(value, name)) for name in ("graph", "update", "resume", "goto")}}
-    if isinstance(value, Send):
-        return {"$send": [value.node, _tagged(value.arg)]}
-    if isinstance(value, dict):
-        return {name: _tagged(item) for name, item in value.items()}
-    return [_tagged(item) for item in value] if isinstance(value, list | tuple) else value
-
-
-def _revived(value: Any, old_call: str | None, new_call: str) -> Any:
-    match value:
-        case {"$value": inner}:
-            return _revived(inner, old_call, new_call)
-        case {"$message": message}:
-            if message["type"] == "tool" and message.get("tool_call_id") == old_call:
-                message = message | {"tool_call_id": new_call}
-            return messages_from_dict([{"type": message["type"], "data": message}])[0]
-        case {"$command": fields}:
-            return Command(**_revived(fields, old_call, new_call))
-        case {"$send": [node, arg]}:
-            return Send(node, _revived(arg, old_call, new_call))
-        case dict():
-            return {name: _revived(item, old_call, new_call) for name, item in value.items()}
-        case list():
-            return [_revived(item, old_call, new_call) for item in value]
-    return value
+    call = call or span.recorder.calls.asked_for(tool.name, jsonable(args), may_be_edited=not span.tool)
+    return span, call or call_id(uuid4()), tool.name, args

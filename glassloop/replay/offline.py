@@ -4,6 +4,7 @@ import re
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,11 +12,12 @@ from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.agents import TAKES_MIDDLEWARE
 from glassloop.config.errors import UsageError
 from glassloop.config.limits import Limits
-from glassloop.log.events import Guard
+from glassloop.log.events import GraphBuilt, Guard
 from glassloop.log.turn import Turn
 from glassloop.runtime.engine import RunControls
 from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import UNLISTED, Conversation, new_id
+from glassloop.user_graphs.engine import UserGraphEngine
 from glassloop.workspace import Workspace
 
 from .compare import side_of
@@ -98,7 +100,7 @@ class Replay:
             raise UsageError(f"This conversation ran your graph {recorded.setup.graph!r}. Name its code with --graph.")
         if not engine.can.replay:
             raise UsageError("A graph on an Agent Server cannot be given recorded replies. Give --graph its source.")
-        if (graph := graph or (recorded.setup.graph if names[1:] else names[0])) not in names:
+        if (graph := graph or _graph_of(recorded, engine)) not in names:
             raise UsageError(f"The graph {graph!r} is not loaded. Give --graph-name one of: {', '.join(names)}.")
         return engine.fitted(recorded.setup.model_copy(update={"graph": graph, "context": context}))
 
@@ -132,6 +134,19 @@ class Replay:
             workspace.toolbox(), workspace.database, limits, workspace.settings.home, lambda *_: model
         )
         return Runner(self.runner.store, lambda _: engine, limits, {})
+
+
+def _graph_of(recorded: Turn, engine: UserGraphEngine) -> str:
+    """A watched graph has a name of its own, so it is known by its nodes."""
+    name, names = recorded.setup.graph, engine.names()
+    if name in names or len(names) == 1:
+        return name if name in names else names[0]
+    drawn = [set(event.shape.nodes) for event in recorded.events if isinstance(event, GraphBuilt)]
+    alike = []
+    for each in names:
+        with suppress(UsageError):  # another graph of the project may not load
+            alike += [each] if set(engine.description(each).blueprint.shape.nodes) in drawn else []
+    return alike[0] if len(alike) == 1 else name
 
 
 def _settled(verdict: Verdict, recorded: Side, today: Side, matcher: Matcher) -> Verdict:

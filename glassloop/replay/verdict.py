@@ -85,7 +85,9 @@ class _Check:
             for place, event in enumerate(self.other.turn.events)
             if isinstance(event, e.StepFinished) and event.status == "done"
         }
-        left_out = [(finished_at[spot], act) for act in self.missing if (spot := self._spot(act)) in finished_at]
+        # A route also waits for the steps beside its own, so it is not missed just because that one has finished.
+        due = [act for act in self.missing if act.kind != "route"]
+        left_out = [(finished_at[spot], act) for act in due if (spot := self._spot(act)) in finished_at]
         place, skipped = min(left_out, key=lambda each: each[0], default=(len(self.other.turn.events), None))
         for act in (act for act in self.extra if act.place < place):
             if replaced := self._replaced_by(act):

@@ -75,7 +75,10 @@ class UserGraphEngine(ABC):
 
     def check_input(self, setup: AgentSetup, question: str, has_files: bool = False) -> None:
         self.describe(setup)
-        if input_of(question, self.description(setup.graph)) is not None and has_files:
+        description = self.description(setup.graph)
+        if input_of(question, description) is not None and has_files:
+            if description.chats:
+                raise UsageError("Files cannot go with other inputs. Reset Inputs, or send the message without files.")
             raise UsageError("Files go with a chat message, and this input is not one. Send it without them.")
 
     def check_update(self, setup: AgentSetup, node: str, update: Mapping[str, Any]) -> None:

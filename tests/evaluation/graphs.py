@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypedDict
 
+from langchain_core.language_models import FakeMessagesListChatModel
+from langchain_core.messages import AIMessage
+from langchain_core.tools import tool
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import interrupt
@@ -60,3 +63,24 @@ def count(state: MessagesState):
 
 
 chat = StateGraph(MessagesState).add_node(count).add_edge(START, "count").compile()
+
+
+@tool
+def search():
+    """Finds nothing."""
+
+
+@tool
+def book():
+    """Books nothing."""
+
+
+def ask_twice(state: MessagesState):
+    """Like some models, it gives each call the same id."""
+    for each in (search, book):
+        asked = AIMessage("", tool_calls=[{"name": each.name, "args": {}, "id": "call_0"}])
+        each.invoke(FakeMessagesListChatModel(responses=[asked]).invoke("Go on.").tool_calls[0])
+    return {"messages": [("ai", "Booked.")]}
+
+
+booking = StateGraph(MessagesState).add_node(ask_twice).add_edge(START, "ask_twice").compile()

@@ -197,3 +197,8 @@ def test_a_chats_output_is_its_messages(cases):
         ("human", "Hi"),
         ("ai", "You said: Hi"),
     ]
+
+
+def test_calls_that_share_an_id_all_count_for_the_tools_column(cases, evaluate):
+    done = evaluate(cases("input,tools\nA room,search book\n"), "--graph", f"{GRAPHS}:booking", "--json")
+    assert (done.status, done.results[0]["tools"]) == (0, ["search", "book"])

@@ -30,3 +30,12 @@ def test_a_call_that_is_inside_itself_is_opened_once():
         e.ToolStarted(call="a", step="3", name="task", args={}),
     )
     assert [line.strip() for line in lines] == ["tools", "task", "helper", "flow", "inner", "task"]
+
+
+def test_a_subgraph_of_version_1_that_was_resumed_gets_no_empty_row():
+    assert outline(
+        e.StepStarted(step="1", node="team"),
+        e.StepStarted(step="2", node="team:ask", parent="1"),
+        e.GraphStarted(graph="g", name="LangGraph", node="team", step="1"),
+        e.StepStarted(step="2", node="team:ask", parent="1", graph="g"),
+    ) == ["team", "  ask"]

@@ -22,7 +22,8 @@ from pydantic import BaseModel
 from glassloop.log import events as e
 from glassloop.log import wire, words
 from glassloop.log.inspection import Inspection
-from tests.support.recording import Recording, Tape, graph_of, recorded
+from tests.record.tape import Tape
+from tests.support.recording import Recording, graph_of, recorded
 
 KEY = "a-key-that-no-variable-holds"
 ASKED = [{"role": "user", "content": "Where?"}]

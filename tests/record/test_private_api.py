@@ -64,7 +64,7 @@ def test_a_writer_lists_the_channels_that_it_writes():
 
 def test_a_tool_checks_its_arguments_without_running():
     add = StructuredTool.from_function(
-        lambda a: pytest.fail("it ran"), "add", "Adds.", args_schema=create_model("A", a=int)
+        lambda a: pytest.fail("it ran"), name="add", description="Adds.", args_schema=create_model("A", a=int)
     )
     private_api.check_arguments(add, {"a": 1}, "call")
     with pytest.raises(ValidationError):
@@ -88,4 +88,4 @@ def private_imports(file):
 def test_no_other_module_imports_a_private_name():
     files = [file for folder in (PACKAGE, PACKAGE / "agent") for file in folder.rglob("*.py")]
     found = {file.name for file in files if any(private_imports(file))}
-    assert found - {"connect.py", "toolbox.py"} == {"private_api.py"}
+    assert found == {"private_api.py"}

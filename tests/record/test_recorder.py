@@ -24,7 +24,8 @@ from glassloop.log import events as e
 from glassloop.log import words
 from glassloop.log.tree import rows
 from glassloop.record.hooks import record_every_run
-from tests.support.recording import HELLO, Recording, Tape, graph_of, recorded
+from tests.record.tape import Tape
+from tests.support.recording import HELLO, Recording, graph_of, recorded
 
 USAGE = {"input_tokens": 10, "output_tokens": 5, "total_tokens": 15}
 
@@ -273,7 +274,7 @@ def test_retries_and_cache_hits_are_marked():
 def every_run():
     recordings = []
 
-    def begin(graph, given, config):
+    def begin(graph, given, config, context):
         recordings.append(Recording())
         return recordings[-1].recorder()
 
@@ -313,3 +314,26 @@ def test_a_stream_that_is_left_unread_ends_as_stopped(every_run):
     next(stream := graph.stream(given, stream_mode="values"))
     stream.close()
     assert [each.turn.end.outcome for each in every_run] == ["stopped"]
+
+
+@pytest.mark.parametrize("edited", [True, False])
+def test_a_call_that_a_subgraph_edits_or_answers_by_hand_is_one_call_of_that_step(edited):
+    def review(state):
+        result = look_up.invoke({"topic": "jam"}) if edited else "Declined."
+        return {"messages": [{"role": "tool", "content": result, "tool_call_id": "call_0"}]}
+
+    asking = model([("look_up", {"topic": "tea"})])
+    inner = StateGraph(MessagesState).add_node("ask", lambda state: {"messages": asking.invoke("Go.")})
+    recording = recorded(graph_of(inner.add_node(review).add_edge(START, "ask").add_edge("ask", "review").compile()))
+    assert recording.outline() == ["only", "  ask", "  review", "    look_up"]
+    [call] = recording.turn.tool_calls.values()
+    expected = ("jam", "All about jam") if edited else ("tea", "Declined.")
+    assert (call.args["topic"], call.result, call.edited) == (*expected, edited)
+
+
+def test_a_history_that_is_written_back_is_counted_and_not_stored_again():
+    class State(MessagesState):
+        report: dict
+
+    [step] = recorded(graph_of(lambda state: {"report": {"on": state["messages"]}}, State)).turn.steps.values()
+    assert step.writes == {"report": {"on": [{"unchanged_messages": 1}]}}

@@ -209,8 +209,15 @@ KINDS = [
     "caught",
     "question",
     "tool that asks",
+    "tool that writes",
+    "objects",
+    "sub-agent",
+    "memory",
+    "tasks",
+    "retried",
+    "fan-out",
+    "subgraph",
 ]
-KINDS += ["sub-agent", "memory", "tasks", "retried", "fan-out", "subgraph"]
 
 
 @pytest.mark.slow
@@ -235,3 +242,10 @@ def test_whatever_was_recorded_replays_the_same(project, layers, answers_one_at_
         assert turn.answered, turn.end
     kind, report = project.replay(chat)
     assert (kind, report.count("The same ")) == ("same", 2), report
+
+
+def test_a_node_that_fails_beside_one_that_finished_is_the_difference(project):
+    project.today(layers=[["caught", "may crash"]])
+    assert (chat := project.chat("drawn")).ask('{"topic": "tea"}').answered
+    project.today(layers=[["caught", "may crash"]], crash=True)
+    assert "The node may crash 0.1 failed. ZeroDivisionError" in project.replay(chat)[1]

@@ -125,3 +125,11 @@ def test_wrong_usage_is_explained(project, shop, glassloop, flags, words):
 def test_replay_is_the_function_whatever_is_imported_first(first):
     code = f"import {first}, glassloop.replay.clock; from glassloop import replay; print(type(replay).__name__)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "function\n"
+
+
+def test_a_graph_that_was_recorded_under_another_name_is_known_by_its_nodes(project, shop, glassloop):
+    (chat := project.chat("clerk")).ask()
+    file = Path(save(chat, "chat.json"))
+    file.write_text(renamed := file.read_text().replace('"graph":"clerk"', '"graph":"LangGraph"'))
+    status, out, _ = glassloop("replay", file, "--graph", ".")
+    assert "LangGraph" in renamed and (status, out) == (0, "Turn 1: The same 1 request, route and output.\n")

@@ -1,9 +1,7 @@
 """Reads a turn of a user's graph. Every attempt is kept, failed ones too, so that its own retries run as they did."""
 
 import json
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 from glassloop.log import events as e
 from glassloop.log.decisions import FORK
@@ -37,7 +35,6 @@ class _Reader:
         self._model_calls: dict[str, Exchange | None] = {}  # the latest attempt of those that a replay will make
         self._open: dict[Call, Result] = {}
         self._waiting: dict[str, Question] = {}
-        self._pauses = Counter[Call]()
         self._entered = _calls_that_run_a_graph(turn)
 
     def take(self, place: int, event: e.Event) -> None:
@@ -59,10 +56,10 @@ class _Reader:
                 self._results.append(result)
                 self._open[event.step, event.call] = result
             case e.ToolFinished():
-                self._close((event.step, event.call), ToolResult(event.message, event.returned))
+                self._close(event, ToolResult(event.message, event.returned, event.wrote, event.answers_used))
             case e.ToolCrashed():
                 raised = event.raised or e.Raised(type="builtins.Exception", text=event.error)
-                self._close((event.step, event.call), ToolResult({}, error=raised))
+                self._close(event, ToolResult({}, None, event.wrote, event.answers_used, error=raised))
             case e.MemoryUsed() if self._will_happen(event):
                 self._memories.append(Memory(place, event.step, event))
             case e.TurnPaused():
@@ -88,9 +85,9 @@ class _Reader:
         """What was done inside a tool is not done again, unless the tool is entered."""
         return not event.tool or (event.step, event.tool) in self._entered
 
-    def _close(self, call: Call, outcome: ToolResult) -> None:
-        if result := self._open.pop(call, None):
-            result.outcome = replace(outcome, answers_used=self._pauses.pop(call, 0))
+    def _close(self, end: e.ToolFinished | e.ToolCrashed, outcome: ToolResult) -> None:
+        if result := self._open.pop((end.step, end.call), None):
+            result.outcome = outcome
 
     def _pause(self, place: int, pause: e.TurnPaused) -> None:
         asked = [interrupt for interrupt in pause.interrupts if interrupt.id != FORK]
@@ -99,7 +96,6 @@ class _Reader:
         for interrupt in asked:
             for call in [call for call in self._open if call[0] == interrupt.step]:
                 self._open.pop(call).outcome = ToolResult({}, asks=interrupt)
-                self._pauses[call] += 1
 
     def _settle(self, reply: Reply, exchange: Exchange) -> None:
         if exchange.rebuilt:

@@ -31,7 +31,12 @@ def _channels(graph: Graph) -> dict[str, tuple[str, ...]]:
 
 
 def input_schema(graph: Graph) -> Schema:
-    return _schema(graph.get_input_jsonschema, getattr(getattr(graph, "builder", None), "input_schema", None))
+    builder = getattr(graph, "builder", None)
+    kind = getattr(builder, "input_schema", None)
+    schema = _schema(graph.get_input_jsonschema, kind)
+    if kind is getattr(builder, "state_schema", None) and isinstance(kind, type) and issubclass(kind, dict):
+        schema.pop("required", None)  # a TypedDict calls every field required, though nodes fill in most of a state
+    return schema
 
 
 def _context_schema(graph: Graph) -> Schema:

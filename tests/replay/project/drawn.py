@@ -5,14 +5,20 @@ import random
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from enum import Enum
 from itertools import pairwise
 from typing import Annotated, TypedDict
 
 import openai
+from langchain_core.documents import Document
 from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.tools import InjectedToolCallId, tool
-from langgraph.config import get_store
+from langgraph._internal._constants import CONFIG_KEY_SEND
+from langgraph.config import get_config, get_store
 from langgraph.func import entrypoint, task
 from langgraph.graph import START, StateGraph
 from langgraph.prebuilt import ToolNode
@@ -63,6 +69,39 @@ def confirm(what: str):
 
 
 @tool
+def jot(fails: bool):
+    """Writes to a channel directly, as the file tools of Deep Agents do."""
+    ran("jot")
+    get_config()["configurable"][CONFIG_KEY_SEND]([("said", [random.random()])])
+    if fails:
+        raise OutOfStockError("ink", 0)
+
+
+class Grade(Enum):
+    FINE = "fine"
+
+
+@dataclass(frozen=True)
+class Hit:
+    page: Document
+    grade: Grade
+
+
+@tool(response_format="content_and_artifact")
+def retrieve():
+    """Gives objects, which the node uses as such."""
+    ran("retrieve")
+    facts = {"due": date(2031, 5, 6), "sizes": {(1, 2): {Decimal("0.5")}, "$dict": 1}}
+    return "One page.", [Hit(Document(str(random.random()), metadata=facts), Grade.FINE)]
+
+
+@tool
+def dictate():
+    """Has another tool write."""
+    jot.invoke({"fails": False})
+
+
+@tool
 def delegate(topic: str):
     """Runs a graph."""
     return build_from([["model"], ["tools"]]).invoke({"topic": topic})["said"]
@@ -81,6 +120,17 @@ def caught(state):
         reserve.invoke({"item": "tea"})
     except OutOfStockError as error:
         return str(error)
+
+
+def retrieved(state):
+    [hit] = retrieve.invoke({"type": "tool_call", "name": "retrieve", "args": {}, "id": "1"}).artifact
+    return [hit.page.page_content, repr(hit)]
+
+
+def jotted(state):
+    dictate.invoke({})
+    with suppress(OutOfStockError):
+        jot.invoke({"fails": True})
 
 
 def streamed(state):
@@ -117,6 +167,9 @@ WORK = {
     "tools": lambda state: through_tool_node(("roll", {"sides": 6}), ("note", {}), ("reserve", {"item": "jam"})),
     "bad arguments": lambda state: through_tool_node(("roll", {"sides": "six"})),
     "caught": caught,
+    "tool that writes": jotted,
+    "objects": retrieved,
+    "may crash": lambda state: 1 / (not today("crash")),
     "question": lambda state: [model.invoke("Before the question.").text, interrupt(f"About {state['topic']}?")],
     "tool that asks": lambda state: [confirm.invoke({"what": "Send it?"}), interrupt("And then?")],
     "sub-agent": lambda state: delegate.invoke({"topic": "tea"}),
