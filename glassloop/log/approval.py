@@ -43,6 +43,11 @@ def respond(text: str) -> Decision:
     return {"type": "respond", "message": text}
 
 
+def turns_down(request: ApprovalRequest, decision: Decision) -> bool:
+    """A response does too, unless the call is a question that could not have been approved."""
+    return decision["type"] == "reject" or (decision["type"] == "respond" and "approve" in request.allowed)
+
+
 def requests_in(interrupt: Interrupt) -> list[ApprovalRequest]:
     """Empty for any other kind of interrupt."""
     value = interrupt.value

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from glassloop.config.errors import UsageError
 
 from . import events as e
-from .approval import ApprovalRequest, Decision, decisions_in, requests_in
+from .approval import ApprovalRequest, Decision, decisions_in, requests_in, turns_down
 from .parts import Step, ToolCall
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ class Decisions:
                 self.reviews.append(Review(place, interrupt.step, request, decision, call))
                 if call and decision["type"] == "edit":
                     call.args, call.edited = decision["edited_action"]["args"], True
-                elif call and decision["type"] == "reject":
+                elif call and turns_down(request, decision):
                     call.rejected = True
 
 

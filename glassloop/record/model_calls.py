@@ -14,7 +14,7 @@ from langchain_core.tracers.context import register_configure_hook
 from langgraph.constants import TAG_NOSTREAM
 
 from glassloop.config.errors import ExplainedError, summary
-from glassloop.config.keys import NAME_OF_A_KEY, hide_keys
+from glassloop.config.keys import NAME_OF_A_KEY, hide_keys_in_chunks
 from glassloop.log import events as e
 from glassloop.log import wire
 from glassloop.log.delta import pieces_of
@@ -168,7 +168,7 @@ class Exchange:
         body, self._chunks = b"".join(self._chunks), []
         with suppress(Exception):  # a compressed reply that broke off
             body = self._decode(body)
-        text = hide_keys(body.decode(errors="replace"))  # now, as no key could be found once it is compressed
+        text = hide_keys_in_chunks(body.decode(errors="replace"))  # now, as none could be found once it is compressed
         message: Message = jsonable(wire.read_reply(self._api.name if self._api else "openai-chat", text))
         usage = message.get("usage_metadata")
         self.call.run.record(e.ReplyReceived.of(self.call.id, self._status, self._content_type, text, usage))

@@ -99,7 +99,7 @@ def test_a_request_in_agent_inboxs_shape_is_an_approval(own, model, paid, decisi
     [request] = approval.requests_in(own.ask(graph="bank_inbox").pause.interrupts[0])
     assert (request.name, request.args, request.description) == ("pay", {"to": "Bo"}, "A **fee**.")
     made = decide(own, decision).tool_calls["fee"]
-    assert (paid(), model.told(), made.rejected) == (payments, [told], decision["type"] == "reject")
+    assert (paid(), model.told(), made.rejected) == (payments, [told], not payments)
     assert made.args == {"to": payments[0][0] if payments else "Bo"}
 
 
