@@ -55,6 +55,9 @@ def entry_of(written: Any) -> Entry:
         raise UsageError('Give it either a "command" or a "url".')
     if entry.url and not entry.url.lower().startswith(("http://", "https://")):
         raise UsageError('Start its "url" with http:// or https://.')
+    for name, value in entry.headers.items():
+        if not (value.isascii() and value.isprintable()):
+            raise UsageError(f"Its header {name!r} has a character that no header may have. Type it again.")
     if entry.env_file:
         entry.env = read_env_file(Path(entry.env_file).expanduser()) | entry.env
     _guard(entry)

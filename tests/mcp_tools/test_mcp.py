@@ -173,6 +173,7 @@ def test_comments_and_trailing_commas_are_allowed(home):
         ("npx shop", "must be an object"),
         ({}, 'either a "command" or a "url"'),
         ({"command": "npx", "args": "-y shop"}, '"args" is wrong. Input should be a valid list'),
+        ({"url": "http://127.0.0.1:1", "headers": {"Authorization": "Bearer\xa0abc"}}, "header 'Authorization' has"),
         ({"url": "localhost:8000"}, "with http://"),
         ({"command": "npx", "env": {"A": "${NOT_SET}"}}, "needs NOT_SET, which is not set"),
         ({"command": "npx", "env": {"A": "${input:key}"}}, "a prompt of VS Code's"),
