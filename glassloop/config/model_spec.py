@@ -2,10 +2,10 @@
 
 import os
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from .errors import UsageError
-from .keys import guard
+from .keys import NAME_OF_A_KEY, guard
 
 DEFAULT_OPENAI = "openai:gpt-5.4-mini"
 
@@ -48,8 +48,14 @@ class ModelAddress:
             valid = False
         if self.url and not valid:
             raise UsageError("The base URL is not valid. Write it like http://localhost:8000/v1.")
-        if self.url and parts.password:
-            guard(parts.password)
+        in_query = [value for name, value in self.query.items() if NAME_OF_A_KEY.search(name)]
+        for secret in (parts.password or "", *in_query):
+            guard(secret)
+
+    @property
+    def query(self) -> dict[str, str]:
+        """Of the URL, such as Azure's `api-version`. OpenAI's client needs it apart, or adds its paths after it."""
+        return dict(parse_qsl(urlsplit(self.url).query))
 
     @property
     def server_name(self) -> str:

@@ -95,7 +95,8 @@ def _names_at(address: ModelAddress) -> list[str]:
             return [str(model.model) for model in client.list().models]
     from openai import OpenAI
 
-    with OpenAI(base_url=url, api_key=key, timeout=LISTING_TIMEOUT, max_retries=0) as openai:
+    url, query = url.partition("?")[0], address.query
+    with OpenAI(base_url=url, default_query=query, api_key=key, timeout=LISTING_TIMEOUT, max_retries=0) as openai:
         listed = openai.models.list().data or []
     # OpenRouter says which of its models take tools.
     return [model.id for model in listed if "tools" in getattr(model, "supported_parameters", ["tools"])]

@@ -56,3 +56,13 @@ def test_the_trial_call_says_what_happened(provider):
     for cause in ("did not call the tool", "tool call was wrong", "is limiting requests"):
         with pytest.raises(ExplainedError, match=cause):
             try_a_tool_call(provider.model, address_of(provider), Limits())
+
+
+def test_a_query_in_the_base_url_goes_after_the_path(server):
+    address = ModelAddress(f"{server.url}?api-version=preview&api-key=a-key-in-the-address")
+    server.will(call("add", {"a": 1234, "b": 5678}), refuse(400, "No a-key-in-the-address here"))
+    assert list_models(address) == ["scripted"] and "It works" in try_a_tool_call(server.model, address, Limits())
+    assert [path for path, _ in server.visits] == ["/v1/models", "/v1/chat/completions"]
+    assert server.queries == [address.url.partition("?")[2]] * 2
+    with pytest.raises(ExplainedError, match=r"No \[key hidden\] here"):
+        try_a_tool_call(server.model, address, Limits())

@@ -100,6 +100,7 @@ class ModelServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}{self.base}"
         self.scripts, self.bodies, self.keys, self.refusals = [], [], [], []
         self.visits = []  # the path and headers of every request, those for a list of models too
+        self.queries = []
         self.models = [self.model.partition(":")[2]]
         self.key = None  # if set, any other is refused
         self.otherwise = lambda request: say("Done.")  # when the scripts run out
@@ -184,6 +185,7 @@ class Handler(BaseHTTPRequestHandler):
         server, body = self.server, self.rfile.read(int(self.headers.get("Content-Length", 0)))
         path, key = self.path.partition("?")[0], self.headers[server.key_header]
         server.visits.append((path, self.headers))
+        server.queries.append(self.path.partition("?")[2])
         if server.key and (key or "").removeprefix("Bearer ") != server.key:
             self.whole(401, server.error_body(401, "Incorrect API key provided"))
         elif (listing := server.listing(path)) or not body:

@@ -44,7 +44,8 @@ def create(name: str, address: ModelAddress | None, limits: Limits, **options: A
     # The URL and the key are always given, so that the client never pairs either with one from the environment.
     url, key = (address and address.url) or PROVIDERS["openai"].url, (address and address.key) or NO_KEY
     usual: dict[str, Any] = {"timeout": limits.timeout, "http_client": http_client(), "max_retries": 0, "api_key": key}
-    model = OpenAICompatible(model=name, base_url=url, stream_usage=True, **usual | options)
+    usual["default_query"] = address.query if address else None
+    model = OpenAICompatible(model=name, base_url=url.partition("?")[0], stream_usage=True, **usual | options)
     server = httpx2.URL(url)
     # LangChain switches GPT-6 only once a request has tools, but a conversation should keep to one API.
     if server.host == OPENAI_HOST or model.use_responses_api or name.lower().startswith("gpt-6"):
