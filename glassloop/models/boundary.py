@@ -115,15 +115,14 @@ class Boundary(BaseChatModel):
             attempt = partial(self._ask, kept, adjustments.workarounds, run_context, manager, **options)
             try:
                 chunks = run_context.retry(call, attempt)
-            except TooLong:
-                if not trim(kept, 0)[1]:
-                    raise
-                adjustments.context = (size_of(kept) + tools_size) * 3 // 4 + 1
             except ExplainedError as error:
-                if not (workaround := self._workaround_for(error, kept, adjustments.workarounds)):
+                if workaround := self._workaround_for(error, kept, adjustments.workarounds):
+                    run_context.emit(Retrying(call=call, reason=workaround.shown))
+                    adjustments.workarounds |= {workaround}
+                elif isinstance(error, TooLong) and trim(kept, 0)[1]:
+                    adjustments.context = (size_of(kept) + tools_size) * 3 // 4 + 1
+                else:
                     raise
-                run_context.emit(Retrying(call=call, reason=workaround.shown))
-                adjustments.workarounds |= {workaround}
             else:
                 self._workarounds |= lasting(adjustments.workarounds - at_first)
                 return chunks

@@ -11,7 +11,16 @@ from langchain_core.messages.utils import count_tokens_approximately
 from glassloop.log.files import Block, File, file_in, files_in
 from glassloop.log.to_json import text_of
 
-from .workarounds import DROP_IMAGES, DROP_PDFS, DROP_REASONING, DROP_UNANSWERED, SHORT_IDS, Workaround, used_for
+from .workarounds import (
+    DROP_EARLIER_FILES,
+    DROP_IMAGES,
+    DROP_PDFS,
+    DROP_REASONING,
+    DROP_UNANSWERED,
+    SHORT_IDS,
+    Workaround,
+    used_for,
+)
 
 TURNS_AT_A_TIME = 4  # turns are dropped in groups, since servers cache the start of a prompt while it stays the same
 NO_ANSWER = "(No answer was given.)"
@@ -93,6 +102,8 @@ def _without_refused(messages: Sequence[BaseMessage], origin: str, workarounds: 
             message = _without_reasoning(message)
         kept.append(_without_files(message, is_refused))
         dropping |= noted
+        if isinstance(message, HumanMessage) and DROP_EARLIER_FILES in dropping:
+            dropping |= {DROP_IMAGES, DROP_PDFS}
         if isinstance(message, HumanMessage) and DROP_UNANSWERED in dropping:
             dropping.remove(DROP_UNANSWERED)
             in_unanswered = True

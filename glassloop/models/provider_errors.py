@@ -128,6 +128,8 @@ def explain_listing(error: Exception, server: str) -> str:
 
 def refusal_in(explained: ExplainedError) -> str:
     """The words to look a workaround up by. Empty unless the request itself is at fault."""
+    if isinstance(explained, TooLong):
+        return "too big"
     source = _source_of(explained.__cause__ or explained)
     if isinstance(explained, Refused) and (source is explained or FILTERED.search(str(source))):
         return "filtered"  # so that the only workaround is to leave earlier messages out

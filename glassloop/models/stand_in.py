@@ -8,7 +8,7 @@ from glassloop.config.model_spec import ModelAddress, is_local, split
 from .boundary import Boundary
 from .connect import check_installed
 from .providers import NO_KEY, openai
-from .workarounds import DROP_REASONING, DROP_UNANSWERED, RESPONSES_API, named
+from .workarounds import DROP_EARLIER_FILES, DROP_REASONING, DROP_UNANSWERED, RESPONSES_API, named
 
 
 def stand_in(spec: str, url: str, request: dict[str, Any], workarounds: object) -> Boundary:
@@ -21,7 +21,7 @@ def stand_in(spec: str, url: str, request: dict[str, Any], workarounds: object) 
         name = str(request.get("model") or "unknown")
         model = openai.create(name, None, Limits(), **({"temperature": 0} if is_local(spec) else {}))
         model._workarounds = frozenset({RESPONSES_API} if url.endswith("/responses") else ())
-    model._workarounds |= named(workarounds) - {DROP_REASONING, DROP_UNANSWERED}
+    model._workarounds |= named(workarounds) - {DROP_REASONING, DROP_EARLIER_FILES, DROP_UNANSWERED}
     model._title = name
     return model
 

@@ -74,6 +74,12 @@ DROP_IMAGES = Workaround(
     "the server refused an image, so images were left out",
     lasts=False,
 )
+DROP_EARLIER_FILES = Workaround(  # we cannot tell a file's size in tokens, and would blame the length of the history
+    "drop_earlier_files",
+    r"^too big$",
+    "the request was too big, so the files of earlier messages were left out",
+    lasts=False,
+)
 DROP_UNANSWERED = Workaround(  # or one message that is always refused would block all that follow it
     "drop_unanswered",
     r".",
@@ -82,7 +88,7 @@ DROP_UNANSWERED = Workaround(  # or one message that is always refused would blo
 )
 
 # Those that only change the messages, and so work with any provider.
-IN_MESSAGES = (SHORT_IDS, DROP_REASONING, DROP_PDFS, DROP_IMAGES, DROP_UNANSWERED)
+IN_MESSAGES = (SHORT_IDS, DROP_REASONING, DROP_PDFS, DROP_IMAGES, DROP_EARLIER_FILES, DROP_UNANSWERED)
 ALL = (RESPONSES_API, NO_SUMMARY, NO_ENCRYPTED_REASONING, NO_STREAM_OPTIONS, SIGNED_CALLS, ALL_REASONING, *IN_MESSAGES)
 
 

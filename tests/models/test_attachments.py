@@ -19,7 +19,7 @@ from tests.support import files
 from tests.support.chat import IMPLEMENTATIONS, KEY, PROBES, Chat, until
 from tests.support.files import PDF, encoded, picture
 from tests.support.providers import OllamaServer
-from tests.support.server import call, calls, refuse
+from tests.support.server import call, calls, refuse, say
 
 PHOTO, REPORT, NOTES = ("photo.png", picture()), ("report.pdf", PDF), ("notes.txt", "Café at nine".encode())
 
@@ -75,6 +75,19 @@ def test_a_model_that_refuses_an_image_says_so_and_the_chat_goes_on(chat, server
         server.requests[-1]["messages"][1]["content"] == "Look\n[photo.png was attached here, but you cannot read it.]"
     )
     assert chat.ask(model="openai:one-that-sees").answered and server.images()
+
+
+def test_a_file_that_is_too_big_for_the_server_costs_the_chat_none_of_its_history(chat, server, home):
+    server.otherwise = lambda request: refuse(413) if "JVBERi0x" in str(request) else say("Done.")
+    chat.ask("My name is Ada.")
+    assert "too big" in send(chat, REPORT).end.message
+    assert send(chat, PHOTO).answered and server.images() == [encoded(picture())]
+    server.bodies.clear()
+    assert chat.ask().answered and server.images() == [encoded(picture())]
+    [request] = server.requests
+    assert "My name is Ada." in str(request) and "report.pdf was attached here" in str(request)
+    (home / "export.json").write_text(as_json(export_of(chat.store, "test")), encoding="utf-8")
+    assert run(["replay", "export.json", "--tools", PROBES]) == 0
 
 
 def test_a_model_known_to_be_blind_is_not_sent_the_image(serve_model):
