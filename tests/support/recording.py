@@ -11,7 +11,7 @@ from glassloop.log import events as e
 from glassloop.log.tree import rows
 from glassloop.log.turn import Turn
 from glassloop.record.recorder import Recorder
-from glassloop.record.run_context import HttpReply, RunContext, ToolResult
+from glassloop.record.run_context import RunContext
 
 HELLO = {"messages": [("user", "Hello")]}
 
@@ -56,24 +56,3 @@ def recorded(graph, given=HELLO, tape=None, **options):
 
 def graph_of(node, state=MessagesState, **options):
     return StateGraph(state).add_node("only", node).add_edge(START, "only").compile(**options)
-
-
-class Tape:
-    """Hands back what a recording has, in its order."""
-
-    strict = has_http_requests = True
-
-    def __init__(self, recording):
-        self._replies, self._results = recording.events(e.ReplyReceived), recording.events(e.ToolFinished)
-        self._reads = [use for use in recording.events(e.MemoryUsed) if use.action in ("get", "search", "list")]
-
-    def reply_to(self, body, hidden, url):
-        reply = self._replies.pop(0)
-        return HttpReply(reply.status, reply.content_type, reply.text)
-
-    def result_of(self, call_id, name, args):
-        result = self._results.pop(0)
-        return ToolResult(result.message, result.returned)
-
-    def memories_for(self, use):
-        return self._reads.pop(0).found if use.action in ("get", "search", "list") else None
