@@ -91,9 +91,18 @@ def tag(text: str, kind: str = "") -> str:
     return f'<span class="gl-tag {kind}">{escape(text)}</span>'
 
 
-def button(html: str, action: str, value: object = "", kind: str = "gl-button", current: bool = False) -> str:
-    """A click reaches the handler that `bridge.mount` was given for the action."""
+def button(
+    html: str,
+    action: str,
+    value: object = "",
+    kind: str = "gl-button",
+    current: bool = False,
+    label: str = "",
+    disabled: bool = False,
+) -> str:
+    """A click reaches the handler that `bridge.mount` was given for the action. `label` is for screen readers."""
     attributes = f'data-action="{action}" data-value="{attribute(value)}"' + ' aria-current="true"' * current
+    attributes += (f' aria-label="{escape(label)}"' if label else "") + " disabled" * disabled
     return f'<button type="button" class="{kind}" {attributes}>{html}</button>'
 
 

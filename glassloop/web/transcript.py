@@ -24,7 +24,10 @@ class Transcript:
         self.turn = turn
         self._rendered: dict[int, tuple[object, str]] = {}  # by the reply's place: what it held, and its HTML
 
-    def blocks(self, chosen: bool = False, last: bool = False) -> dict[str, str]:
+    def blocks(
+        self, chosen: bool = False, last: bool = False, on_question: str = "", on_answer: str = ""
+    ) -> dict[str, str]:
+        """`on_question` and `on_answer` are the HTML of buttons, for beside the message and under the answer."""
         turn = self.turn
         parts, shown = {}, set(map(id, turn.transcript))
         for place, reply in enumerate([*turn.replies, None]):
@@ -32,11 +35,12 @@ class Transcript:
                 parts[f"{place}.asked"] = "".join(_asked(answer) for answer in turn.answers if answer.after == place)
             if reply and id(reply) in shown:
                 parts[str(place)] = self._reply(place, reply)
-        parts["end"] = _status(turn, chosen, last)
+        parts["end"] = _status(turn, last) + (_footer(turn, chosen, on_answer) if turn.end else "")
         blocks = {
             f"{turn.number}.{name}": f'<div class="gl-stack">{html}</div>' for name, html in parts.items() if html
         }
-        return {str(turn.number): f'<div class="gl-stack gl-turn-start">{_question(turn)}</div>'} | blocks
+        start = f'<div class="gl-stack gl-turn-start">{_question(turn, on_question)}</div>'
+        return {str(turn.number): start} | blocks
 
     def _reply(self, place: int, reply: Reply) -> str:
         """Markdown is slow to render, so a reply is rendered again only when it has changed."""
@@ -47,12 +51,13 @@ class Transcript:
         return self._rendered[place][1]
 
 
-def _question(turn: Turn) -> str:
+def _question(turn: Turn, buttons: str) -> str:
     if turn.start.retry:
-        return text.hint('Closed the open call as "outcome unknown"' if turn.start.closes_calls else "Trying again")
+        about = 'Closed the open call as "outcome unknown"' if turn.start.closes_calls else "Trying again"
+        return f'<div class="gl-row">{text.hint(about)}{buttons}</div>'
     edited = f" {text.tag('edited')}" if turn.edited_question else ""
     message, inputs = message_and_inputs(turn.edited_question or turn.question)
-    question = f'<div class="gl-question">{text.escape(message)}{edited}</div>'
+    question = f'<div class="gl-asked">{buttons}<div class="gl-question">{text.escape(message)}{edited}</div></div>'
     if inputs:
         question += f'<small class="gl-inputs">with {text.escape(words.shorten(words.arguments(inputs), 300))}</small>'
     return question + files.attachments(turn.start.attachments)
@@ -66,7 +71,7 @@ def _asked(answer: Answer) -> str:
     return f'{asker}{question}<div class="gl-question">{text.escape(given)}</div>'
 
 
-def _status(turn: Turn, chosen: bool, last: bool) -> str:
+def _status(turn: Turn, last: bool) -> str:
     parts = [text.alert(notice, "wait") for notice in dict.fromkeys(turn.notices)]
     if trimmed := max((reply.trimmed for reply in turn.replies), default=0):
         parts.append(text.hint(words.trimmed(trimmed)))
@@ -77,7 +82,7 @@ def _status(turn: Turn, chosen: bool, last: bool) -> str:
     elif turn.running and not turn.held:
         parts.append(f'<p class="gl-hint gl-busy">{text.escape(_activity(turn))}</p>')
     if turn.end:
-        parts += [_ending(turn, last), _footer(turn, chosen)]
+        parts.append(_ending(turn, last))
     return "".join(parts)
 
 
@@ -124,11 +129,12 @@ def _ending(turn: Turn, last: bool) -> str:
     return text.alert(words.ending(turn.end), "error" if turn.end.outcome == "failed" else "wait", more)
 
 
-def _footer(turn: Turn, chosen: bool) -> str:
+def _footer(turn: Turn, chosen: bool, buttons: str) -> str:
     facts = [" + ".join([title_of(turn.setup), *turn.setup.middleware])]
     facts += [words.count(len(words.listed_steps(turn)), "step"), words.duration(RunningTime(turn).total)]
     facts += [words.count(sum(turn.tokens), "token")] if any(turn.tokens) else []
     facts += filter(None, [str(cost_of(turn))])
     summary = text.button(text.escape(" · ".join(facts)), "turn", turn.number, "gl-link", current=chosen)
     copy = f'<button type="button" class="gl-link" data-copy="{text.escape(turn.answer)}">Copy</button>'
-    return f'<div class="gl-row gl-footer">{summary}{copy * bool(turn.answer.strip())}</div>'
+    buttons = copy * bool(turn.answer.strip()) + buttons
+    return f'<div class="gl-row gl-footer">{summary}<span class="end">{buttons}</span></div>'

@@ -49,7 +49,7 @@ def test_an_open_page_shows_a_watched_run_as_it_goes_and_follows_to_the_next(pro
 
     node(page, "confirm", "paused")
     shown(page, "Only the watched program can answer it")
-    expect(page.locator(".st-key-card")).to_have_count(0)
+    expect(page.get_by_label("Your answer")).to_have_count(0)
 
     press(page, "New chat")
     page.get_by_test_id("stChatInputTextArea").wait_for()

@@ -10,19 +10,20 @@ import streamlit as st
 from glassloop.config.errors import Busy, ExplainedError
 from glassloop.log.events import StepFinished, StepStarted
 from glassloop.log.inspection import moments
+from glassloop.log.question import message_and_inputs
 from glassloop.log.turn import Turn
 from glassloop.record.commands import Command, Stop
 from glassloop.replay.fork import fork_before
 from glassloop.replay.versions import regenerate
 from glassloop.runtime.attachments import from_uploads
 from glassloop.store.conversations import checked_id
-from glassloop.web import live, session
+from glassloop.web import live, session, user_graph
 
 from . import view as views
 from . import watched
 from .scene import Scene
 
-COMPOSER = "composer"
+COMPOSER, DRAFT = "composer", "draft"
 
 
 @contextmanager
@@ -48,15 +49,16 @@ def send(
         conversation, setup = checked_id(view.id), session.setup()
         session.workspace().check(setup)
         attachments = from_uploads(files, session.workspace().settings.limits)
-        controls = session.controls()
-        session.runner().ask(conversation, question, setup, controls, retry, number=number, attachments=attachments)
+        controls, asked = session.controls(), question if retry else user_graph.with_other_inputs(question, setup)
+        session.runner().ask(conversation, asked, setup, controls, retry, number=number, attachments=attachments)
         if not view.conversation:
             session.open_conversation(conversation)
             view.conversation = conversation
         view.look_at(None)
         view.moment, view.before, view.recording_since, view.editing = None, None, 0, None
     if view.problem and not retry:
-        st.session_state["draft"] = question
+        return_to_input(question)
+        view.problem += " The files were not sent, so attach them again." * bool(files)
 
 
 def send_typed() -> None:
@@ -67,13 +69,17 @@ def send_typed() -> None:
         send(typed.text, files=[(file.name, file.getvalue()) for file in typed.files])
 
 
+def return_to_input(question: str) -> None:
+    st.session_state[DRAFT] = message_and_inputs(question)[0]
+
+
 def take_back(number: int) -> None:
     """Goes on in a version of the chat that ends before this message, whose text returns to the input."""
     runner, conversation = session.runner(), views.current().conversation
     with explained():
         for turn in runner.store.turns(conversation, number, number):
             session.open_conversation(fork_before(runner, conversation, turn, as_version=True))
-            st.session_state["draft"] = turn.question
+            return_to_input(turn.question)
 
 
 def retry(number: int) -> None:

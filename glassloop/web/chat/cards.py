@@ -33,21 +33,22 @@ DECIDED = {"approve": "approved", "edit": "edited", "reject": "rejected", "respo
 MOST_MESSAGES = 6
 
 
-def pause_card(interrupts: tuple[Interrupt, ...]) -> None:
+def pause_cards(interrupts: tuple[Interrupt, ...]) -> None:
+    """One for each question, and one for each call that needs approval."""
     turn = session.runner().store.last_turn(views.current().conversation)
-    for interrupt in interrupts if turn and turn.pause else ():
-        assert turn
+    if not (turn and turn.pause):
+        return
+    for number, interrupt in enumerate(interrupts):
         requests = approval.requests_in(interrupt)
         for place in range(len(requests) or 1):
-            key, decide = (
-                f"{turn.pause_id}-{interrupt.id}-{place}",
-                partial(_decide, turn.pause_id, interrupt.id, place),
-            )
+            key = f"{turn.pause_id}-{interrupt.id}-{place}"
+            decide = partial(_decide, turn.pause_id, interrupt.id, place)
             made = turn.decisions.so_far.get((interrupt.id, place))
-            if requests:
-                _request(key, requests[place], interrupt.node if len(interrupts) > 1 else "", made, decide)
-            else:
-                _question(key, interrupt, made, decide)
+            with st.container(key=f"card-{number}-{place}", gap="xsmall"):
+                if requests:
+                    _request(key, requests[place], interrupt.node if len(interrupts) > 1 else "", made, decide)
+                else:
+                    _question(key, interrupt, made, decide)
 
 
 def _decide(pause: str, interrupt: str, place: int, read: Callable[[], Any]) -> None:
@@ -143,7 +144,7 @@ def held_card(scene: Scene, turn: Turn) -> None:
                 for target, (label, was) in (fields | channels).items():
                     st.text_area(label, was, key=key_of(target, was), height="content")
                 if has_channels:
-                    label = "Or an update that goes through the reducers, as JSON"
+                    label = "Or an update, as JSON. It is applied as if a node had returned it."
                     st.text_input(label, key=f"update-{step.id}", placeholder='{"channel": "value"}')
         with st.container(horizontal=True):
             label = "Run it" if repeats else "Next step" if session.current().pace.speed == "step" else "Continue"

@@ -26,8 +26,7 @@ class ChatLog:
             return self._before(view.editing)
         if not self._last or self._last.turn is not turn:
             self._last = Transcript(turn)
-        newest = self._last.blocks(view.turn == turn.number, last=not scrubbing)
-        blocks = self._before(turn.number) | self._controls.around(turn, newest)
+        blocks = self._before(turn.number) | self._controls.blocks(self._last, last=not scrubbing)
         if not (scrubbing or view.recording_since) and (prompt := self._next_prompt(turn)):
             blocks["next"] = text.button(
                 f"Next: {text.escape(prompt)}", "ask", {"question": prompt, "turn": turn.number + 1}
@@ -42,8 +41,8 @@ class ChatLog:
             blocks = {"view": f'<i data-view="{text.attribute([view.id, number])}"></i>'}
             if min(earlier, default=0):
                 blocks["earlier"] = text.button("Show earlier turns", "earlier")
-            for place, turn in earlier.items():
-                blocks |= self._controls.around(turn.turn, turn.blocks(chosen=place == view.turn))
+            for transcript in earlier.values():
+                blocks |= self._controls.blocks(transcript)
             self._earlier = (number, view.turn), blocks
         return self._earlier[1]
 

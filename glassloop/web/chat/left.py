@@ -4,12 +4,11 @@ import streamlit as st
 
 from glassloop.agent.prompt import examples_for
 from glassloop.config.agents import AGENTS
-from glassloop.log.events import TurnPaused
 from glassloop.log.turn import Turn
 from glassloop.web import fork, live, session, signin, text, user_graph
 from glassloop.web.inspector import inspector
 
-from . import actions, cards, local_model, open_call, versions, watched
+from . import actions, cards, local_model, open_call, sample_run, versions, watched
 from . import view as views
 from .chat_log import ChatLog
 from .first_model import three_ways
@@ -30,10 +29,10 @@ def left_pane(scene: Scene) -> None:
         if scene.watched or watched.is_following():
             watched.bar(scene.watched)
         elif turn and turn.held:
-            with st.container(key="card", gap="xsmall"):
+            with st.container(key="card-held", gap="xsmall"):
                 cards.held_card(scene, turn)
         elif turn and turn.pause and covered:
-            _pause_card(turn.pause)
+            cards.pause_cards(turn.pause.interrupts)
     if not (scene.watched or watched.is_following()):
         with st.container(key="input", horizontal=True, vertical_alignment="bottom", gap="xsmall", wrap=False):
             _composer()
@@ -90,7 +89,7 @@ def _conversation(scene: Scene) -> None:
     view = scene.view
     with st.container(key="origin"):
         if view.recording_since:
-            text.show(text.alert("This is a recording of the built-in model. Nothing is running.", "wait"))
+            text.show(text.alert(sample_run.label(), "wait"))
         elif view.conversation:
             fork.origin_link(view.conversation)
         elif not watched.is_following():
@@ -126,7 +125,7 @@ def _after(scene: Scene) -> None:
     if scene.view.editing is not None:
         versions.edit_form(scene.view.editing)
     elif turn and turn.pause:
-        _pause_card(turn.pause)
+        cards.pause_cards(turn.pause.interrupts)
     elif turn and turn.end and not session.workspace().can(turn.setup).repair_history:
         open_call.notice(turn)
     if not turn and local_model.is_missing() and not signin.is_hosted():
@@ -140,18 +139,14 @@ def _after(scene: Scene) -> None:
         live.redraw_when(lambda: scene.newest is None, True)  # it belongs to the empty chat only
 
 
-def _pause_card(pause: TurnPaused) -> None:
-    with st.container(key="card", gap="xsmall"):
-        cards.pause_card(pause.interrupts)
-
-
 @st.fragment
 def _composer() -> None:
     """A fragment, so that Enter starts the turn and redraws nothing else."""
     views.current()  # notes the conversation that a first message has just begun
     has_schema = session.workspace().can(session.current().chosen).take_inputs
+    draft = st.session_state.pop(actions.DRAFT, "")  # a message that was refused is not lost
     if not (has_schema and user_graph.input_form(session.setup(), actions.send)):
-        if draft := st.session_state.pop("draft", ""):  # a message that was refused is not lost
+        if draft:
             st.session_state[actions.COMPOSER] = draft
         st.chat_input(
             "Ask anything",

@@ -24,9 +24,9 @@ def notice(turn: Turn) -> None:
     def go_back(new: str) -> None:
         with actions.explained():
             session.open_conversation(fork_before(runner, conversation, broke, new))
-            st.session_state["draft"] = broke.question
+            actions.return_to_input(broke.question)
 
-    text.show(text.alert(f"A provider would refuse this history, because {fault.reason}.", "wait"))
+    text.show(text.alert(f"The model would refuse the next message, because {fault.reason}.", "wait"))
     with st.container(horizontal=True, gap="xsmall"):
         label = 'Close it as "outcome unknown"' if fault.message["type"] == "ai" else "Drop that result"
         st.button(label, f"close-calls-{turn.number}", type="primary", on_click=close)

@@ -17,7 +17,9 @@ from .view import View
 
 
 def sidebar(view: View) -> None:
-    st.button("New chat", icon=":material/add:", width="stretch", on_click=session.open_conversation, args=("",))
+    st.button(
+        "New chat", "new-chat", icon=":material/add:", width="stretch", on_click=session.open_conversation, args=("",)
+    )
     chat_list(view)
     writes = live.writes()
     saved = session.current().saved

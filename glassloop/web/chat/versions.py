@@ -2,9 +2,11 @@
 
 import streamlit as st
 
+from glassloop.log.question import message_and_inputs, with_inputs
 from glassloop.log.turn import Turn
 from glassloop.replay.versions import edit_message, versions_of_turn
-from glassloop.web import session, text
+from glassloop.web import files, session, text
+from glassloop.web.transcript import Transcript
 
 from . import actions
 from . import view as views
@@ -20,19 +22,14 @@ class Controls:
         self._family = store.versions(found) if found else []
         self._offered = not scene.view.recording_since and (not found or found.origin == "chat")
 
-    def around(self, turn: Turn, blocks: dict[str, str]) -> dict[str, str]:
-        """The turn's blocks, with the buttons beside its message and at the end of its answer."""
-        question, end = str(turn.number), f"{turn.number}.end"
-        if buttons := self._on_question(turn):
-            blocks[question] = f'<div class="gl-asked"><span>{buttons}</span>{blocks[question]}</div>'
-        if buttons := self._on_answer(turn):
-            blocks[end] = f'<div class="gl-answered">{blocks[end]}{buttons}</div>'
-        return blocks
+    def blocks(self, transcript: Transcript, last: bool = False) -> dict[str, str]:
+        """The turn's blocks, with the buttons beside its message and under its answer."""
+        turn = transcript.turn
+        return transcript.blocks(self._view.turn == turn.number, last, self._on_question(turn), self._on_answer(turn))
 
     def _on_question(self, turn: Turn) -> str:
         editable = self._offered and not (turn.running or turn.start.retry)
-        edit = text.button("Edit", "edit", turn.number, "gl-link gl-edit") if editable else ""
-        edit = edit.replace("<button ", '<button aria-label="Edit message" ', 1)
+        edit = text.button("Edit", "edit", turn.number, "gl-link gl-edit", label="Edit message") if editable else ""
         return edit + self._arrows(turn.number)
 
     def _on_answer(self, turn: Turn) -> str:
@@ -49,9 +46,8 @@ class Controls:
         place = versions.index(self._view.id)
 
         def arrow(sign: str, name: str, to: int) -> str:
-            exists = 0 <= to < len(versions)
-            button = text.button(sign, "open", versions[to] if exists else "", "gl-link gl-arrow")
-            return button.replace("<button ", f'<button aria-label="{name}"{"" if exists else " disabled"} ', 1)
+            version = versions[to] if 0 <= to < len(versions) else ""
+            return text.button(sign, "open", version, "gl-link", label=name, disabled=not version)
 
         before, after = arrow("&lsaquo;", "Previous version", place - 1), arrow("&rsaquo;", "Next version", place + 1)
         return f'<span class="gl-versions">{before}<small>{place + 1} / {len(versions)}</small>{after}</span>'
@@ -65,14 +61,16 @@ def edit_form(number: int) -> None:
     def send(new: str) -> None:
         with actions.explained():
             session.workspace().check(setup := session.setup())
-            question, controls = st.session_state.get(key, ""), session.controls()
+            question, controls = with_inputs(st.session_state.get(key, ""), inputs), session.controls()
             session.open_conversation(
                 edit_message(session.runner(), conversation, turn, question, setup, controls, new)
             )
 
     for turn in session.runner().store.turns(conversation, number, number):
+        message, inputs = message_and_inputs(turn.edited_question or turn.question)
         with st.form(f"form-{key}", border=False), st.container(gap="xsmall"):
-            st.text_area("Your message", turn.edited_question or turn.question, key=key, height="content")
+            st.text_area("Your message", message, key=key, height="content")
+            text.show(files.attachments(turn.start.attachments))
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
                 text.show(text.hint("This makes a new version of the chat. The old one is kept."))
                 st.form_submit_button("Send", type="primary", on_click=send, args=(view.version_id,))

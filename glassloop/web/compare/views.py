@@ -62,7 +62,8 @@ def _cost(sides: Sequence[Side]) -> str:
     asked = sum(bool(reply.original) and not reply.replayed for turn in turns for reply in turn.replies)
     ran = sum(bool(call.started) and not call.replayed for turn in turns for call in turn.tool_calls.values())
     tools = f"a tool ran {_times(ran)}" if ran else "no tool ran"
-    spent = f"For all {len(sides)} sides together, the model was called {_times(asked)} and {tools}."
+    every = f"all {len(sides)}" if sides[2:] else "both"
+    spent = f"For {every} sides together, the model was called {_times(asked)} and {tools}."
     differ = len({turn.answer for turn in turns}) > 1
     return f"{spent} The answers still differ." if differ else spent
 

@@ -8,9 +8,10 @@ import streamlit as st
 from glassloop.config.model_spec import is_local
 from glassloop.log import wire, words
 from glassloop.log.events import ReplyReceived
+from glassloop.log.files import file_in
 from glassloop.log.inspection import Inspection, ModelRequest
 from glassloop.log.parts import Reply, Step
-from glassloop.web import messages, session, text
+from glassloop.web import files, messages, session, text
 
 from . import local_prompt
 
@@ -83,12 +84,17 @@ def _message(message: Any, new: bool) -> str:
     head = f"<b>{text.escape(fields.pop('role', 'message'))}</b>{messages.change_tag('new' * new)}"
     head += text.tag(f"tool_call_id={fields.pop('tool_call_id')}") if "tool_call_id" in fields else ""
     content = fields.pop("content", None)
-    blocks = content if isinstance(content, list) else [content]
-    texts = (
-        block.get("text") if isinstance(block, dict) and block.get("type") == "text" else block for block in blocks
+    body = "".join(map(_block, content if isinstance(content, list) else [content])) + (
+        text.data(fields) if fields else ""
     )
-    body = "".join(map(messages.content, texts)) + (text.data(fields) if fields else "")
     return f'<div class="gl-message {"new" * new}"><div class="gl-row">{head}</div>{body}</div>'
+
+
+def _block(block: Any) -> str:
+    if file := file_in(block):
+        return files.thumbnails([file])
+    is_text = isinstance(block, dict) and block.get("type") == "text"
+    return messages.content(block.get("text") if is_text else block)
 
 
 def _reply(api: str, received: ReplyReceived) -> str:

@@ -17,6 +17,10 @@ function start() {
     if (button) window.glassloopReport(button.dataset.action, JSON.parse(button.dataset.value));
   });
 
+  // The first click of a double click may bring up the next card in the same place, which the second must not answer.
+  const ONCE = '[class*="st-key-card-"] button, .st-key-input [data-testid="stForm"] button, [data-action="ask"], [data-action="retry"], [data-action="regenerate"]';
+  window.addEventListener("click", (event) => event.detail > 1 && event.target.closest(ONCE) && event.stopPropagation(), true);
+
   // On a phone the sidebar lies over the chat, so choosing a chat closes it.
   document.addEventListener("click", ({ target }) => {
     const sidebar = target.closest('[data-action="open"], .st-key-new-chat button')?.closest('[data-testid="stSidebar"]');

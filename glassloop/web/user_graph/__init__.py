@@ -34,12 +34,11 @@ def chooser(setup: AgentSetup) -> None:
     if description and (description.context.get("properties") or setup.context) and not signin.is_hosted():
         _popover("Context", description.context, _object_in(setup.context), _set_context)
     if description and description.chats and (others := _without_messages(description.input))["properties"]:
-        _popover("Inputs", others, _other_inputs(), _set_other_inputs, "They are sent with each message.")
+        _popover("Inputs", others, _other_inputs(), _set_other_inputs, "These are sent to the graph with each message.")
 
 
-def with_other_inputs(message: str) -> str:
+def with_other_inputs(message: str, setup: AgentSetup) -> str:
     """The question to ask for a chat message. Raises `UsageError`."""
-    setup = session.current().chosen
     description = _description(setup.graph) if session.workspace().can(setup).take_inputs else None
     if not (description and description.chats and message.strip()) or input_of(message, description):
         return message
@@ -65,7 +64,7 @@ def input_form(setup: AgentSetup, send: Callable[[str], None]) -> bool:
     last = session.runner().store.last_turn(session.conversation())
     has_room = not (last and (last.pause or last.held))  # the card that asks what to do needs the space
     with st.expander("Input", has_room), st.form("own-input", border=False), st.container(gap="xsmall"):
-        fields.draw(asked, key, {})
+        fields.draw(asked, key, _object_in(_last_question()))
         if not asked:
             st.text_input("Input, as JSON or text", key=key)
         _show_problem("Input")
