@@ -47,6 +47,13 @@ def show(
     live.marks(key, marks, changes_with=lambda: live.progress_of(turn()))
 
 
+def revealed_by(turn: Turn | None) -> set[str]:
+    """The sub-agents that only this run showed. They start folded, so that the graph around them stays readable."""
+    if not turn or turn.trail.built is turn.trail.shape:
+        return set()
+    return Diagram(turn.trail.shape).subgraphs - Diagram(turn.trail.built).subgraphs
+
+
 def _marks(diagram: Diagram, turn: Turn | None, chosen: Step | str, breakpoints: Collection[str]) -> dict[str, Any]:
     steps = list(turn.steps.values()) if turn else []
     taken, newest = (turn.trail.taken, turn.trail.newest if turn.running else []) if turn else ([], [])

@@ -14,7 +14,7 @@ from glassloop.replay.fork import Changes, editable_results, fork, result_text
 from glassloop.store.conversations import new_id
 from glassloop.user_graphs.inputs import object_in
 
-from . import session, signin, text
+from . import session, signin, text, user_graph
 from .widgets import literal
 
 ABOUT = "A new chat goes on from here. Nothing earlier runs again, and this chat is kept."
@@ -32,7 +32,7 @@ def fork_form(conversation: str, turn: Turn, step: Step) -> None:
     def start(new: str) -> None:
         try:
             setup = chosen_setup()
-            if not setup.graph:
+            if can.configure:
                 session.workspace().check(setup)
             results = {call.id: typed[f"{key}-result-{call.id}"] for call in calls}
             update = object_in(typed.get(f"{key}-update", ""), "update")
@@ -50,6 +50,8 @@ def fork_form(conversation: str, turn: Turn, step: Step) -> None:
             icon = ":material/call_split:"
             st.form_submit_button("Fork and run", icon=icon, type="primary", on_click=start, args=(new_id(),))
         text.show(text.alert(typed.pop(FAULT)) if FAULT in typed else "")
+        if can.take_inputs:
+            user_graph.stand_in_for(turn.setup, f"{key}-graph")
         for call in calls:
             _text_area(f"Result of {literal(_call(call))}", result_text(call), f"{key}-result-{call.id}")
         if can.configure and calls:
@@ -108,4 +110,7 @@ def _graph_fields(key: str, past: AgentSetup, step: Step) -> Callable[[], AgentS
         st.text_input("Context, as JSON", past.context, key=f"{key}-context", placeholder='{"name": "value"}')
         label = f"Update the state before {literal(step.node)}, as JSON"
         st.text_input(label, key=f"{key}-update", placeholder='{"channel": "value"}')
-    return lambda: past.model_copy(update={"context": st.session_state.get(f"{key}-context", past.context)})
+    recorded = {"graph": past.graph, "context": past.context}
+    return lambda: past.model_copy(
+        update={name: st.session_state.get(f"{key}-{name}", was) for name, was in recorded.items()}
+    )

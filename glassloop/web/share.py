@@ -57,7 +57,7 @@ def test_buttons(conversation: str, setup: AgentSetup) -> None:
             help="The recording and a pytest file. Unpack both into your tests: they need no key and no network.",
             on_click="ignore",
         )
-        if setup.graph:
+        if workspace.can(setup).take_inputs and session.has_graphs():
             check_button(conversation, "menu")
 
 

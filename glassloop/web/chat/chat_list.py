@@ -42,7 +42,7 @@ def chat_list(view: View) -> None:
         filters = st.popover("Filter", type="tertiary", size="small", key="list-filters", on_change="rerun")
     wanted = _filter(chosen, zone)
     if filters.open:
-        with filters:
+        with filters, st.container(width=260, gap="xsmall"):
             _filters(store, chosen, wanted)
     if in_force := [chosen[name] for name in FILTERS if chosen.get(name)]:
         clear = text.button("Clear", "unfilter", kind="gl-link")

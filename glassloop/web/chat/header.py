@@ -14,31 +14,21 @@ from glassloop.web import live, session, share, steps, text, user_graph
 from glassloop.web.evaluations.add_case import add_to_cases
 from glassloop.web.widgets import bound
 
-from . import actions, local_model
+from . import actions, local_model, watched
 from .scene import Scene
 
 ON_THE_SWITCH = ["scratch", "create_agent"]
 
 
 def header(scene: Scene) -> None:
-    chosen, view = session.current().chosen, scene.view
-    can = session.workspace().can(chosen)
+    """A watched run has no next turn, so nothing is offered to choose for one."""
+    chosen, is_watched = session.current().chosen, scene.watched or watched.is_following()
     with st.container(horizontal=True, vertical_alignment="center"):
-        if can.take_inputs:
-            user_graph.chooser(chosen)
-        if can.configure:
-            _switch(chosen.agent)
-            st.button(
-                "Source",
-                icon=":material/code:",
-                type="secondary" if view.source else "tertiary",
-                on_click=partial(view.look_at, view.turn, source=not view.source),
-            )
-        st.space("stretch")
-        if can.configure:
-            st.html(f'<div class="gl">{text.hint(words.shorten(local_model.title(), 40))}</div>', width="content")
-        elif can.replay and scene.newest and not scene.running and user_graph.revision():  # a save has reloaded it
-            share.check_button(view.conversation, "header")
+        if is_watched:
+            project = scene.watched.project if scene.watched else "Watched runs"
+            text.show(f"<h3>{text.escape(project)}</h3>")
+        else:
+            _next_turn(scene, chosen)
         menu = st.popover("This chat", type="tertiary", key="chat-menu", on_change="rerun")
     if menu.open:
         with menu:
@@ -48,7 +38,27 @@ def header(scene: Scene) -> None:
         _offer_past_settings(past, differences)
         live.redraw_when(lambda: scene.newest and scene.newest.number)
     else:
-        text.show(_caption() if can.configure else "")
+        text.show(_caption() if session.workspace().can(chosen).configure and not is_watched else "")
+
+
+def _next_turn(scene: Scene, chosen: AgentSetup) -> None:
+    can, view = session.workspace().can(chosen), scene.view
+    if can.take_inputs:
+        user_graph.chooser(chosen)
+    if can.configure:
+        _switch(chosen.agent)
+        st.button(
+            "Source",
+            icon=":material/code:",
+            type="secondary" if view.source else "tertiary",
+            on_click=partial(view.look_at, view.turn, source=not view.source),
+        )
+    st.space("stretch")
+    if can.configure:
+        model = text.escape(words.shorten(local_model.title(), 40))
+        st.html(f'<div class="gl"><p class="gl-hint gl-model">{model}</p></div>', width="content")
+    elif can.replay and scene.newest and not scene.running and user_graph.revision():  # a save has reloaded it
+        share.check_button(view.conversation, "header")
 
 
 def _switch(agent: str) -> None:

@@ -15,6 +15,8 @@ from glassloop.models.services import ANOTHER_PROVIDER, BUILT_IN, SERVICES, Serv
 from glassloop.web import session, text
 from glassloop.web.widgets import bound
 
+from . import local_model
+
 SERVICE_BY_TITLE = {service.title: service for service in SERVICES}
 
 
@@ -81,7 +83,7 @@ def model_form(place: str = "sidebar") -> None:
 def in_use() -> str:
     choice = session.model_choice()
     where = f" at {ModelAddress(choice.url).server_name}" if choice.url else ""
-    return f"In use: {choice.spec}{where}"
+    return f"In use: {local_model.title()}{where}"
 
 
 def open_service(place: str, service: Service) -> None:

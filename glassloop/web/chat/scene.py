@@ -10,6 +10,7 @@ from glassloop.log.parts import Step
 from glassloop.log.shape import Blueprint, Shape
 from glassloop.log.turn import Turn
 from glassloop.web import live, session
+from glassloop.web.diagram import revealed_by
 from glassloop.web.transcript import Transcript
 
 from .sample_run import SampleRun
@@ -117,11 +118,8 @@ class Scene:
 
     @property
     def diagram(self) -> Diagram:
-        """A sub-agent that only the run revealed starts folded, so that the graph around it stays readable."""
-        shape, turn = self.shape, self.marked
-        built = turn.trail.built if turn else shape
-        revealed = set() if built is shape else Diagram(shape).subgraphs - Diagram(built).subgraphs
-        return Diagram(shape, frozenset(self.view.folded ^ revealed))
+        shape = self.shape  # first, since it loads the graph
+        return Diagram(shape, frozenset(self.view.folded ^ revealed_by(self.chosen if self.marked else None)))
 
     def source_of(self, node: str) -> str:
         self.load_graph()

@@ -44,6 +44,8 @@ def current() -> View:
     conversation, view = session.conversation(), st.session_state.get("view")
     if not isinstance(view, View) or view.conversation != conversation:
         view = st.session_state["view"] = View(conversation)
-        if conversation and (last := session.runner().store.last_turn(conversation)):
+        store = session.runner().store
+        found = store.find(conversation) if conversation else None
+        if found and found.origin != "watched" and (last := store.last_turn(conversation)):
             session.adopt(last.setup)
     return view

@@ -79,7 +79,7 @@ def announce(view: View) -> None:
         if view.conversation or not (run := _newest(store)) or (run.updated < since and run.outcome != "running"):
             return ""
         buttons = text.button("Open this run", "open", run.id) + text.button("Follow new runs", "follow")
-        about = f"{shorten(run.command, 80) or 'A watched program'} started a run: {run.title}"
+        about = f"A watched program{f' in {run.project}' if run.project else ''} started a run: {run.title}"
         return text.alert(about, "info", f'<div class="gl-row">{buttons}</div>')
 
     live.region("announcement", paint, changes_with=lambda: (writes(), view.conversation))

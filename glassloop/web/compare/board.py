@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from glassloop.config.agent_setup import AgentSetup
+from glassloop.log.diagram import Diagram
 from glassloop.log.shape import Shape
 from glassloop.log.turn import Turn
 from glassloop.web import diagram, live, session, text
@@ -18,14 +19,16 @@ Turns = Callable[[], list[Turn]]  # the sides' turns as they stand now
 def show(titles: Sequence[str], setups: Sequence[AgentSetup], now: Turns, roles: bool) -> None:
     turns: list[Turn | None] = [*now()] or [None] * len(setups)
     shapes = [_shape(setup, turn) for setup, turn in zip(setups, turns, strict=True)]
-    height = min(360, 180 + 50 * max(0, *(len(shape.nodes) - 4 for shape in shapes)))
+    folded = [diagram.revealed_by(turn) for turn in turns]
+    most_nodes = max(len(Diagram(*drawn).nodes) for drawn in zip(shapes, folded, strict=True))
+    height = min(360, 180 + 50 * max(0, most_nodes - 4))
     crowded = len(setups) > 2
     with st.container(key="board", gap="xsmall"):
         for number, column in enumerate(st.columns(len(setups), gap="xsmall")):
             turn, setup = turns[number], setups[number]
             with column, st.container(gap="xxsmall"):
                 text.show(views.heading(titles[number], setup, views.role_of(number, turn) if roles else "", crowded))
-                diagram.show(shapes[number], f"side-{number}", height, turn=partial(_turn_of, now, number))
+                diagram.show(shapes[number], f"side-{number}", height, partial(_turn_of, now, number), folded[number])
         live.region("sides", lambda: views.steps(now()) if now() else "")
 
 

@@ -26,8 +26,8 @@ class Choice:
 
 
 def applies() -> bool:
-    chosen = session.current().chosen
-    return bool(chosen.graph) and session.workspace().can(chosen).replay and "built-in" not in st.query_params
+    can = session.workspace().can(session.current().chosen)
+    return can.take_inputs and can.replay and "built-in" not in st.query_params
 
 
 def current() -> Choice:

@@ -185,7 +185,7 @@ def _offer_to_go_live(comparison: Comparison, sides: Sequence[Side]) -> None:
 
 
 def _model_of(number: int, side: Side) -> str:
-    if side.turn.setup.graph:
+    if not session.workspace().can(side.turn.setup).configure:
         return side.turn.setup.model
     return choice.current().setups()[1 if number == 1 else 0].model
 

@@ -12,7 +12,7 @@ from glassloop.log.turn import Turn
 from glassloop.replay.alignment import aligned, shape_notes
 from glassloop.replay.report import what_was_ignored
 from glassloop.replay.verdict import Side, Verdict
-from glassloop.web import text, transcript
+from glassloop.web import session, text, transcript
 from glassloop.web.steps import STATUSES
 from glassloop.web.text import escape, tag
 
@@ -140,4 +140,4 @@ def sources(setups: Sequence[AgentSetup]) -> str:
 
 
 def _has_source(setup: AgentSetup) -> bool:
-    return not setup.graph and setup.agent in AGENTS
+    return session.workspace().can(setup).configure and setup.agent in AGENTS

@@ -10,6 +10,7 @@ from glassloop.config.keys import hide_keys
 from glassloop.evaluation.case_files import NO_TOOLS, append_row
 from glassloop.log import words
 from glassloop.log.turn import Turn
+from glassloop.store.titles import title_for
 from glassloop.web import session, signin, text
 
 
@@ -28,7 +29,8 @@ def _form(key: str, turn: Turn) -> None:
     with st.form(key, border=False), st.container(gap="xsmall"):
         notice = st.empty()
         alone = " It will run alone, without the turns before it." if turn.number else ""
-        text.show(text.hint(f"A test case for “{words.shorten(turn.question, 60)}”.{alone}"), notice)
+        alone += " Its files are left out." * bool(turn.start.attachments)
+        text.show(text.hint(f"A test case for “{words.shorten(title_for(turn.question), 60)}”.{alone}"), notice)
         expected = st.text_input("The answer must contain", turn.answer if "\n" not in turn.answer else "")
         with st.container(horizontal=True, vertical_alignment="bottom"):
             tools = st.text_input("Tools that it must call", called, help="`none` for no tool. Empty is not checked.")
