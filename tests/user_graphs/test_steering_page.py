@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from glassloop.log.history import UNKNOWN
 from tests.support.browser import choose, ended, node, press, send, shown
 from tests.support.server import call, say
+from tests.user_graphs.test_forms import GRAPHS
 
 
 @pytest.fixture
@@ -56,6 +57,23 @@ def test_a_channel_is_edited_inside_a_subgraph(open_page, page):
     page.get_by_label("Or an update").fill('{"extras": ["box"]}')
     press(page, "Continue")
     shown(page, "5 with bag, box")
+
+
+def test_an_edited_message_keeps_the_other_inputs(serve, page, home):
+    (home / "mine.py").write_text(GRAPHS)
+    page.goto(serve("--graph", "mine.py:desk").url)
+    press(page, "Inputs")
+    page.get_by_label("language").fill("Welsh")
+    press(page, "Apply")
+    shown(page, "Inputs (1 set)")
+    page.keyboard.press("Escape")
+    send(page, "Hello")
+    ended(page)
+    press(page, "Edit message")
+    expect(page.get_by_label("Your message")).to_have_value("Hello")
+    page.get_by_label("Your message").fill("Bye")
+    page.get_by_role("button", name="Send", exact=True).click()
+    shown(page, "Bye in [Welsh]")
 
 
 def test_an_open_call_is_closed_and_a_message_is_edited(open_page, page, model):

@@ -5,7 +5,7 @@ from threading import Event
 
 from playwright.sync_api import expect
 
-from tests.support.browser import node, press, shown
+from tests.support.browser import choose, node, press, shown
 from tests.support.server import call, say
 
 PROGRAM = """
@@ -54,3 +54,21 @@ def test_an_open_page_shows_a_watched_run_as_it_goes_and_follows_to_the_next(pro
     press(page, "New chat")
     page.get_by_test_id("stChatInputTextArea").wait_for()
     assert "follow" not in page.url
+
+
+def test_a_watched_run_is_forked_with_one_of_several_graphs(project, server, serve, page):
+    server.will(say("Tea costs 3."), say("Tea costs 4."))
+    project.write("from shop import asking, graph\ngraph.invoke(asking('tea'))")
+    project.write('{"graphs": {"first": "./shop.py:graph", "second": "./shop.py:graph"}}', "langgraph.json")
+    assert project.watch().returncode == 0
+    page.goto(serve("--graph", ".").url)
+    page.locator(".gl-chats.watched .gl-chat").click()
+    shown(page, "Tea costs 3.")
+    expect(page.get_by_role("combobox", name="Graph")).to_have_count(0)
+    node(page, "clerk", "done").click()
+    choose(page, "Fork")
+    page.get_by_role("combobox", name="Which of your graphs").click()
+    page.get_by_role("option", name="second").click()
+    press(page, "Fork and run")
+    shown(page, "Tea costs 4.")
+    shown(page, "run by second")

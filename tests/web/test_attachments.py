@@ -31,6 +31,31 @@ def test_picked_files_reach_the_model_and_show_in_the_chat_and_the_inspector(sit
     assert "iVBORw0KGg" not in page.locator("body").inner_text()
 
 
+def test_a_dropped_image_is_attached_and_stays_with_an_edited_message(site, page):
+    dragged = page.evaluate_handle(
+        """data => {
+            const transfer = new DataTransfer();
+            const bytes = Uint8Array.from(atob(data), c => c.charCodeAt(0));
+            transfer.items.add(new File([bytes], "dropped.png", {type: "image/png"}));
+            return transfer;
+        }""",
+        encoded(picture()),
+    )
+    page.get_by_test_id("stChatInput").dispatch_event("dragover", {"dataTransfer": dragged})
+    zone = page.get_by_test_id("stChatInput").locator("input[type=file]").first
+    zone.dispatch_event("drop", {"dataTransfer": dragged})
+    expect(page.get_by_test_id("stChatInputSubmitButton")).to_be_enabled()
+    send(page, "Look")
+    ended(page)
+    press(page, "Edit message")
+    page.get_by_label("Your message").fill("Look again")
+    assert is_drawn(page.get_by_test_id("stForm").get_by_alt_text("dropped.png"))
+    page.get_by_role("button", name="Send", exact=True).click()
+    shown(page, "2 / 2")
+    ended(page)
+    assert site.model.images() == [encoded(picture())] and b"Look again" in site.model.bodies[-1]
+
+
 def test_a_pasted_image_is_attached(site, page):
     box = page.get_by_test_id("stChatInputTextArea")
     box.evaluate(

@@ -4,7 +4,7 @@ from threading import Event
 
 from playwright.sync_api import expect
 
-from tests.support.browser import at_rest, choose, ended, node, send, shown
+from tests.support.browser import at_rest, choose, ended, node, press, send, shown
 from tests.support.server import call, say
 
 
@@ -37,6 +37,9 @@ def test_the_parts_stay_clear_of_each_other_as_the_window_narrows(site, page):
     page.set_viewport_size({"width": 390, "height": 800})
     opener.click()
     page.locator(".gl-chat", has_text="Find me on a phone").click()
+    expect(page.get_by_test_id("stSidebar")).to_have_attribute("aria-expanded", "false")
+    opener.click()
+    press(page, "New chat")
     expect(page.get_by_test_id("stSidebar")).to_have_attribute("aria-expanded", "false")
 
 

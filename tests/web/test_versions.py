@@ -1,5 +1,7 @@
 """Editing a message and regenerating an answer, and the clicks that must count only once."""
 
+from itertools import pairwise
+
 from playwright.sync_api import expect
 
 from tests.support.browser import at_rest, choose, ended, press, send, shown
@@ -26,6 +28,9 @@ def test_an_edited_message_is_a_version_and_the_arrows_lead_back(site, page):
     assert [[m["content"] for m in request["messages"][1:]] for request in site.model.requests[2:]] == [["Italy?"]]
 
     page.reload()
+    row = [page.get_by_label("Previous version"), shown(page, "2 / 2"), page.get_by_label("Next version")]
+    boxes = [each.bounding_box() for each in (*row, page.locator(".gl-question"))]
+    assert all(a["x"] + a["width"] <= b["x"] + 1 and abs(a["y"] - b["y"]) < 20 for a, b in pairwise(boxes))
     press(page, "Previous version")
     expect(chat).to_contain_text("Yes.")
     expect(page.get_by_role("button", name="Previous version")).to_be_disabled()
@@ -54,6 +59,24 @@ def test_regenerate_and_edit_never_pay_again_unasked(site, page):
     assert site.runs == [["pay", {"to": "Bo"}]]
     press(page, "Run it")
     shown(page, "paid Cy")
+
+
+def test_the_second_half_of_a_double_click_does_not_answer_the_next_card(site, page):
+    press(page, "Full speed")
+    choose(page, "Step by step")
+    site.model.will(call("add", {"a": 1, "b": 2}))
+    send(page, "Add")
+    press(page, "Next step")
+    shown(page, "Paused before tools")
+    at_rest(page)
+    page.get_by_role("button", name="Next step").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    page.locator(".gl-step").first.click()  # a later click has been dealt with
+    shown(page, "Back to the chat")
+    press(page, "Stop")
+    expect(page.get_by_role("button", name="Stop")).to_have_count(0)
+    assert site.runs == []
 
 
 def test_a_double_click_takes_one_step_and_makes_one_fork(site, page):
