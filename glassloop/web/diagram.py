@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 from streamlit_mermaid import st_mermaid
 
-from glassloop.log.diagram import Diagram, id_of, is_terminal
+from glassloop.log.diagram import PANE, Diagram, id_of, is_terminal
 from glassloop.log.parts import Step
 from glassloop.log.shape import Shape
 from glassloop.log.turn import Turn
@@ -27,12 +27,13 @@ def show(
     folded: Collection[str] = (),
     chosen: Callable[[], Step | str] | None = None,
     breakpoints: Collection[str] = (),
+    pane: tuple[int, int] = PANE,
 ) -> None:
     """Draws the graph, and keeps it marked with `turn()`. The page must call `bridge.mount`.
 
     With `chosen`, its nodes can be clicked, and the page needs the handlers "node", "breakpoint" and "fold".
     """
-    diagram = Diagram(shape, frozenset(folded))
+    diagram = Diagram(shape, frozenset(folded), pane)
     with st.container(key=f"diagram-{key}", gap=None, height=height or "content", border=False):
         st_mermaid(diagram.mermaid(), height="100%", key=f"mermaid-{key}")
         buttons = "".join(

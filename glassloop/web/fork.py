@@ -14,7 +14,7 @@ from glassloop.replay.fork import Changes, editable_results, fork, result_text
 from glassloop.store.conversations import new_id
 from glassloop.user_graphs.inputs import object_in
 
-from . import session, signin, text, user_graph
+from . import session, signin, text
 from .widgets import literal
 
 ABOUT = "A new chat goes on from here. Nothing earlier runs again, and this chat is kept."
@@ -51,7 +51,7 @@ def fork_form(conversation: str, turn: Turn, step: Step) -> None:
             st.form_submit_button("Fork and run", icon=icon, type="primary", on_click=start, args=(new_id(),))
         text.show(text.alert(typed.pop(FAULT)) if FAULT in typed else "")
         if can.take_inputs:
-            user_graph.stand_in_for(turn.setup, f"{key}-graph")
+            _graph_field(key, turn)
         for call in calls:
             _text_area(f"Result of {literal(_call(call))}", result_text(call), f"{key}-result-{call.id}")
         if can.configure and calls:
@@ -103,6 +103,14 @@ def _agent_fields(key: str, past: AgentSetup) -> Callable[[], AgentSetup]:
         return now.model_copy(update=changes)
 
     return read
+
+
+def _graph_field(key: str, turn: Turn) -> None:
+    """A watched graph has a name of its own, which does not tell which of the loaded graphs it is."""
+    names, likely = session.workspace().graphs().names(), session.current().graph
+    if turn.setup.graph not in names and names[1:]:
+        label = "Which of your graphs made this run?"
+        st.selectbox(label, names, names.index(likely) if likely in names else 0, key=f"{key}-graph")
 
 
 def _graph_fields(key: str, past: AgentSetup, step: Step) -> Callable[[], AgentSetup]:

@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.support.browser import node, press, send, shown
-from tests.support.chat import KEY, runs_in
+from tests.support.chat import KEY, runs_in, until
 from tests.support.server import call, say
 
 
@@ -64,3 +64,12 @@ def test_a_fork_with_an_edited_result_is_compared_exported_and_imported(serve, p
     send(page, "And now?")
     shown(page, "Done.")
     assert server.told() == ["card declined"]
+
+
+def test_the_labels_of_five_sides_can_be_read(serve, page):
+    page.goto(serve().url + "compare")
+    for sides, name in enumerate(("ToolNode", "Functional API", "Pregel"), 3):
+        press(page, name)
+        expect(page.locator("iframe")).to_have_count(sides)
+    for side in range(5):
+        until(lambda side=side: node(page, "tools", diagram=side).locator(".nodeLabel").bounding_box()["height"] >= 12)

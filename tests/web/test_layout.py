@@ -5,6 +5,7 @@ from threading import Event
 from playwright.sync_api import expect
 
 from tests.support.browser import at_rest, choose, ended, node, press, send, shown
+from tests.support.chat import until
 from tests.support.server import call, say
 
 
@@ -24,8 +25,7 @@ def test_the_parts_stay_clear_of_each_other_as_the_window_narrows(site, page):
     ended(page)
     left, right = page.locator(".st-key-left"), page.locator(".st-key-right")
     page.set_viewport_size({"width": 820, "height": 900})
-    expect(right).to_be_visible()
-    assert right.bounding_box()["y"] >= left.bounding_box()["y"] + left.bounding_box()["height"]
+    until(lambda: right.bounding_box()["y"] >= left.bounding_box()["y"] + left.bounding_box()["height"])
 
     page.get_by_test_id("stSidebar").hover()
     page.get_by_test_id("stSidebarCollapseButton").get_by_role("button").click()

@@ -30,9 +30,10 @@ COMPOSER, DRAFT = "composer", "draft"
 def explained() -> Iterator[None]:
     """Shows why an action was refused, above the input."""
     view = views.current()
-    view.problem, view.busy = "", False
     try:
-        yield
+        with view.acting:  # or a second click could open a version that the first is about to take back
+            view.problem, view.busy = "", False
+            yield
     except ExplainedError as problem:
         feed = session.runner().follow(view.id) if isinstance(problem, Busy) else None
         view.problem, view.busy = str(problem), bool(feed and feed.turn.running)

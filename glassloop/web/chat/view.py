@@ -1,5 +1,7 @@
 """What the chat page is looking at, within the open conversation."""
 
+import threading
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
 import streamlit as st
@@ -27,6 +29,7 @@ class View:
     problem: str = ""  # why the last action was refused
     busy: bool = False  # it was refused because a turn is running, so the notice goes when that ends
     recording_since: float = 0
+    acting: AbstractContextManager[bool] = field(default_factory=threading.RLock)  # two clicks can run side by side
     # A turn that has ended never changes, and nor does what came before a turn.
     ended: dict[int, Transcript] = field(default_factory=dict)
     before: tuple[int, list[str], list[str]] | None = None

@@ -12,7 +12,7 @@ from glassloop.log import words
 from glassloop.replay.matching import LOADED_BEFORE
 from glassloop.replay.offline import CheckedTurn, Options, Replay
 from glassloop.replay.verdict import Verdict
-from glassloop.web import session, text, user_graph
+from glassloop.web import session, text
 from glassloop.web.share import CHECK_WANTED
 
 from . import board, views
@@ -28,14 +28,10 @@ def show(conversation: str) -> None:
         st.button("Check again", icon=":material/rule:", on_click=want)
         if st.button("Back to the chat", icon=":material/chat_bubble:", type="tertiary"):
             session.go_to_chat(conversation)
-    last, changes = session.runner().store.last_turn(conversation), {}
-    if last and session.workspace().can(last.setup).take_inputs:
-        graph = user_graph.stand_in_for(last.setup, "check-graph")
-        changes = {"graph": graph} if graph != last.setup.graph else {}
     if st.session_state.pop(CHECK_WANTED, False):
         st.session_state[RESULT] = {}
         with st.spinner("Replaying…"):
-            st.session_state[RESULT] = {conversation: _checked(conversation, changes)}
+            st.session_state[RESULT] = {conversation: _checked(conversation)}
     if not (checked := st.session_state.get(RESULT, {}).get(conversation)):
         text.show(views.banner("idle", "?", "Does this chat still go the same way?", text.hint(FREE)))
         return
@@ -45,12 +41,11 @@ def show(conversation: str) -> None:
         board.show(titles, [side.turn.setup for side in sides], lambda: [side.turn for side in sides], roles=False)
 
 
-def _checked(conversation: str, changes: dict[str, str]) -> list[CheckedTurn]:
+def _checked(conversation: str) -> list[CheckedTurn]:
     runner = session.runner()
     if not (turns := [turn for turn in runner.store.turns(conversation) if not turn.running]):
         raise UsageError("This chat has no finished turn, or has been deleted. Send a message first.")
-    options = Options(changes, since=time.time() - LOADED_BEFORE)
-    with closing(Replay(turns, session.workspace(), runner, options)) as replay:
+    with closing(Replay(turns, session.workspace(), runner, Options(since=time.time() - LOADED_BEFORE))) as replay:
         return list(replay.check())
 
 

@@ -72,16 +72,6 @@ def input_form(setup: AgentSetup, send: Callable[[str], None]) -> bool:
     return True
 
 
-def stand_in_for(recorded: AgentSetup, key: str) -> str:
-    """The loaded graph to run in place of a recorded one. It asks if the name does not tell, as after `watch`."""
-    names = session.workspace().graphs().names()
-    if recorded.graph in names or len(names) < 2:
-        return recorded.graph
-    chosen = session.current().graph
-    label = "Which of your graphs made this run?"
-    return st.selectbox(label, names, names.index(chosen) if chosen in names else 0, key=key, width=300)
-
-
 def revision() -> object:
     return session.workspace().graphs().revision()
 
