@@ -2,18 +2,21 @@
 
 import json
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from glassloop.log.history import UNKNOWN
-from tests.support.chat import COMMAND, runs_in, until
+from glassloop.record.commands import Go, Pace
+from tests.support.chat import COMMAND, Chat, reach, runs_in, until
 from tests.support.server import call
 
 pytestmark = pytest.mark.slow
 
-ORDER = f"{Path(__file__).parents[1]}/user_graphs/project/src/agent/forms.py:order"
+PROJECT = Path(__file__).parents[1] / "user_graphs/project"
+ORDER = f"{PROJECT}/src/agent/forms.py:order"
 WAITS = """
 from langchain.agents import create_agent
 from tests.support.probes import wait_for
@@ -52,3 +55,20 @@ def test_after_a_kill_in_a_tool_two_lines_say_how_to_go_on(ask, home, server, mo
     assert cause.endswith("because the call to wait_for has no result.")
     closed = ask(*shlex.split(cure.partition("go on: ")[2])[2:])
     assert (closed.out, server.told(), len(runs_in(home))) == ("Done.\n", [UNKNOWN], 1)
+
+
+def test_an_edit_at_a_breakpoint_is_what_another_process_approves(home, server):
+    shutil.copytree(PROJECT / "src", home / "src")
+    flags = ["--graph", "src/agent/bank.py:by_call"]
+    server.will(call("pay", {"to": "Bo", "amount": 500}, id="fee"))
+    chat = Chat(*flags)
+    try:
+        feed = chat.start(controls={"pace": Pace(breakpoints=("tools",))})
+        chat.send(Go(pause=reach(feed, lambda turn: turn.held).pause_id, edits={"fee": {"to": "Bo", "amount": 5}}))
+        assert feed.finish().pause
+    finally:
+        chat.workspace.graphs().close()
+
+    subprocess.run([COMMAND, "ask", *flags, "--thread", "test", "--approve"], check=True, capture_output=True)
+    assert json.loads((home / "payments.jsonl").read_text()) == {"to": "Bo", "amount": 5}
+    assert server.told() == ["paid Bo 5"]

@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glassloop.config import keys
-from glassloop.log.events import Token
-from tests.support.chat import KEY, reach
+from glassloop.log import wire
+from glassloop.log.events import ReplyReceived, Token
+from tests.support.chat import KEY, Chat, reach
 from tests.support.server import say
 
 
@@ -23,6 +24,15 @@ def test_a_key_is_hidden_in_every_token(chat, server, size):
     pieces = [words[place : place + size] for place in range(0, len(words), size)]
     server.will(say(*({"reasoning_content": piece} for piece in pieces), *pieces))
     assert streamed(chat.start()) == ("It is [key hidden], yes",) * 2
+
+
+def test_a_key_cannot_be_pieced_together_from_the_reply_as_it_came(provider):
+    keys.guard(KEY)
+    provider.will(say("It is ", KEY[:9], KEY[9:20], f"{KEY[20:]}, yes"))
+    (chat := Chat()).ask()
+    stored = [event.text for event in chat.store.last_turn("test").events if isinstance(event, ReplyReceived)][-1]
+    assert KEY[9:20] not in stored
+    assert wire.read_reply(wire.api_at(provider.visits[-1][0]).name, stored)["content"] == "It is [key hidden], yes"
 
 
 def test_most_of_a_key_is_not_shown_by_a_stop(chat, server, silence):
