@@ -8,6 +8,7 @@ from typing import Any
 
 from glassloop.config.errors import UsageError
 from glassloop.log import tree, words
+from glassloop.log.cost import cost_of
 from glassloop.log.inspection import Inspection, RunningTime
 from glassloop.log.parts import Reply, Step, ToolCall
 from glassloop.log.to_json import state_of, to_json
@@ -51,7 +52,8 @@ def _lines(conversation: Conversation, turns: list[Turn]) -> Iterator[str]:
     if conversation.origin == "watched":
         yield f"Watched in {conversation.project}: {_short(conversation.command)}"
     for turn in turns:
-        yield f"\nTurn {turn.number + 1}: {_outcome(turn)}{_cost(RunningTime(turn).total, turn.tokens)}"
+        spent = _spent(RunningTime(turn).total, turn.tokens, str(cost_of(turn)))
+        yield f"\nTurn {turn.number + 1}: {_outcome(turn)}{spent}"
         yield f"  > {_short(turn.question)}"
         for row in tree.rows(turn):
             yield from (f"{'  ' * (row.depth + 1)}{line}" for line in _row_lines(turn, row))
@@ -64,25 +66,26 @@ def _lines(conversation: Conversation, turns: list[Turn]) -> Iterator[str]:
 
 
 def _row_lines(turn: Turn, row: tree.Row) -> Iterator[str]:
-    part, cost = row.part, _cost(row.seconds, row.tokens)
+    part, spent = row.part, _spent(row.seconds, row.tokens)
     if isinstance(part, Step):
-        yield f"{turn.number + 1}.{row.number} {_short(row.name)}  {_short(words.doing(part))}".rstrip() + cost
+        yield f"{turn.number + 1}.{row.number} {_short(row.name)}  {_short(words.doing(part))}".rstrip() + spent
         notes = [*words.marks(part), *map(words.note, part.notes), *map(words.memory, part.memories), part.error]
         yield from (f"  {_short(note)}" for note in notes if note)
     elif isinstance(part, ToolCall):
         status = "rejected" if part.rejected else part.status
         result = ("" if status == "success" else f"[{status}] ") + _short(part.result)
-        yield f"{_short(part.name)}({_short(words.arguments(part.args))}) -> {result}".rstrip() + cost
+        yield f"{_short(part.name)}({_short(words.arguments(part.args))}) -> {result}".rstrip() + spent
     else:
-        yield _short(row.name) + cost
+        yield _short(row.name) + spent
 
 
 def _short(value: Any) -> str:
     return words.shorten(value if isinstance(value, str) else to_json(value), LONGEST)
 
 
-def _cost(seconds: float, tokens: tuple[int, int]) -> str:
+def _spent(seconds: float, tokens: tuple[int, int], cost: str = "") -> str:
     parts = [words.duration(seconds)] * bool(seconds) + [words.count(sum(tokens), "token")] * any(tokens)
+    parts += [cost] * bool(cost)
     return f"  ({', '.join(parts)})" if parts else ""
 
 
@@ -104,6 +107,7 @@ def _turn(turn: Turn) -> Json:
         "error": words.ending(turn.end) if turn.end and not turn.answered else "",
         "interrupts": [interrupt.model_dump() for interrupt in turn.pause.interrupts] if turn.pause else [],
         **_figures(RunningTime(turn).total, turn.tokens),
+        "estimated_dollars": cost.dollars if (cost := cost_of(turn)).priced else None,
         "steps": below[""],
     }
 

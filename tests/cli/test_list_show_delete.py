@@ -71,6 +71,14 @@ def test_show_prints_the_tree_and_one_step_whole(command, chat, server):
     assert step["writes"]["messages"][0]["content"] == "Echoed."
 
 
+def test_show_estimates_the_cost_only_of_a_model_with_a_known_price(command, chat):
+    chat.ask()
+    chat.ask(model="openai:gpt-4o-mini")  # 10 tokens in at $0.15 a million, and 5 out at $0.60
+    costs = [turn["estimated_dollars"] for turn in json.loads(command("show", "test", "--json")[1])["turns"]]
+    assert costs == [None, pytest.approx(4.5e-6)]
+    assert command("show", "test")[1].count("15 tokens, est. under $0.0001)") == 1
+
+
 def test_no_control_character_reaches_the_terminal(command, chat, server):
     server.will(call("echo", {"value": NASTY}), say(NASTY))
     chat.thread = NASTY
