@@ -10,7 +10,7 @@ from glassloop.log.parts import Step
 from glassloop.log.shape import END, START, inside, parent_of
 from glassloop.log.to_json import is_message, text_of
 
-from .memories import WRITES
+from .playback.stand_in_store import WRITES
 from .recording import Recording
 
 Kind = Literal["request", "route", "call", "memory", "question"]

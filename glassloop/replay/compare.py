@@ -18,8 +18,8 @@ from glassloop.runtime.run import POLL
 from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import UNLISTED, Conversation, Store
 
-from .graph_tape import tape_for
-from .player import Player
+from .playback.player import Player
+from .playback.user_graph_tape import tape_for
 from .recording import Recording, recording_of
 from .verdict import Side
 

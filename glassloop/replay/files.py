@@ -17,7 +17,7 @@ from glassloop.record.offline import REFUSED
 from glassloop.workspace import Workspace
 
 from .export import Export, read_file
-from .ignoring import patterns_of
+from .matching.ignoring import patterns_of
 from .offline import UNLIMITED, Options, Replay
 from .report import as_text
 from .saved_test import as_recording

@@ -23,12 +23,12 @@ from glassloop.store.conversations import Conversation, new_id
 from glassloop.store.titles import title_for
 from glassloop.user_graphs.engine import Moment, NoCheckpoint, UserGraphEngine
 
-from .graph_player import counterpart
-from .guard import guard_for_fork
-from .player import Player
-from .rebuild import rebuilt_up_to
+from .fork_from_recording import rebuilt_up_to
+from .fork_guard import guard_for_fork
+from .playback.player import Player
+from .playback.tape import LooseTape
+from .playback.user_graph_player import counterpart
 from .recording import Result, progress_of, recording_of
-from .tape import LooseTape
 
 CATCH_UP = 5  # seconds
 MOST_RESULTS = 4  # offered for editing, where all earlier ones could be

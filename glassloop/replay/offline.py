@@ -21,12 +21,12 @@ from glassloop.user_graphs.engine import UserGraphEngine
 from glassloop.workspace import Workspace
 
 from .compare import side_of
-from .graph_player import GraphPlayer
-from .graph_tape import GraphTape, tape_for
 from .matching import JsonMatcher, Matcher, lenient_matcher
-from .memories import Memories
+from .playback.stand_in_store import Memories
+from .playback.tape import Tape
+from .playback.user_graph_player import UserGraphPlayer
+from .playback.user_graph_tape import UserGraphTape, tape_for
 from .recording import Recording, recordings_of
-from .tape import Tape
 from .verdict import RECORDING, TODAY, Side, Verdict, against
 
 # The recording has already been held to the limits of its day.
@@ -82,7 +82,9 @@ class Replay:
         if not setup.graph:
             runner, setup = self._runner_with_stand_in(recording), setup.model_copy(update={"model": STAND_IN})
         runner.engine_for(setup).describe(setup)
-        turn = GraphPlayer(runner, self.conversation, self.tape_for(recording), setup, RunControls(), Guard()).play()
+        turn = UserGraphPlayer(
+            runner, self.conversation, self.tape_for(recording), setup, RunControls(), Guard()
+        ).play()
         sides = Side(RECORDING, "", recording), side_of(runner.store, TODAY, self.conversation, turn)
         verdict = _settled(against(*sides, self.matcher), *sides, self.matcher)
         if not (recorded.answered or setup.graph or verdict.kind == "different"):  # where it was cut short was chance
@@ -107,7 +109,7 @@ class Replay:
     def tape_for(self, recording: Recording, strict: bool = True) -> Tape:
         tape = tape_for([recording], strict, self.matcher)
         tape.offline = strict and not self.options.allow_network
-        if isinstance(tape, GraphTape):
+        if isinstance(tape, UserGraphTape):
             tape.memories = self._memories
         return tape
 
@@ -124,7 +126,7 @@ class Replay:
     def _runner_with_stand_in(self, recording: Recording) -> Runner:
         from glassloop.runtime.builtin import BuiltInEngine  # these load LangChain, which a user's graph has elsewhere
 
-        from .stand_in import stand_in_for
+        from .playback.stand_in_model import stand_in_for
 
         model, limits, end = stand_in_for(recording, self._origins), Limits(**UNLIMITED), recording.turn.end
         if end and end.outcome == "limit":

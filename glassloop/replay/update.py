@@ -10,8 +10,8 @@ from glassloop.log.words import ending
 from glassloop.record.commands import Stop
 from glassloop.runtime.engine import RunControls
 
-from .graph_player import GraphPlayer
 from .offline import Replay
+from .playback.user_graph_player import UserGraphPlayer
 from .recording import Recording
 
 WAITS = (
@@ -20,7 +20,7 @@ WAITS = (
 )
 
 
-class DecidingPlayer(GraphPlayer):
+class DecidingPlayer(UserGraphPlayer):
     """A recorded approval holds only for the call that it was given for. Any other gets this `decision`."""
 
     decision: approval.Decision | None = None

@@ -11,9 +11,9 @@ from glassloop.log.turn import Turn
 from glassloop.log.words import arguments, count, ending, shorten
 
 from .acts import Act, acts_of, outputs_of
-from .difference import Difference
-from .ignoring import Ignored
 from .matching import Matcher, usual_matcher
+from .matching.difference import Difference
+from .matching.ignoring import Ignored
 from .recording import Recording
 
 FINISHED = ("answered", "limit")

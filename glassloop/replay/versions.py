@@ -13,7 +13,7 @@ from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import Conversation
 
 from .fork import Changes, fork
-from .guard import harmless_tools
+from .fork_guard import harmless_tools
 
 
 def edit_message(

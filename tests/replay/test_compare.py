@@ -7,7 +7,7 @@ from glassloop.config.errors import UsageError
 from glassloop.config.model_spec import ModelAddress
 from glassloop.replay.alignment import aligned, shape_notes
 from glassloop.replay.compare import Comparison
-from glassloop.replay.difference import difference_of
+from glassloop.replay.matching.difference import difference_of
 from glassloop.replay.verdict import verdict_on
 from glassloop.runtime.engine import RunControls
 from tests.support.chat import IMPLEMENTATIONS, Chat, runs_in, until

@@ -12,7 +12,7 @@ from glassloop.log import events as e
 from glassloop.log.history import seed_for
 from glassloop.log.to_json import lines_of
 from glassloop.replay.export import as_json, export_of, import_into, read_export
-from glassloop.replay.markdown import as_markdown
+from glassloop.replay.export.markdown import as_markdown
 from glassloop.store.conversations import Conversation
 from tests.support.chat import KEY, Chat
 from tests.support.server import call, say

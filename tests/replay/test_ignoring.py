@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta, timezone
 import pytest
 
 from glassloop.config.errors import UsageError
-from glassloop.replay.clock import Period
-from glassloop.replay.ignoring import Ignoring, patterns_of
+from glassloop.replay.matching.clock import Period
+from glassloop.replay.matching.ignoring import Ignoring, patterns_of
 
 THEN, NOW = datetime(2026, 3, 2, 9, 41, 7, 120_000, UTC), datetime(2027, 11, 19, 22, 3, 58, 340_000, UTC)
 ORDER, OTHER_ORDER = "0b0a7a52-6d2e-4a0c-9f3e-0c6f1f6f7a11", "f6d1c7e4-1b0f-4c59-8a55-3d1a9be2c0d4"

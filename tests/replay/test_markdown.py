@@ -10,8 +10,8 @@ from glassloop.config.agent_setup import AgentSetup
 from glassloop.log import events as e
 from glassloop.log.turn import Turn
 from glassloop.replay.export import markdown_of
-from glassloop.replay.markdown import as_markdown
-from glassloop.replay.safe_markdown import escaped, prose, quoted
+from glassloop.replay.export.markdown import as_markdown
+from glassloop.replay.export.safe_markdown import escaped, prose, quoted
 from glassloop.store.conversations import Conversation
 from tests.support.server import call, say
 

@@ -121,9 +121,11 @@ def test_wrong_usage_is_explained(project, shop, glassloop, flags, words):
     assert status == 2 and words in errors
 
 
-@pytest.mark.parametrize("first", ["glassloop", "glassloop.replay", "glassloop.replay.clock"])
+@pytest.mark.parametrize("first", ["glassloop", "glassloop.replay", "glassloop.replay.matching.clock"])
 def test_replay_is_the_function_whatever_is_imported_first(first):
-    code = f"import {first}, glassloop.replay.clock; from glassloop import replay; print(type(replay).__name__)"
+    code = (
+        f"import {first}, glassloop.replay.matching.clock; from glassloop import replay; print(type(replay).__name__)"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "function\n"
 
 

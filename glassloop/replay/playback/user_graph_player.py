@@ -9,12 +9,12 @@ from glassloop.log.delta import added
 from glassloop.log.to_json import is_message
 from glassloop.log.turn import Turn
 from glassloop.record.commands import Go, Stop
+from glassloop.replay.recording import Spots
 
 from .player import Player
-from .recording import Spots
 
 
-class GraphPlayer(Player):
+class UserGraphPlayer(Player):
     """Holds every step of a turn that was edited or stopped. A built-in graph is left to `Player`."""
 
     def _must_step(self) -> bool:

@@ -14,9 +14,9 @@ from glassloop.log.history import settle
 from glassloop.log.states import States
 from glassloop.log.to_json import Message, is_message, messages_of, state_of
 from glassloop.log.turn import Turn
+from glassloop.replay.recording import recording_of
 
 from .markdown import blocks_of
-from .recording import recording_of
 
 LINES_PER_MB = 6_000_000  # copied to rebuild every state and request; at 50 MB, enough for 4,000 turns with a tool call
 LAST_MOMENT = 10**11  # seconds; a date cannot be written much later

@@ -16,15 +16,15 @@ from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import UNLISTED, new_id
 from glassloop.user_graphs.engine import UserGraphEngine
 
-from .graph_player import GraphPlayer
-from .graph_tape import GraphTape
 from .matching import LOADED_BEFORE, lenient_matcher
+from .playback.user_graph_player import UserGraphPlayer
+from .playback.user_graph_tape import UserGraphTape
 from .recording import Exchange, Spots, recordings_of
 
 INSTEAD = "Fork from the start of the turn, by changing its question."
 
 
-class LooseGraphTape(GraphTape):
+class LooseGraphTape(UserGraphTape):
     """A step gets its recorded replies even if its prompt has been mended since."""
 
     until = ""  # the spot of the step to stop before
@@ -40,7 +40,7 @@ class LooseGraphTape(GraphTape):
         return super().reply_to(body, hidden, url, step)
 
 
-class _StoppingPlayer(GraphPlayer):
+class _StoppingPlayer(UserGraphPlayer):
     tape: LooseGraphTape
 
     def _must_step(self) -> bool:

@@ -9,9 +9,8 @@ from glassloop.log import approval
 from glassloop.log.events import MemoryUsed, Outcome, TurnEnded, TurnPaused
 from glassloop.log.parts import Reply
 from glassloop.record.run_context import Halt, HttpReply, ToolResult, current_run
-
-from .matching import Matcher, usual_matcher
-from .recording import Exchange, Memory, Question, Recording, Result
+from glassloop.replay.matching import Matcher, usual_matcher
+from glassloop.replay.recording import Exchange, Memory, Question, Recording, Result
 
 Part = TypeVar("Part", Exchange, Result, Question, Memory)
 

@@ -10,11 +10,11 @@ from typing import Any
 
 from glassloop.log import wire
 from glassloop.log.turn import Turn
+from glassloop.replay.recording import Exchange
 
 from .clock import Period
 from .difference import Difference, difference_in, difference_of, part_of_request
 from .ignoring import Ignored, Ignoring
-from .recording import Exchange
 
 STREAMING = ("stream", "stream_options")  # a reply is handed back in whichever way it is asked for
 LOADED_BEFORE = 600  # seconds. A graph that was loaded this long before it ran may have read the clock then.

@@ -10,12 +10,12 @@ from glassloop.config.errors import ExplainedError
 from glassloop.log import events as e
 from glassloop.log.turn import Turn
 from glassloop.record.commands import Go, Pace, Stop
+from glassloop.replay.recording import message_ids, progress_of
 from glassloop.runtime.engine import RunControls
 from glassloop.runtime.feed import Feed
 from glassloop.runtime.runner import Runner
 from glassloop.user_graphs.broken_history import repaired_history
 
-from .recording import message_ids, progress_of
 from .tape import Tape
 
 

@@ -9,19 +9,19 @@ from glassloop.log import events as e
 from glassloop.log.approval import requests_in
 from glassloop.log.parts import Reply
 from glassloop.record.run_context import HttpReply
+from glassloop.replay.matching import Matcher
+from glassloop.replay.recording import Exchange, Memory, Question, Recording, Spots
 
-from .matching import Matcher
-from .memories import WRITES, Memories
-from .recording import Exchange, Memory, Question, Recording, Spots
+from .stand_in_store import WRITES, Memories
 from .tape import Part, Tape
 
 
 def tape_for(recordings: Iterable[Recording], strict: bool, matcher: Matcher | None = None) -> Tape:
     first = next(rest := iter(recordings))
-    return (GraphTape if first.turn.setup.graph else Tape)(chain([first], rest), strict, matcher)
+    return (UserGraphTape if first.turn.setup.graph else Tape)(chain([first], rest), strict, matcher)
 
 
-class GraphTape(Tape):
+class UserGraphTape(Tape):
     """Also gives what was read from the store, and the answers to interrupts."""
 
     def __init__(self, recordings: Iterable[Recording], strict: bool, matcher: Matcher | None = None) -> None:

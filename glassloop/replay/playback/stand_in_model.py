@@ -7,8 +7,7 @@ from glassloop.log.events import RequestSent
 from glassloop.models.boundary import Boundary
 from glassloop.models.stand_in import stand_in
 from glassloop.models.workarounds import NOTE
-
-from .recording import Recording
+from glassloop.replay.recording import Recording
 
 
 def stand_in_for(recording: Recording, origins: dict[str, str]) -> Boundary:
