@@ -102,7 +102,7 @@ class Replay:
             raise UsageError(f"This conversation ran your graph {recorded.setup.graph!r}. Name its code with --graph.")
         if not engine.can.replay:
             raise UsageError("A graph on an Agent Server cannot be given recorded replies. Give --graph its source.")
-        if (graph := graph or _graph_of(recorded, engine)) not in names:
+        if (graph := graph or graph_of(recorded, engine)) not in names:
             raise UsageError(f"The graph {graph!r} is not loaded. Give --graph-name one of: {', '.join(names)}.")
         return engine.fitted(recorded.setup.model_copy(update={"graph": graph, "context": context}))
 
@@ -138,7 +138,7 @@ class Replay:
         return Runner(self.runner.store, lambda _: engine, limits, {})
 
 
-def _graph_of(recorded: Turn, engine: UserGraphEngine) -> str:
+def graph_of(recorded: Turn, engine: UserGraphEngine) -> str:
     """A watched graph has a name of its own, so it is known by its nodes."""
     name, names = recorded.setup.graph, engine.names()
     if name in names or len(names) == 1:
