@@ -1,5 +1,8 @@
 """A turn as it appears in the chat, as HTML."""
 
+import json
+from contextlib import suppress
+
 from glassloop.config.agents import title_of
 from glassloop.log import words
 from glassloop.log.cost import cost_of
@@ -57,10 +60,19 @@ def _question(turn: Turn, buttons: str) -> str:
         return f'<div class="gl-row">{text.hint(about)}{buttons}</div>'
     edited = f" {text.tag('edited')}" if turn.edited_question else ""
     message, inputs = message_and_inputs(turn.edited_question or turn.question)
-    question = f'<div class="gl-asked">{buttons}<div class="gl-question">{text.escape(message)}{edited}</div></div>'
+    question = f'<div class="gl-asked">{buttons}<div class="gl-question">{_message(message, turn)}{edited}</div></div>'
     if inputs:
         question += f'<small class="gl-inputs">with {text.escape(words.shorten(words.arguments(inputs), 300))}</small>'
     return question + files.attachments(turn.start.attachments)
+
+
+def _message(message: str, turn: Turn) -> str:
+    """The input of a graph without messages is JSON, which is shown as one line for each field."""
+    with suppress(ValueError, RecursionError):
+        if turn.setup.graph and message.startswith("{") and (fields := json.loads(message)):
+            shown = {name: value if isinstance(value, str) else to_json(value) for name, value in fields.items()}
+            return "\n".join(f"<small>{text.escape(name)}</small> {text.escape(shown[name])}" for name in shown)
+    return text.escape(message)
 
 
 def _asked(answer: Answer) -> str:

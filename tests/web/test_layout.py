@@ -37,10 +37,10 @@ def test_the_parts_stay_clear_of_each_other_as_the_window_narrows(site, page):
     page.set_viewport_size({"width": 390, "height": 800})
     opener.click()
     page.locator(".gl-chat", has_text="Find me on a phone").click()
-    expect(page.get_by_test_id("stSidebar")).to_have_attribute("aria-expanded", "false")
+    expect(page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "true")
     opener.click()
     press(page, "New chat")
-    expect(page.get_by_test_id("stSidebar")).to_have_attribute("aria-expanded", "false")
+    expect(page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "true")
 
 
 def test_an_open_inspector_follows_the_scrubber(site, page):

@@ -1,6 +1,10 @@
 """Odd values render, and cheaply."""
 
+from glassloop.config.agent_setup import AgentSetup
+from glassloop.log.events import TurnStarted
+from glassloop.log.turn import Turn
 from glassloop.web import messages, text
+from glassloop.web.transcript import Transcript
 
 
 def test_a_table_that_would_be_filled_out_to_a_huge_size_stays_text():
@@ -25,3 +29,8 @@ def test_a_traceback_opens_at_the_last_frame_that_is_the_users_own():
     assert "<b>total</b>, line 3 of <code>/shop/prices.py</code>" in opened
     assert "return parse(order) &lt; 1\n       ^^^" in opened
     assert "library.py" not in opened and "library.py" in folded
+
+
+def test_the_input_of_a_graph_without_messages_is_shown_by_field_and_stays_text():
+    start = TurnStarted(question='{"topic": "<b>", "verses": [1]}', setup=AgentSetup(graph="poem"))
+    assert "<small>topic</small> &lt;b&gt;\n<small>verses</small> [1]" in Transcript(Turn(0, [start])).blocks()["0"]

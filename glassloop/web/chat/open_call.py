@@ -26,9 +26,13 @@ def notice(turn: Turn) -> None:
             session.open_conversation(fork_before(runner, conversation, broke, new))
             actions.return_to_input(broke.question)
 
-    text.show(text.alert(f"The model would refuse the next message, because {fault.reason}.", "wait"))
+    about = f"The model would refuse another message in this chat, because {fault.reason}."
+    if turn.answered:  # some graphs end on a call that they never run
+        text.show(text.hint(about))
+    else:
+        text.show(text.alert(about, "wait"))
     with st.container(horizontal=True, gap="xsmall"):
         label = 'Close it as "outcome unknown"' if fault.message["type"] == "ai" else "Drop that result"
-        st.button(label, f"close-calls-{turn.number}", type="primary", on_click=close)
+        st.button(label, f"close-calls-{turn.number}", type="secondary" if turn.answered else "primary", on_click=close)
         label = f"Fork from before turn {broke.number + 1}"
         st.button(label, icon=":material/call_split:", on_click=go_back, args=(new_id(),))
