@@ -107,9 +107,11 @@ def _agent_fields(key: str, past: AgentSetup) -> Callable[[], AgentSetup]:
 
 def _graph_field(key: str, turn: Turn) -> None:
     """A watched graph has a name of its own, which does not tell which of the loaded graphs it is."""
-    names, likely = session.workspace().graphs().names(), session.current().graph
-    if turn.setup.graph not in names and names[1:]:
-        label = "Which of your graphs made this run?"
+    from glassloop.replay.offline import graph_of
+
+    graphs = session.workspace().graphs()
+    if turn.setup.graph not in (names := graphs.names()) and names[1:]:
+        label, likely = "Which of your graphs made this run?", graph_of(turn, graphs)
         st.selectbox(label, names, names.index(likely) if likely in names else 0, key=f"{key}-graph")
 
 
