@@ -306,6 +306,7 @@ class ToolStarted(Timed):
     name: str
     args: Any
     tool: str = ""
+    inferred: bool = False  # from a result that a step wrote, so `args` are only what the model asked for
 
 
 class ToolFinished(Timed):

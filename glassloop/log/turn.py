@@ -250,8 +250,9 @@ class Turn:
             call = other if other and not other.started else ToolCall(event.call, event.name, event.args)
             self._calls_in[graph, call.id] = self.tool_calls[call.id] = call
         self._calls_in[event.step, call.id] = call
-        call.edited |= call.args != event.args
-        call.name, call.args, call.status, call.started = event.name, event.args, "running", call.started or event.at
+        if not (event.inferred and call.edited):
+            call.edited, call.args = call.edited or call.args != event.args, event.args
+        call.name, call.status, call.started = event.name, "running", call.started or event.at
         step = self.steps.get(event.step)
         if step and not any(other is call for other in step.tool_calls):
             step.tool_calls.append(call)

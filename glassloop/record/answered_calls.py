@@ -54,7 +54,7 @@ class CallFinder:
         call = message.get("tool_call_id", "")
         if (asked := self._asked.get(call)) and call not in self._reported and (step.step, call) not in self._heard:
             began, name = self._began.get(step.step, step.at), str(asked.get("name"))
-            self(e.ToolStarted(at=began, call=call, step=step.step, name=name, args=asked.get("args")))
+            self(e.ToolStarted(at=began, call=call, step=step.step, name=name, args=asked.get("args"), inferred=True))
             self(e.ToolFinished(at=step.at, call=call, step=step.step, message=message))
 
 
