@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 AGENT_SERVER := 'langgraph-cli[inmem]==0.4.40' langgraph-api==0.16.7 langgraph-runtime-inmem==0.36.7 langchain-openai==1.8.11
+PEERS := chainlit==2.12.0 openinference-instrumentation-langchain==0.1.90 langgraph langchain-openai
 
 .PHONY: run test test-fast lint bench recording screenshot
 
@@ -48,6 +49,8 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv-agent-server
 	.venv-agent-server/bin/python -m pip install --quiet $(AGENT_SERVER)
 
+# pip can search for many minutes among the versions of Chainlit's dependencies, so uv installs it.
 .venv-chainlit/bin/chainlit:
 	$(PYTHON) -m venv .venv-chainlit
-	.venv-chainlit/bin/python -m pip install --quiet chainlit langgraph langchain-openai openinference-instrumentation-langchain
+	.venv-chainlit/bin/python -m pip install --quiet uv
+	.venv-chainlit/bin/uv pip install --quiet --compile-bytecode --python .venv-chainlit $(PEERS)

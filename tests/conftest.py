@@ -1,4 +1,5 @@
 import os
+import signal
 import threading
 
 import pytest
@@ -18,6 +19,9 @@ expect.set_options(timeout=30_000)
 OURS = ("GLASSLOOP_", "OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_", "OLLAMA_", "LANGSMITH_", "LANGCHAIN_")
 for name in [name for name in os.environ if name.startswith(OURS)]:  # no test may reach a real account
     del os.environ[name]
+
+# A shell's background job ignores Ctrl-C, and the commands that we interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 # The fixtures that start a browser, the app, PostgreSQL or an Agent Server, or a parameter that asks for one.
