@@ -37,7 +37,7 @@ NO_ENCRYPTED_REASONING = Workaround(
 )
 NO_STREAM_OPTIONS = Workaround(
     "no_stream_options",
-    r"stream_options",
+    r"stream_options(?!\W{0,3}: ?\{)",  # and not where the server only quotes the whole request
     "the server cannot be asked for its count of tokens, so it is not asked",
 )
 SIGNED_CALLS = Workaround(  # Gemini's OpenAI-compatible route, for a turn that another model began
