@@ -73,7 +73,7 @@ def test_a_terminal_is_asked_about_each_call(spawn, server, home):
     os.close(terminal)
     shown = os.read(keyboard, 4096).decode()
     os.close(keyboard)
-    assert 'Run pay(to="Bob")?' in shown and "to: Field required" in shown
+    assert 'Run pay(to="Bob")?' in shown and "'to' is a required property" in shown
     assert sorted(args["to"] for _, args in runs_in(home)) == ["Ann", "Bea"]
     assert any("Not Cy." in told for told in server.told())
 

@@ -118,7 +118,7 @@ def test_a_whole_call_runs_exactly_once(chat, server, case):
 def test_a_broken_call_never_runs(chat, server, case):
     server.will(BROKEN[case])
     turn = chat.ask()
-    assert turn.answered, turn.end
+    assert turn.answered, turn.end.traceback
     assert chat.runs == []
     assert "was not run. Send it again" in server.told()[0]
     assert "the call will not run" in marks(turn)

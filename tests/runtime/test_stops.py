@@ -6,6 +6,7 @@ import threading
 import pytest
 
 from glassloop.config.errors import Busy
+from glassloop.log.events import Token
 from glassloop.log.history import UNKNOWN, WITHDRAWN
 from glassloop.log.inspection import Inspection
 from glassloop.log.to_json import messages_of, state_of
@@ -40,7 +41,7 @@ def test_stop_while_the_model_is_silent(chat, server, silence, agent):
 def test_stop_keeps_and_marks_partial_text(chat, server, silence, agent):
     server.will(say("Once ", "upon", silence, " a time"))
     feed = chat.start("First", agent=agent)
-    reach(feed, lambda turn: turn.answer == "Once upon")
+    reach(feed, lambda turn: sum(isinstance(event, Token) for event in feed.run.events) >= 2)
     chat.stop()
     [reply] = chat.store.last_turn(chat.thread).replies
     assert (reply.text, reply.cut_off) == ("Once upon", "")

@@ -114,7 +114,7 @@ def test_a_copy_that_was_cut_off_cannot_go_on_with_a_turn_that_was_taken_from_it
 
 def test_a_newer_format_is_refused(postgres, postgres_url, home):
     open_database(home, postgres_url)
-    postgres.sql("UPDATE glassloop SET version = 2", postgres_url)
+    postgres.sql("UPDATE glassloop SET version = version + 1", postgres_url)
     with pytest.raises(StoreError, match="from a newer Glassloop"):
         open_database(home, postgres_url)
 
