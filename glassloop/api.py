@@ -36,6 +36,8 @@ def ask(
     thread = new_id() if thread is None else checked_id(thread)
     question = message if isinstance(message, str) else to_json(message)
     attachments = from_paths([attach] if isinstance(attach, str | Path) else attach, workspace.settings.limits)
+    if question.strip():
+        workspace.engine_for(setup).check_input(setup, question)
     feed = runner.ask(thread, question, setup, RunControls(workspace.settings.server), attachments=attachments)
     try:
         turn = feed.finish()

@@ -85,6 +85,8 @@ def _converse(flags: argparse.Namespace, narrator: Narrator) -> int:
         )
     else:
         message = sys.stdin.read(settings.limits.max_message_chars + 1) if flags.message == "-" else flags.message
+        if message.strip():
+            workspace.engine_for(setup).check_input(setup, message)  # so that it is wrong usage, not a failed turn
         feed = runner.ask(thread, message, setup, controls, attachments=attachments)
     turn = _follow(runner, thread, feed, narrator)
     while turn.pause and sys.stdin.isatty() and sys.stderr.isatty():

@@ -1,5 +1,4 @@
 import io
-import signal
 import subprocess
 from types import SimpleNamespace
 
@@ -25,11 +24,6 @@ def ask(home, capsys, monkeypatch):
     return command
 
 
-def heed_ctrl_c():
-    """Tests that a shell runs in the background ignore it, and so would their children."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-
 @pytest.fixture
 def spawn(home):
     """`glassloop ask` on the conversation "test", as a process of its own."""
@@ -38,7 +32,7 @@ def spawn(home):
     def start(*arguments, **streams):
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
         command = [COMMAND, "ask", "--tools", PROBES, "--thread", "test", *arguments]
-        children.append(subprocess.Popen(command, text=True, preexec_fn=heed_ctrl_c, **streams))
+        children.append(subprocess.Popen(command, text=True, **streams))
         return children[-1]
 
     yield start

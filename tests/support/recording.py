@@ -2,6 +2,8 @@
 
 import asyncio
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 
 from langgraph.graph import START, MessagesState, StateGraph
 
@@ -14,6 +16,12 @@ from glassloop.record.recorder import Recorder
 from glassloop.record.run_context import RunContext
 
 HELLO = {"messages": [("user", "Hello")]}
+
+
+def run_async(coroutine):
+    """On another thread, since Playwright leaves an event loop running on this one."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(copy_context().run, asyncio.run, coroutine).result()
 
 
 class Recording:
@@ -34,7 +42,7 @@ class Recording:
         recorder = self.recorder()
         try:
             with recorder.recording():
-                self.output = asyncio.run(graph.ainvoke(given, config)) if asynchronous else graph.invoke(given, config)
+                self.output = run_async(graph.ainvoke(given, config)) if asynchronous else graph.invoke(given, config)
         except Exception as error:
             self.record(recorder.failure(error))
         else:
