@@ -2,6 +2,7 @@ import csv
 import signal
 import subprocess
 import threading
+from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -127,7 +128,8 @@ def test_ctrl_c_keeps_what_finished(cases, server, home, chat):
     file = cases("input,expected\nOne,Hi\nTwo,Hi\nThree,Hi\n")
     command = [COMMAND, "eval", file, "--tools", PROBES, "--concurrency=1", "--junit=r.xml"]
     store = EvaluationStore(chat.store)
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
+    hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job inherits ignoring it
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c) as child:
         until(lambda: len(server.bodies) == 2 and runs_in(store, 1))
         child.send_signal(signal.SIGINT)
         out = child.stdout.read()

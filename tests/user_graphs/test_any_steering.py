@@ -6,6 +6,7 @@ A tool that needs approval runs at most once for each approval, with exactly the
 import itertools
 import json
 import random
+import sys
 from collections import Counter
 from contextlib import suppress
 from functools import partial
@@ -189,7 +190,7 @@ def play(user, server):
 
 @pytest.fixture(autouse=True)
 def _a_fork_catches_up_however_slow_the_machine(monkeypatch):
-    monkeypatch.setattr("glassloop.replay.fork.CATCH_UP", 60)
+    monkeypatch.setattr(sys.modules[fork.__module__], "CATCH_UP", 60)  # `glassloop.replay` names the function
 
 
 @pytest.mark.parametrize("seed", range(6))
