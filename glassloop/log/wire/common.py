@@ -6,9 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..to_json import Message
+from ..to_json import Message, deeper_than, to_json
 
 Json = dict[str, Any]
+
+DEEPEST_ARGUMENTS = 64  # deeper ones are kept as text, or the message around them could not be stored
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,8 @@ def take_inputs(request: Json) -> list[Json]:
 
 def _arguments(args: Any) -> Json:
     if isinstance(args, str):
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             args = json.loads(args or "{}")
+    if deeper_than(DEEPEST_ARGUMENTS, args):
+        args = to_json(args)
     return args if isinstance(args, dict) else {"unparsed_arguments": args}
