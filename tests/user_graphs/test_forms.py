@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from glassloop.config.errors import UsageError
 from glassloop.log.question import message_and_inputs, with_inputs
 from glassloop.web.user_graph.fields import emptied, fields_of
-from tests.support.browser import ended, press, send, shown
+from tests.support.browser import at_rest, ended, press, send, shown
 
 GRAPHS = """
 from typing import Annotated, Literal
@@ -65,13 +65,21 @@ def test_a_form_marks_what_is_required_has_room_and_forgets_what_was_cleared(ope
     shown(page, "3 days in Oslo, noting None")
 
 
+def close_inputs(page):
+    """And waits until it has closed, so that nothing takes the focus from the chat input."""
+    at_rest(page)
+    page.keyboard.press("Escape")
+    expect(page.get_by_label("language")).to_be_hidden()
+    at_rest(page)
+
+
 def test_a_chats_other_inputs_go_with_each_message_until_they_are_cleared(open_graph, page):
     open_graph("desk")
     page.get_by_role("button", name="Inputs").first.click()
     page.get_by_label("language").fill("Welsh")
     press(page, "Apply")
     shown(page, "Inputs (1 set)")
-    page.keyboard.press("Escape")
+    close_inputs(page)
     send(page, "Hello")
     shown(page, "Hello in [Welsh]")
     expect(page.locator(".gl-question")).to_have_text("Hello")
@@ -81,7 +89,7 @@ def test_a_chats_other_inputs_go_with_each_message_until_they_are_cleared(open_g
     press(page, "Inputs (1 set)")
     press(page, "Reset")
     expect(page.get_by_text("Inputs (1 set)")).to_have_count(0)
-    page.keyboard.press("Escape")
+    close_inputs(page)
     send(page, "Again")
     shown(page, "Again in []")
 
