@@ -17,6 +17,17 @@ def bound(key: str, value: Any, change: Callable[[Any], None], default: str = ""
     return {"key": key, "on_change": lambda: change(st.session_state[key])} | ({default: value} if default else {})
 
 
+def renewed(name: str, value: Any) -> str:
+    """A key for `bound`, which changes when code has changed the value.
+
+    Until the browser has drawn that change it sends the old value with every rerun, which would count as a choice.
+    """
+    number = st.session_state.get(f"{name}-number", 0)
+    if st.session_state.get(f"{name}-{number}", value) != value:
+        number = st.session_state[f"{name}-number"] = number + 1
+    return f"{name}-{number}"
+
+
 def literal(label: str) -> str:
     """Makes a name safe as a widget's label, which is Markdown."""
     return "`" + " ".join(label.replace("`", "'").split()) + "`"

@@ -55,7 +55,7 @@ def test_a_fork_with_an_edited_result_is_compared_exported_and_imported(serve, p
 
     page.goto(page.url.partition("compare")[0])
     shown(page, "Import", exact=True).click()
-    upload = page.locator("input[type=file]")
+    upload = page.get_by_test_id("stSidebar").locator("input[type=file]")
     upload.set_input_files({"name": "cut.json", "mimeType": "application/json", "buffer": file.read_bytes()[:500]})
     shown(page, "is cut off")
     upload.set_input_files(file)

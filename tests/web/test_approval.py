@@ -35,7 +35,7 @@ def test_approve_runs_it_once_even_on_a_double_click(waiting, page):
 
 
 def test_an_edit_runs_with_the_new_arguments_once_they_are_valid(waiting, page):
-    press(page, "Edit")
+    page.get_by_role("button", name="Edit", exact=True).click()
     page.get_by_label("Arguments, as JSON").fill('{"to": 5}')
     press(page, "Run with these")
     shown(page, "Wrong arguments for pay")

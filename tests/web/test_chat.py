@@ -112,8 +112,9 @@ def test_a_bug_fails_loudly_with_its_traceback(site, page):
     shown(page, "The node tools failed")
     node(page, "tools", "failed")
     ended(page)
-    choose(page, "Traceback")
-    shown(page, "probes.py")
+    shown(page, "In fail, line")
+    choose(page, "Whole traceback")
+    shown(page, "Traceback (most recent call last)")
 
 
 def test_source_shows_the_real_file_of_any_implementation(site, page):

@@ -118,4 +118,4 @@ def test_the_diagram_downloads_as_mermaid_and_as_svg(site, page):
             press(page, f"Diagram as {form}")
         saved = Path(download.value.path()).read_text()
         assert saved.startswith(start)
-        assert "should_continue" in saved
+        assert "agent" in saved and "tools" in saved

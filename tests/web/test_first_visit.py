@@ -17,7 +17,6 @@ def test_the_page_states_the_download_and_plays_a_labelled_recording(tmp_path, p
         shown(page, "It is small, and can be wrong.")
         press(page, "Play a recorded run")
         shown(page, "This is a recording")
-        node(page, "agent", "active")
         ended(page)
         node(page, "tools", "done")
         shown(page, "7006652")

@@ -12,7 +12,7 @@ from glassloop.log.cost import cost_of
 from glassloop.log.diagram import Diagram
 from glassloop.web import live, session, share, steps, text, user_graph
 from glassloop.web.evaluations.add_case import add_to_cases
-from glassloop.web.widgets import bound
+from glassloop.web.widgets import bound, renewed
 
 from . import actions, local_model, watched
 from .scene import Scene
@@ -68,7 +68,7 @@ def _switch(agent: str) -> None:
         format_func=lambda name: AGENTS[name].title,
         required=True,
         label_visibility="collapsed",
-        **bound("agent", agent, actions.switch, "default"),
+        **bound(renewed("agent", agent), agent, actions.switch, "default"),
     )
     st.menu_button(
         "More",

@@ -8,7 +8,7 @@ from glassloop.agent.middleware import MIDDLEWARE
 from glassloop.config.agents import TAKES_MIDDLEWARE
 from glassloop.web import live, session, share, signin, text
 from glassloop.web.preferences import SET_BY
-from glassloop.web.widgets import bound, literal
+from glassloop.web.widgets import bound, literal, renewed
 
 from . import actions
 from .chat_list import chat_list
@@ -64,7 +64,8 @@ def _middleware() -> None:
         text.show(text.hint(f"Middleware applies only to {TAKES_MIDDLEWARE}."))
         st.button(f"Switch to {TAKES_MIDDLEWARE}", on_click=actions.switch, args=(TAKES_MIDDLEWARE,), size="small")
     for name, choice in MIDDLEWARE.items():
-        switch = bound(f"middleware-{name}", name in chosen.middleware, partial(_use_middleware, name), "value")
+        is_on = name in chosen.middleware
+        switch = bound(renewed(f"middleware-{name}", is_on), is_on, partial(_use_middleware, name), "value")
         st.toggle(name, help=choice.summary, **switch)
     if "approval" in chosen.middleware:
         shown = [name for name in session.needing_approval() if name in session.toolbox().tools]
