@@ -56,6 +56,7 @@ def test_an_older_chat_keeps_approval_on_and_says_what_differs(site, page):
     send(page, "An older chat")
     ended(page)
     press(page, "New chat")
+    shown(page, "Watch an agent think")
     turn_approval_on(page)
     press(page, "An older chat")
     shown(page, "This chat last ran with From scratch, approval off.")
