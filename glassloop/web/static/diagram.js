@@ -54,8 +54,6 @@ function sign(node) {
 
 // So that the eye can follow a node that took a few milliseconds.
 function glow(element) {
-  element.removeAttribute("data-glow");
-  element.getBoundingClientRect(); // lets the animation start again
   element.setAttribute("data-glow", "");
   clearTimeout(element.glowing);
   element.glowing = setTimeout(() => element.removeAttribute("data-glow"), 600);

@@ -54,9 +54,10 @@ class Viewport {
   }
 
   reveal(node) {
+    if (this.zoom === 1) return; // before anything is measured, which would lay the page out
     const box = node.getBoundingClientRect();
     const { innerWidth, innerHeight } = this.window;
-    if (this.zoom === 1 || (box.left > 0 && box.top > 0 && box.right < innerWidth && box.bottom < innerHeight)) return;
+    if (box.left > 0 && box.top > 0 && box.right < innerWidth && box.bottom < innerHeight) return;
     this.x += (box.left + box.width / 2 - innerWidth / 2) / this.scale;
     this.y += (box.top + box.height / 2 - innerHeight / 2) / this.scale;
     this.draw();
