@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 
 FILE, CHECKPOINTS, BACKUP = "glassloop.db", "checkpoints.db", "glassloop.format-1.db"
 APPLICATION_ID = int.from_bytes(b"Glas")
-LOOK_EVERY = 0.05  # seconds, for what another process wrote
+# Seconds between looks for what another process wrote: short just after a write, and growing while there is none.
+SOONEST_LOOK, LATEST_LOOK = 0.02, 0.25
 
 _open: WeakSet["SQLite"] = WeakSet()
 
@@ -180,11 +181,12 @@ class SQLite:
     def _watch(self) -> Generator[str | None, None, None]:
         """This process says what it wrote. Of the others, SQLite says only that one of them wrote something."""
         seen: list[Row] = []
+        wait = LATEST_LOOK
         while self in _open:
-            change = None
+            change, wait = None, min(wait * 1.1, LATEST_LOOK)
             with suppress(Empty):
-                change = self._announced.get(timeout=LOOK_EVERY)
+                change = self._announced.get(timeout=wait)
             with suppress(StoreError):
                 if (version := self.read("PRAGMA data_version")) != seen:
-                    seen, change = version, UNKNOWN
+                    seen, change, wait = version, UNKNOWN, SOONEST_LOOK
             yield change
