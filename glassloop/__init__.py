@@ -78,13 +78,13 @@ def evaluate(
     An evaluator is a function with LangSmith's signature, or "FILE.py:NAME".
     """
     from . import api
-    from .evaluation.run import Evaluating, Options
+    from .evaluation.run import Evaluating, EvaluationOptions
 
     with _as_public_error():
         workspace = api.workspace_for(agent, model, tools, middleware, graph, context)
         reports = Path(junit) if junit else None, Path(csv) if csv else None
         return Evaluating(
-            Path(cases), workspace, Options(evaluators, concurrency, repeat, threshold, *reports)
+            Path(cases), workspace, EvaluationOptions(evaluators, concurrency, repeat, threshold, *reports)
         ).finish()
 
 

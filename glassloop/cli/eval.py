@@ -31,9 +31,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(flags: argparse.Namespace) -> int:
     from glassloop.evaluation import reports  # late, so that other commands start without LangChain
-    from glassloop.evaluation.run import Evaluating, Options
+    from glassloop.evaluation.run import Evaluating, EvaluationOptions
 
-    options = Options(flags.evaluator, flags.concurrency, flags.repeat, flags.threshold, flags.junit, flags.csv)
+    options = EvaluationOptions(
+        flags.evaluator, flags.concurrency, flags.repeat, flags.threshold, flags.junit, flags.csv
+    )
     with redirect_stdout(sys.stderr):  # what a tool or an evaluator prints is no part of the results
         evaluation = _with_progress(Evaluating(flags.cases, Workspace(load_settings(flags)), options))
     if flags.json:

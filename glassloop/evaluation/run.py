@@ -36,7 +36,7 @@ WAITS = "It waits for a person to approve or answer, and an evaluation does neit
 
 
 @dataclass(frozen=True)
-class Options:
+class EvaluationOptions:
     evaluators: Sequence[str | Callable[..., Any]] = ()
     concurrency: int = 4
     repeat: int = 1
@@ -53,7 +53,7 @@ class Options:
 class Evaluating:
     """Making one checks the settings, the evaluators and every case. Nothing runs until `finish`."""
 
-    def __init__(self, file: Path, workspace: Workspace, options: Options) -> None:
+    def __init__(self, file: Path, workspace: Workspace, options: EvaluationOptions) -> None:
         self.workspace, self.options, self.runner = workspace, options, workspace.runner()
         self.setup = setup = workspace.default_setup()
         workspace.check(setup)

@@ -20,7 +20,7 @@ from glassloop.config.errors import ExplainedError
 from glassloop.log.events import Notice, Repaired, Retrying, Trimmed
 from glassloop.log.parts import Reply
 from glassloop.log.to_json import to_json
-from glassloop.record.model_calls import Recorded, model_call
+from glassloop.record.model_calls import ReplyFromTape, model_call
 from glassloop.record.run_context import RunContext, call_id, current_run
 
 from .assemble import assemble
@@ -78,7 +78,7 @@ class Boundary(BaseChatModel):
         adjustments = self._adjustments_in(messages)
         try:
             chunks = self._ask_until_accepted(messages, adjustments, run_manager, stop=stop, **options)
-        except Recorded as recorded:
+        except ReplyFromTape as recorded:
             return _replay(recorded.reply, run_context, call)
         if names := left_out(messages, adjustments.workarounds):
             cure = "To ask about it, choose a model that can, and send it again."

@@ -31,7 +31,7 @@ PROVIDER_OF |= {"anthropic": "anthropic", "ollama": "ollama"}
 
 
 @dataclass(frozen=True)
-class Recorded:
+class RecordedRequest:
     """Where a request went. An imported one has only a path, since a file must not choose where anything is sent."""
 
     url: str
@@ -59,7 +59,7 @@ class Recorded:
 class Resend:
     """One attempt. Another thread may read it while `run` fills it in."""
 
-    recorded: Recorded
+    recorded: RecordedRequest
     body: str  # as the user left it
     spec: str
     address: ModelAddress

@@ -32,7 +32,7 @@ NO_REPLY: Message = {"type": "ai", "content": ""}
 _started: ContextVar[tuple["ModelCall", ...]] = ContextVar("model_calls", default=())  # the innermost first
 
 
-class Recorded(BaseException):
+class ReplyFromTape(BaseException):
     """Carries a tape's finished message to our model boundary, past the HTTP client's own error handling."""
 
     def __init__(self, reply: Reply) -> None:
@@ -66,7 +66,7 @@ class ModelCall:
         finally:  # a request that a strict tape refuses is the very one to look at
             self.run.emit(e.RequestSent(call=self.id, delta=pieces_of(body), url=url, replayed=bool(recorded)))
         if isinstance(recorded, Reply):
-            raise Recorded(recorded)
+            raise ReplyFromTape(recorded)
         if not recorded:
             self.before_sending()
         return recorded

@@ -18,7 +18,7 @@ from glassloop.workspace import Workspace
 
 from .export import Export, read_file
 from .matching.ignoring import patterns_of
-from .offline import UNLIMITED, Options, Replay
+from .offline import UNLIMITED, Replay, ReplayOptions
 from .report import as_text
 from .saved_test import as_recording
 from .update import recorded_again
@@ -45,20 +45,20 @@ class ScratchWorkspace(Workspace):
         self._folder.cleanup()
 
 
-def options_for(workspace: ScratchWorkspace, ignore: Sequence[str], strict: bool, allow_network: bool) -> Options:
+def options_for(workspace: ScratchWorkspace, ignore: Sequence[str], strict: bool, allow_network: bool) -> ReplayOptions:
     """Only flags change a recorded setup, so that a replay means the same whatever is in the environment."""
     if strict and ignore:
         raise UsageError("--strict ignores nothing, so --ignore cannot apply. Give only one of them.")
     settings, given = workspace.settings, vars(workspace.settings.flags)
     changes = {name: getattr(settings.setup, name) for name in CHANGEABLE if given.get(name) is not None}
     changes |= {field: given[flag] for flag, field in OF_A_GRAPH.items() if given.get(flag) is not None}
-    return Options(changes, patterns_of(ignore), strict, allow_network, workspace.opened)
+    return ReplayOptions(changes, patterns_of(ignore), strict, allow_network, workspace.opened)
 
 
 @dataclass
 class Files:
     workspace: ScratchWorkspace
-    options: Options
+    options: ReplayOptions
     say: Callable[[str], None]
     warn: Callable[[str], None]  # must show at once, as it comes before real tools run
     update: bool = False

@@ -36,7 +36,7 @@ NO_REPLIES = "This conversation was recorded before Glassloop kept the replies t
 
 
 @dataclass(frozen=True)
-class Options:
+class ReplayOptions:
     changes: Mapping[str, Any] = field(default_factory=dict)  # to each turn's recorded setup
     ignore: Sequence[re.Pattern[str]] = ()
     strict: bool = False  # ignore nothing, not even the clock
@@ -53,7 +53,7 @@ class CheckedTurn:
 class Replay:
     """Today's turns go into a conversation that no list shows. Closing deletes it."""
 
-    def __init__(self, turns: Sequence[Turn], workspace: Workspace, runner: Runner, options: Options) -> None:
+    def __init__(self, turns: Sequence[Turn], workspace: Workspace, runner: Runner, options: ReplayOptions) -> None:
         self.turns, self.workspace, self.runner, self.options = turns, workspace, runner, options
         self.recordings = list(recordings_of(turns))
         self.conversation = f"{UNLISTED}replay {new_id()}"

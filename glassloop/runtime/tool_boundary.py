@@ -56,7 +56,7 @@ def run_tool(tools: Mapping[str, BaseTool], call: ToolCall) -> ToolMessage:
     return message
 
 
-def fault_in(tools: Mapping[str, BaseTool], name: str, args: dict[str, Any]) -> str:
+def why_it_cannot_run(tools: Mapping[str, BaseTool], name: str, args: dict[str, Any]) -> str:
     """Why this call cannot run, and what to do instead. Empty if it can."""
     if name not in tools:
         choices = get_close_matches(name, tools, n=1) or list(tools)
@@ -86,7 +86,7 @@ def _wrong_arguments(tool: BaseTool, args: dict[str, Any]) -> list[str]:
 def _run(tools: Mapping[str, BaseTool], call: ToolCall, run_context: RunContext) -> tuple[Any, bool]:
     """The content for the model, and whether it tells of an error."""
     try:
-        if fault := fault_in(tools, call["name"], call["args"]):
+        if fault := why_it_cannot_run(tools, call["name"], call["args"]):
             raise ToolException(fault)
         result = run_context.retry(call["id"] or "", lambda: _attempt(tools[call["name"]], call, run_context))
     except ToolException as error:

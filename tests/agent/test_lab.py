@@ -5,7 +5,7 @@ from langchain_core.messages import ToolMessage
 
 from glassloop.agent.tools import BUILT_IN
 from glassloop.config.errors import Busy, UsageError
-from glassloop.runtime.tool_boundary import fault_in
+from glassloop.runtime.tool_boundary import why_it_cannot_run
 from glassloop.web.tool_lab import failing_tools, tools
 from tests.support.chat import Chat
 
@@ -39,7 +39,7 @@ def test_a_built_in_tool_has_its_source_and_a_valid_example(name):
     tool = BUILT_IN[name]
     assert f"def {name}(" in tools.source(tool)
     assert ("class FlightSearch" in tools.source(tool)) == tools.has_own_schema(tool) == (name == "search_flights")
-    assert fault_in(BUILT_IN, name, tools.example(tool)) == ""
+    assert why_it_cannot_run(BUILT_IN, name, tools.example(tool)) == ""
 
 
 def test_a_call_by_hand_gives_a_tool_message_cut_to_the_chats_limit(home):

@@ -13,7 +13,7 @@ import pytest
 
 from glassloop.cli import run
 from glassloop.replay.export import export_of, read_export
-from glassloop.replay.offline import Options, Replay
+from glassloop.replay.offline import Replay, ReplayOptions
 from glassloop.replay.report import as_text
 from glassloop.replay.saved_test import as_recording
 from glassloop.store.conversations import Conversation
@@ -71,7 +71,7 @@ class Project:
         """
         before, saved = self.activity, as_recording(export_of(chat.store, chat.thread))
         turns = read_export(saved.encode(), self.workspace.settings.limits).turns
-        with closing(Replay(turns, self.workspace, chat.runner, Options(**options))) as replay:
+        with closing(Replay(turns, self.workspace, chat.runner, ReplayOptions(**options))) as replay:
             verdicts = [each.verdict for each in replay.check()]
             if keep_as:
                 today = [turn.events for turn in chat.store.turns(replay.conversation)]

@@ -10,7 +10,7 @@ import streamlit as st
 from glassloop.config.errors import UsageError
 from glassloop.log import words
 from glassloop.replay.matching import LOADED_BEFORE
-from glassloop.replay.offline import CheckedTurn, Options, Replay
+from glassloop.replay.offline import CheckedTurn, Replay, ReplayOptions
 from glassloop.replay.verdict import Verdict
 from glassloop.web import session, text
 from glassloop.web.share import CHECK_WANTED
@@ -45,7 +45,9 @@ def _checked(conversation: str) -> list[CheckedTurn]:
     runner = session.runner()
     if not (turns := [turn for turn in runner.store.turns(conversation) if not turn.running]):
         raise UsageError("This chat has no finished turn, or has been deleted. Send a message first.")
-    with closing(Replay(turns, session.workspace(), runner, Options(since=time.time() - LOADED_BEFORE))) as replay:
+    with closing(
+        Replay(turns, session.workspace(), runner, ReplayOptions(since=time.time() - LOADED_BEFORE))
+    ) as replay:
         return list(replay.check())
 
 

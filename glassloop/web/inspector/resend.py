@@ -23,7 +23,7 @@ from glassloop.web import live, session, signin, steps, text
 from .request import NOT_CAPTURED
 
 if TYPE_CHECKING:
-    from glassloop.models.resend import Recorded, Resend
+    from glassloop.models.resend import RecordedRequest, Resend
 
 LONGEST_EDITED = 300_000  # characters; a text field with more freezes the page
 ONLY_MESSAGES = "Only the messages and tools were sent, without the request's other options."
@@ -37,7 +37,7 @@ def is_offered(turn: Turn, step: Step) -> bool:
 
 def resend_form(conversation: str, inspection: Inspection, step: Step) -> None:
     session.wait_until_loaded()
-    from glassloop.models.resend import Recorded
+    from glassloop.models.resend import RecordedRequest
 
     turn, replies = inspection.turn, [reply for reply in step.replies if not reply.embedding]
     place = st.selectbox("Model call", range(len(replies)), format_func=lambda n: f"Call {n + 1}") if replies[1:] else 0
@@ -45,7 +45,7 @@ def resend_form(conversation: str, inspection: Inspection, step: Step) -> None:
     if not (request := inspection.request(reply.call)):
         text.show(text.hint(NOT_CAPTURED))
         return
-    recorded = Recorded(request.url, wire.read_request(request.url, request.body))
+    recorded = RecordedRequest(request.url, wire.read_request(request.url, request.body))
     spec = _model_of(turn, recorded)
     key = f"resend-{session.runner().store.key(conversation)}-{turn.number}-{reply.call}"
     sent: dict[str, Resend] = st.session_state.get("resent", {})
@@ -80,14 +80,14 @@ def resend_form(conversation: str, inspection: Inspection, step: Step) -> None:
         live.follow(lambda wake: None if attempt.ended else 0.1)
 
 
-def _model_of(turn: Turn, recorded: "Recorded") -> str:
+def _model_of(turn: Turn, recorded: "RecordedRequest") -> str:
     if signin.is_hosted():
         return session.current().chosen.model
     can = session.workspace().can(turn.setup)
     return turn.setup.model if can.configure else f"{recorded.provider}:{recorded.prompt.model}"
 
 
-def _start(recorded: "Recorded", recorded_body: str, body: str, spec: str, recorded_spec: str) -> "Resend":
+def _start(recorded: "RecordedRequest", recorded_body: str, body: str, spec: str, recorded_spec: str) -> "Resend":
     from glassloop.models.connect import check_model
     from glassloop.models.resend import Resend, address_for
 
