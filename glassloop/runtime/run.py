@@ -92,9 +92,7 @@ class Run:
 
     def abandon(self) -> None:
         """Stores nothing more. Whoever opens the conversation next marks the turn as interrupted."""
-        with self._changed:
-            if not self.over.is_set():
-                self._finish()
+        self._change(self._show, e.TurnEnded(outcome="interrupted"))  # so that nobody goes on waiting for it
 
     def _decide(self, go: Go) -> e.Continued | None:
         """Stores the decision. None if it is for an earlier hold, or is refused, or could not be stored."""

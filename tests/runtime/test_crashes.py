@@ -18,3 +18,12 @@ def test_the_next_turn_works_after_a_crash_at_any_moment(chat, server, agent):
         assert killed.end.outcome == "interrupted" and sent[1].startswith("First")
         assert all(sent.count(text) == 1 for text in finished)
     assert len(chat.runs) == 2
+
+
+def test_whoever_follows_an_abandoned_run_stops_waiting(chat, server, silence):
+    server.will(say(silence, "Never"))
+    feed = chat.start("First")
+    feed.run.abandon()
+    feed.wait(0)
+    assert feed.turn.end.outcome == "interrupted"
+    assert chat.store.last_turn(chat.thread).running
