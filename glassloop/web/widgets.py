@@ -17,15 +17,22 @@ def bound(key: str, value: Any, change: Callable[[Any], None], default: str = ""
     return {"key": key, "on_change": lambda: change(st.session_state[key])} | ({default: value} if default else {})
 
 
-def renewed(name: str, value: Any) -> str:
-    """A key for `bound`, which changes when code has changed the value.
+def renewed(name: str, value: Any, change: Callable[[Any], None], default: str = "") -> dict[str, Any]:
+    """As `bound`, but the widget is replaced when code has changed the value.
 
-    Until the browser has drawn that change it sends the old value with every rerun, which would count as a choice.
+    Until the browser has drawn that change it sends the old value with every rerun, and Streamlit reports that as a
+    choice, even for a widget that is gone. So only the newest widget is listened to.
     """
-    number = st.session_state.get(f"{name}-number", 0)
+    counter = f"{name}-number"
+    number = st.session_state.setdefault(counter, 0)
     if st.session_state.get(f"{name}-{number}", value) != value:
-        number = st.session_state[f"{name}-number"] = number + 1
-    return f"{name}-{number}"
+        number = st.session_state[counter] = number + 1
+
+    def change_if_newest(picked: Any) -> None:
+        if st.session_state[counter] == number:
+            change(picked)
+
+    return bound(f"{name}-{number}", value, change_if_newest, default)
 
 
 def literal(label: str) -> str:

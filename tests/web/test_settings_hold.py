@@ -4,6 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
+from glassloop.web.widgets import renewed
 from tests.support.browser import at_rest, choose, ended, node, press, send, shown
 from tests.support.chat import runs_in
 from tests.support.server import call, say
@@ -135,3 +136,14 @@ def test_approval_from_a_flag_holds_on_compare(serve, page, server, home):
     press(page, "Approve")
     shown(page, "The same 2 requests")
     assert runs_in(home) == [["pay", {"to": "sam"}]]
+
+
+def test_a_late_report_from_a_replaced_widget_is_no_choice(monkeypatch):
+    monkeypatch.setattr("streamlit.session_state", state := {})
+    choices = []
+    old = renewed("agent", "scratch", choices.append)
+    new = renewed("agent", "create_agent", choices.append)
+    old["on_change"]()
+    state[new["key"]] = "pregel"
+    new["on_change"]()
+    assert choices == ["pregel"]

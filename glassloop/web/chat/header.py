@@ -68,7 +68,7 @@ def _switch(agent: str) -> None:
         format_func=lambda name: AGENTS[name].title,
         required=True,
         label_visibility="collapsed",
-        **bound(renewed("agent", agent), agent, actions.switch, "default"),
+        **renewed("agent", agent, actions.switch, "default"),
     )
     st.menu_button(
         "More",

@@ -65,7 +65,7 @@ def _middleware() -> None:
         st.button(f"Switch to {TAKES_MIDDLEWARE}", on_click=actions.switch, args=(TAKES_MIDDLEWARE,), size="small")
     for name, choice in MIDDLEWARE.items():
         is_on = name in chosen.middleware
-        switch = bound(renewed(f"middleware-{name}", is_on), is_on, partial(_use_middleware, name), "value")
+        switch = renewed(f"middleware-{name}", is_on, partial(_use_middleware, name), "value")
         st.toggle(name, help=choice.summary, **switch)
     if "approval" in chosen.middleware:
         shown = [name for name in session.needing_approval() if name in session.toolbox().tools]

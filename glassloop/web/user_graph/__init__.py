@@ -13,7 +13,7 @@ from glassloop.log.question import message_and_inputs, with_inputs
 from glassloop.user_graphs.inputs import check, input_of, object_in
 from glassloop.user_graphs.protocol import Description, Schema
 from glassloop.web import session, signin, text
-from glassloop.web.widgets import bound, renewed
+from glassloop.web.widgets import renewed
 
 from . import fields
 
@@ -25,9 +25,7 @@ def chooser(setup: AgentSetup) -> None:
     names = session.workspace().graphs().names()
     if names != [setup.graph]:
         choices = list(dict.fromkeys([*names, setup.graph]))
-        chosen = bound(
-            renewed("own-graph", setup.graph), setup.graph, lambda name: session.choose(graph=name, context="")
-        )
+        chosen = renewed("own-graph", setup.graph, lambda name: session.choose(graph=name, context=""))
         st.selectbox("Graph", choices, choices.index(setup.graph), label_visibility="collapsed", width=200, **chosen)
     else:
         st.html(f'<div class="gl"><h3>{text.escape(setup.graph)}</h3></div>', width="content")
