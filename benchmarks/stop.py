@@ -1,4 +1,4 @@
-"""How long Stop takes, against a scripted model: python benchmarks/stop.py
+"""How long Stop takes, against a scripted model: python -m benchmarks.stop
 
 In the runner, it is timed from the command until a watcher sees the stored ending. With Ctrl-C, it is timed from the
 signal until `glassloop ask` has exited. The runs take the five implementations in rotation.

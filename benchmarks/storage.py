@@ -1,4 +1,4 @@
-"""How the store grows over one long conversation, against a scripted model: python benchmarks/storage.py
+"""How the store grows over one long conversation, against a scripted model: python -m benchmarks.storage
 
 Each turn is a question, a calculator call and an answer. The turns take the five implementations in rotation, with
 the built-in tools. Flags of `glassloop ask`, such as --context-tokens 4000, are passed on.

@@ -117,7 +117,7 @@ CHOICES = (
     Choice(
         "local:smollm3", SMOLLM3, "The default, and the best that we measured.", memory=5_000_000_000, score=(23, 28)
     ),
-    Choice("local:smollm2", SMOLLM2, "The fastest. Weak with tools of your own.", memory=4_000_000_000),
+    Choice("local:smollm2", SMOLLM2, "The fastest. Calls a tool when none fits.", memory=4_000_000_000, score=(17, 28)),
     Choice("local:qwen3", QWEN3, "Larger and slower. We have not run it.", memory=5_000_000_000),
 )
 DEFAULT = CHOICES[0]
