@@ -39,9 +39,13 @@ EXPECTED = {
 }
 
 
+def in_24_hours(text):
+    return re.sub(r"(\d+)(:\d\d) ?([AP])M", lambda at: f"{int(at[1]) % 12 + 12 * (at[3] == 'P'):02}{at[2]}", text)
+
+
 def is_right(turn):
     names, in_results, repeated = EXPECTED[turn.question]
-    calls, answer = list(turn.tool_calls.values()), turn.answer.replace(",", "")
+    calls, answer = list(turn.tool_calls.values()), in_24_hours(turn.answer.replace(",", ""))
     results = " ".join(call.result for call in calls)
     return bool(
         [call.name for call in calls] == names
