@@ -113,13 +113,14 @@ def test_a_bug_fails_the_turn_loudly_and_the_model_never_sees_its_text(chat, ser
 
 
 def test_the_siblings_of_a_bug_keep_their_results(chat, server, home, agent):
-    server.will(calls(("pay", {"to": "Sam"}), ("fail", {"error": "KeyError"}), ("wait_for", {"file": "late"})))
+    # The bug comes last, since a call that has not started by then is cancelled.
+    server.will(calls(("pay", {"to": "Sam"}), ("wait_for", {"file": "late"}), ("fail", {"error": "KeyError"})))
     feed = chat.start(agent=agent)
     reach(feed, lambda turn: any(made.status == "crashed" for made in turn.tool_calls.values()))
     (home / "late").touch()
     assert feed.finish().end.outcome == "failed"
     chat.ask()
-    assert server.told() == ["paid Sam", CRASHED, "late came"]
+    assert server.told() == ["paid Sam", "late came", CRASHED]
 
 
 @pytest.mark.parametrize(("status", "attempts"), [(0, 3), (429, 3), (503, 3), (404, 0)])
