@@ -33,6 +33,11 @@ def to_json(value: Any) -> str:
             return valid_text(_encoder.encode(_described(value)))
 
 
+def as_text(value: Any) -> str:
+    """Text as it is, and anything else as JSON."""
+    return value if isinstance(value, str) else to_json(value)
+
+
 def _with_text_keys(value: Any, outer: tuple[int, ...]) -> Any:
     """Slower than the encoder alone, but only the odd parts are replaced."""
     if value is None or isinstance(value, str | int | float):
@@ -128,7 +133,7 @@ def messages_of(state: State) -> list[Message]:
 def text_of(content: Any) -> str:
     """A message's content is text, or a list of blocks of which some are text."""
     if not isinstance(content, list):
-        return content if isinstance(content, str) else to_json(content)
+        return as_text(content)
     blocks = (block if isinstance(block, dict) else {"type": "text", "text": block} for block in content)
     return "".join(str(block.get("text", "")) for block in blocks if block.get("type") == "text")
 

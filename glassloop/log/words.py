@@ -82,8 +82,8 @@ def note(noted: Noted) -> str:
 
 
 def ending(end: TurnEnded) -> str:
-    plain = {"stopped": "Stopped.", "declined": "Not answered, so nothing that was waiting ran."}
-    return end.message or plain.get(end.outcome, "")
+    defaults = {"stopped": "Stopped.", "declined": "Not answered, so nothing that was waiting ran."}
+    return end.message or defaults.get(end.outcome, "")
 
 
 def trimmed(turns: int) -> str:

@@ -36,7 +36,7 @@ def kept(value: Any) -> Any:
         return {"$value": jsonable(value)}
 
 
-def is_plain(value: Any) -> bool:
+def is_json_data(value: Any) -> bool:
     """Whether JSON alone brings it back."""
     return value is None or kept(value) == {"$value": jsonable(value)}
 
@@ -101,7 +101,7 @@ def _tagged(value: Any) -> Any:
     match value:
         case BaseMessage():
             artifact = getattr(value, "artifact", None)
-            return {"$message": value} | ({} if is_plain(artifact) else {"artifact": _tagged(artifact)})
+            return {"$message": value} | ({} if is_json_data(artifact) else {"artifact": _tagged(artifact)})
         case Command():
             return {"$command": _tagged({name: getattr(value, name) for name in ("graph", "update", "resume", "goto")})}
         case Send():

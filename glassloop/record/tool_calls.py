@@ -12,11 +12,11 @@ from langgraph.types import Command, interrupt
 
 from glassloop.config.errors import summary
 from glassloop.log import events as e
-from glassloop.log.to_json import jsonable, to_json, valid_text
+from glassloop.log.to_json import as_text, jsonable, valid_text
 
 from . import private_api as private
 from .graph_spans import Writes
-from .kept_values import is_plain, kept, kept_error, revived, revived_error
+from .kept_values import is_json_data, kept, kept_error, revived, revived_error
 from .patching import Function, wrap
 from .run_context import ToolResult, call_id
 from .spans import Span, current_span, entered
@@ -51,7 +51,7 @@ class ToolSpan(Span):
 
     def finish(self, output: Any, cut_from: int = 0) -> Any:
         message = jsonable(self._message_in(output))
-        is_the_message = isinstance(output, ToolMessage) and is_plain(output.artifact)
+        is_the_message = isinstance(output, ToolMessage) and is_json_data(output.artifact)
         returned = None if is_the_message else SAME_AS_MESSAGE if type(output) is str else kept(output)
         known = {"call": self.tool, "step": self.step, "cut_from": cut_from, "replayed": bool(self.recorded)}
         self.run.emit(e.ToolFinished(message=message, returned=returned, **known, **self.effects))  # type: ignore[arg-type]
@@ -84,9 +84,7 @@ class ToolSpan(Span):
             for message in sent if isinstance(sent, list) else [sent]:
                 if isinstance(message, ToolMessage) and message.tool_call_id == self.tool:
                     return message
-        return ToolMessage(
-            output if isinstance(output, str) else to_json(output), tool_call_id=self.tool, name=self.name
-        )
+        return ToolMessage(as_text(output), tool_call_id=self.tool, name=self.name)
 
 
 @contextmanager

@@ -26,7 +26,6 @@ class Abilities:
     edit: bool = True  # calls, messages and channels, while a step is held
     fork: bool = True  # from a step
     fork_inside: bool = True  # from a step inside a subgraph too
-    show_source: bool = True  # of the nodes
     replay: bool = False  # run on recorded replies and results
     configure: bool = False  # take its implementation, model, prompt, tools and middleware from Glassloop
     take_inputs: bool = False  # by input and context schemas of its own

@@ -18,22 +18,22 @@ def label_of(owner: str) -> str:
 
 
 class GraphMemories:
-    """Of one person in one project. `scope` starts each of their namespaces in the shared store."""
+    """Of one person in one project. `root` starts each of their namespaces in the shared store."""
 
-    def __init__(self, database: Database, scope: Sequence[str]) -> None:
-        self.database, self.scope = database, tuple(scope)
+    def __init__(self, database: Database, root: Sequence[str]) -> None:
+        self.database, self.root = database, tuple(root)
 
     def get(self, namespace: Sequence[str], key: str) -> Entry | None:
         from langgraph.store.base import GetOp
 
-        item = self._do(GetOp((*self.scope, *namespace), key))
+        item = self._do(GetOp((*self.root, *namespace), key))
         return item.value if item else None
 
     def under(self, prefix: Sequence[str]) -> list[Entry]:
         """The oldest first."""
         from langgraph.store.base import SearchOp
 
-        items = self._do(SearchOp((*self.scope, *prefix), limit=EVERYTHING))
+        items = self._do(SearchOp((*self.root, *prefix), limit=EVERYTHING))
         return sorted((item.value for item in items), key=lambda entry: entry["created"])
 
     def put(self, namespace: Sequence[str], key: str, entry: Entry | None) -> None:
@@ -48,7 +48,7 @@ class GraphMemories:
                 "created": old["created"] if old else now,
                 "updated": now,
             }
-        self._do(PutOp((*self.scope, *namespace), key, entry))
+        self._do(PutOp((*self.root, *namespace), key, entry))
 
     def _do(self, operation: Any) -> Any:
         with self.database.explained():

@@ -77,7 +77,7 @@ class LocalEngine(UserGraphEngine):
             notices=self._project.notices if self._project and begins(job) else (),
             thread=thread_files.id_of(job.key),
             key=self._checkpoints(job.key).key,
-            memories=self._memories(job.owner).scope,
+            memories=self._memories(job.owner).root,
             turn=job.turn,
             chats=description.chats,
             input=given,
@@ -119,7 +119,7 @@ class LocalEngine(UserGraphEngine):
 
     def memories(self, graph: str, owner: str) -> Sequence[Memory]:
         self.description(graph)
-        browse = Browse(scope=self._memories(owner).scope, own_store_too=owner == LOCAL_OWNER)
+        browse = Browse(root=self._memories(owner).root, own_store_too=owner == LOCAL_OWNER)
         worker, request = self.open()
         worker.send(WorkerRequest(id=request, graph=graph, browse=browse))
         try:

@@ -13,7 +13,7 @@ from glassloop.log.to_json import Message
 from glassloop.record.commands import Command, Pace, Standing
 
 Schema = dict[str, Any]  # a JSON Schema
-Whose = str | tuple[str, ...]  # a conversation's key for its checkpoints, or the scope of some memories
+Whose = str | tuple[str, ...]  # a conversation's key for its checkpoints, or the root namespace of some memories
 Method = Literal[
     "mark_starts", "has_started", "put", "put_writes", "find", "get", "under", "reply_to", "result_of", "memories_for"
 ]
@@ -58,7 +58,7 @@ class Task(Frozen):
     notices: tuple[str, ...]
     thread: str
     key: str  # of the conversation
-    memories: tuple[str, ...]  # their scope
+    memories: tuple[str, ...]  # the start of their namespaces
     turn: int
     chats: bool
     input: Any  # unless `messages` are given
@@ -86,7 +86,7 @@ class Memory(Frozen):
 class Browse(Frozen):
     """Asks for the items of a graph's store."""
 
-    scope: tuple[str, ...]
+    root: tuple[str, ...]
     own_store_too: bool  # a store that the graph was compiled with is not divided among people
 
 

@@ -52,7 +52,7 @@ def adopt_thread(file: Path, checkpoints: GraphCheckpoints) -> None:
 
 
 def adopt_memories(journal: Path, memories: GraphMemories) -> None:
-    done = GraphMemories(memories.database, (memories.scope[0], "adopted"))
+    done = GraphMemories(memories.database, (memories.root[0], "adopted"))
     if not journal.exists() or done.get((), journal.name):
         return
     for line in journal.read_bytes().splitlines():

@@ -26,7 +26,7 @@ PAGE = 100
 
 
 class RemoteEngine(UserGraphEngine):
-    can = Abilities(edit=False, fork_inside=False, show_source=False, take_inputs=True)
+    can = Abilities(edit=False, fork_inside=False, take_inputs=True)
 
     def __init__(self, url: str, home: Path, limits: Limits) -> None:
         self.server, self.home, self.limits = AgentServer(url, limits.timeout), home, limits

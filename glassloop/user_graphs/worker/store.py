@@ -38,12 +38,12 @@ class Storage:
     def saver(self, key: str, thread: str) -> Saver:
         return Saver(self.link, key, thread)
 
-    def store(self, scope: tuple[str, ...]) -> "Store":
-        return Store(self, scope)
+    def store(self, root: tuple[str, ...]) -> "Store":
+        return Store(self, root)
 
     async def browse(self, found: Any, wanted: Browse) -> tuple[Memory, ...] | None:
         """None if the graph has a store of its own, which is not to be shown."""
-        async with graph_from(found, {"configurable": {}}, ours := self.store(wanted.scope)) as graph:
+        async with graph_from(found, {"configurable": {}}, ours := self.store(wanted.root)) as graph:
             store = graph.store or ours
             if store is not ours and not wanted.own_store_too:
                 return None
@@ -57,8 +57,8 @@ class Storage:
 
 
 class Store(BaseStore):
-    def __init__(self, storage: Storage, scope: tuple[str, ...]) -> None:
-        self._storage, self._link, self._scope = storage, storage.link, scope
+    def __init__(self, storage: Storage, root: tuple[str, ...]) -> None:
+        self._storage, self._link, self._root = storage, storage.link, root
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
         ordered = sorted(enumerate(ops), key=lambda each: isinstance(each[1], PutOp))  # as in LangGraph's own stores
@@ -70,12 +70,12 @@ class Store(BaseStore):
 
     def _do(self, op: Op) -> Result:
         if isinstance(op, GetOp):
-            entry = self._link.call(self._scope, "get", op.namespace, op.key)
+            entry = self._link.call(self._root, "get", op.namespace, op.key)
             return Item(**_fields(entry)) if entry else None
         if isinstance(op, PutOp):
-            self._link.call(self._scope, "put", op.namespace, op.key, None if op.value is None else self._entry(op))
+            self._link.call(self._root, "put", op.namespace, op.key, None if op.value is None else self._entry(op))
             return None
-        entries = self._link.call(self._scope, "under", op.namespace_prefix if isinstance(op, SearchOp) else ())
+        entries = self._link.call(self._root, "under", op.namespace_prefix if isinstance(op, SearchOp) else ())
         by_address = {(tuple(entry["namespace"]), entry["key"]): entry for entry in entries}
         vectors = {name: vector for entry in entries for name, vector in entry.get("vectors", {}).items()}
         working = self._in_memory(vectors) if isinstance(op, SearchOp) and op.query else InMemoryStore()
