@@ -54,7 +54,7 @@ def ask(
 
     with _as_public_error():
         workspace = api.workspace_for(agent, model, tools, middleware, graph, context)
-        return Answer(**api.ask(workspace, message, thread, attach))
+        return api.ask(workspace, message, thread, attach)
 
 
 def evaluate(
@@ -78,14 +78,13 @@ def evaluate(
     An evaluator is a function with LangSmith's signature, or "FILE.py:NAME".
     """
     from . import api
-    from .evaluation.run import Evaluating, EvaluationOptions
+    from .evaluation.run import EvaluationJob, EvaluationOptions
 
     with _as_public_error():
         workspace = api.workspace_for(agent, model, tools, middleware, graph, context)
         reports = Path(junit) if junit else None, Path(csv) if csv else None
-        return Evaluating(
-            Path(cases), workspace, EvaluationOptions(evaluators, concurrency, repeat, threshold, *reports)
-        ).finish()
+        options = EvaluationOptions(evaluators, concurrency, repeat, threshold, *reports)
+        return EvaluationJob(Path(cases), workspace, options).finish()
 
 
 def watch(*, project: str | None = None, owner: str | None = None) -> "Watching":
@@ -96,7 +95,7 @@ def watch(*, project: str | None = None, owner: str | None = None) -> "Watching"
         return Watching(project, owner)
 
 
-# Python sets an attribute for a subpackage when it first imports it. That is done now, so that the function comes last.
+# The subpackage `replay` and the function below share a name. A later first import of it would replace the function.
 importlib.import_module(".replay", __name__)
 
 

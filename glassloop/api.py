@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from glassloop import Answer
 from glassloop.config.errors import UsageError
 from glassloop.config.settings import load_settings
 from glassloop.evaluation.output import output_of
@@ -22,15 +23,15 @@ if TYPE_CHECKING:
     from glassloop.replay.files import ScratchWorkspace
 
 _workspaces: list[Workspace] = []
-_scratch: list[tuple[object, "ScratchWorkspace"]] = []  # for replays, each with what it was made for
+_scratch: list[tuple[object, "ScratchWorkspace"]] = []  # for replays, each with its settings and `update`
 
 
 def ask(
     workspace: Workspace,
     message: str | Mapping[str, Any],
     thread: str | None,
-    attach: Sequence[str | Path] | str | Path = (),
-) -> dict[str, Any]:
+    attach: Sequence[str | Path] | str | Path,
+) -> Answer:
     runner, setup = workspace.runner(), workspace.default_setup()
     workspace.check(setup)
     thread = new_id() if thread is None else checked_id(thread)
@@ -44,14 +45,14 @@ def ask(
     except KeyboardInterrupt:
         runner.send(thread, Stop())
         raise
-    return {
-        "text": turn.answer,
-        "outcome": turn.end.outcome if turn.end else "waiting",
-        "detail": words.ending(turn.end) if turn.end else "",
-        "thread": thread,
-        "steps": tuple(step.node for step in words.listed_steps(turn)),
-        "output": output_of(runner.store, thread, turn),
-    }
+    return Answer(
+        text=turn.answer,
+        outcome=turn.end.outcome if turn.end else "waiting",
+        detail=words.ending(turn.end) if turn.end else "",
+        thread=thread,
+        steps=tuple(step.node for step in words.listed_steps(turn)),
+        output=output_of(runner.store, thread, turn),
+    )
 
 
 def replay(
@@ -99,6 +100,6 @@ def flags_for(
         raise UsageError('A graph runs in a process of its own, so name its file, like graph="agent.py:graph".')
     given = {name: value and str(value) for name, value in (more | {"graph": graph}).items()}
     flags = argparse.Namespace(command="ask", tools=list(tools) or None, **given)
-    flags.folder = Path.cwd()  # that relative paths start from
+    flags.folder = Path.cwd()  # part of the settings, so that a call from another folder gets another workspace
     flags.context = context if isinstance(context, str | None) else to_json(context)
     return flags

@@ -1,7 +1,6 @@
 """The `glassloop` command."""
 
 import argparse
-import io
 import os
 import sys
 from collections.abc import Sequence
@@ -15,6 +14,7 @@ from glassloop.config.settings import add_options
 from glassloop.store.sqlite import close_all
 
 from . import ask, compare, delete, eval, export, import_, list_, move, replay, serve, show, watch
+from .terminal import replace_bad_characters
 
 # Each has a docstring, `add_arguments(parser)` and `run(flags) -> exit status`.
 COMMANDS = {
@@ -32,7 +32,7 @@ COMMANDS = {
     "move": move,
 }
 
-RUN_NO_AGENT = {"watch", "list", "show", "delete"}  # so they take none of its options
+WITHOUT_AGENT_OPTIONS = {"watch", "list", "show", "delete"}
 
 EXIT_STATUS = (
     "Exit status: 0 answered, or the same; 1 failed, different, busy or at a limit; 2 wrong usage or settings; "
@@ -49,7 +49,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         subparser = commands.add_parser(
             name, help=command.__doc__, description=command.__doc__, allow_abbrev=False, conflict_handler="resolve"
         )
-        if name not in RUN_NO_AGENT:
+        if name not in WITHOUT_AGENT_OPTIONS:
             add_options(subparser)
             user_graphs.add_options(subparser)
         command.add_arguments(subparser)  # last, so that it can give a shared option a meaning of its own
@@ -74,7 +74,7 @@ def complain(problem: ExplainedError) -> int:
 
 
 def leave(status: int) -> NoReturn:
-    """At once. Python would wait for a stopped turn's threads, and they may be waiting for a silent model."""
+    """Exits at once. `sys.exit` would wait for a stopped turn's threads, and they may be waiting for a silent model."""
     try:
         sys.stdout.flush()
         sys.stderr.flush()
@@ -84,6 +84,5 @@ def leave(status: int) -> NoReturn:
 
 
 def main() -> NoReturn:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a console that lacks a character must not end the command
-        sys.stdout.reconfigure(errors="replace")
+    replace_bad_characters(sys.stdout)
     leave(run(sys.argv[1:]))

@@ -11,7 +11,7 @@ from glassloop.log.turn import Turn
 from glassloop.log.words import arguments
 from glassloop.runtime.answers import json_or_text
 
-from .narrator import say
+from .terminal import say
 
 INTERRUPT_ID = re.compile(r"[0-9a-f]{32}")
 
@@ -23,13 +23,27 @@ def from_flags(flags: argparse.Namespace, turn: Turn | None) -> dict[str, Any]:
         raise UsageError("That request was answered already. Another one waits now, and was left waiting.")
     if flags.answer is not None:
         return _by_id(json_or_text(flags.answer), turn.pause.interrupts)
-    decision, answers = approval.approve() if flags.approve else approval.reject(flags.reject), {}
+    if not (answers := decide_every_call(turn, decision_in(flags))):
+        raise UsageError("The graph asks a question, and not for approval. Answer it with --answer.")
+    return answers
+
+
+def decision_in(flags: argparse.Namespace) -> approval.Decision | None:
+    """What `--approve` or `--reject` says, if either was given."""
+    if flags.approve:
+        return approval.approve()
+    return None if flags.reject is None else approval.reject(flags.reject)
+
+
+def decide_every_call(turn: Turn, decision: approval.Decision | None) -> dict[str, Any]:
+    """The answers to the turn's requests for approval. A call that was already decided on the page stays so."""
+    if not (turn.pause and decision):
+        return {}
+    answers = {}
     for interrupt in turn.pause.interrupts:
-        if count := len(approval.requests_in(interrupt)):  # a call that was decided on the page stays so
+        if count := len(approval.requests_in(interrupt)):
             made = [turn.decisions.so_far.get((interrupt.id, place), decision) for place in range(count)]
             answers[interrupt.id] = approval.answer_to(interrupt, made)
-    if not answers:
-        raise UsageError("The graph asks a question, and not for approval. Answer it with --answer.")
     return answers
 
 

@@ -1,7 +1,6 @@
 """Run one turn: the answer goes to standard output, and the steps to standard error."""
 
 import argparse
-import io
 import json
 import shlex
 import shutil
@@ -10,7 +9,7 @@ from contextlib import redirect_stdout
 from functools import partial
 
 from glassloop.config.errors import UsageError
-from glassloop.config.settings import load_settings
+from glassloop.config.settings import flag_for, load_settings
 from glassloop.log import approval
 from glassloop.log.events import Held
 from glassloop.log.turn import Turn
@@ -24,21 +23,13 @@ from glassloop.user_graphs.broken_history import close_and_go_on, fault_of, turn
 from glassloop.workspace import Workspace
 
 from . import answers
-from .narrator import Narrator, say
+from .narrator import Narrator
+from .terminal import read_message, replace_bad_characters, say
 
-WAITING = 3
-OWN_FLAGS = {
-    "attach",
-    "arguments",
-    "command",
-    "message",
-    "thread",
-    "approve",
-    "reject",
-    "answer",
-    "request",
-    "close_calls",
-}
+WAITING = 3  # the exit status
+# The flags that say what to ask. A printed command for going on repeats all the others.
+NOT_REPEATED = {"arguments", "command", "thread", "message", "attach"}
+NOT_REPEATED |= {"approve", "reject", "answer", "request", "close_calls"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -56,9 +47,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(flags: argparse.Namespace) -> int:
-    for stream in (sys.stdin, sys.stdout):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    replace_bad_characters(sys.stdin)
+    replace_bad_characters(sys.stdout)
     narrator = Narrator(flags.json, sys.stdout)
     with redirect_stdout(sys.stderr):  # what a tool prints is no part of the answer
         return _converse(flags, narrator)
@@ -71,10 +61,12 @@ def _converse(flags: argparse.Namespace, narrator: Narrator) -> int:
     attachments, workspace = from_paths(flags.attach or (), settings.limits), Workspace(settings)
     runner, controls, setup = workspace.runner(), RunControls(settings.server), workspace.default_setup()
     workspace.check(setup)
-    for problem in [] if setup.graph else workspace.toolbox().problems:
+    can = workspace.can(setup)
+    for problem in workspace.toolbox().problems if can.configure else ():
         say(problem)
     thread = checked_id(flags.thread) if flags.thread is not None else new_id()
-    narrator.explain = partial(_open_call, flags, runner, thread) if setup.graph else narrator.explain
+    if not can.repair_history:
+        narrator.explain_failure = partial(_explain_open_call, flags, runner, thread)
 
     if flags.close_calls:
         feed = close_and_go_on(runner, thread, setup, controls)
@@ -84,7 +76,7 @@ def _converse(flags: argparse.Namespace, narrator: Narrator) -> int:
             thread, answers.from_flags(flags, last), setup.model, controls, last.pause_id if last else ""
         )
     else:
-        message = sys.stdin.read(settings.limits.max_message_chars + 1) if flags.message == "-" else flags.message
+        message = read_message(flags.message, settings.limits)
         if message.strip():
             workspace.engine_for(setup).check_input(setup, message)  # so that it is wrong usage, not a failed turn
         feed = runner.ask(thread, message, setup, controls, attachments=attachments)
@@ -121,12 +113,10 @@ def _follow(runner: Runner, thread: str, feed: Feed, narrator: Narrator) -> Turn
     return feed.turn
 
 
-def _open_call(flags: argparse.Namespace, runner: Runner, thread: str, turn: Turn) -> str:
+def _explain_open_call(flags: argparse.Namespace, runner: Runner, thread: str, turn: Turn) -> str:
     """Why a turn failed, if it began with a history that a provider refuses, and still has it."""
-    if (
-        not (fault := fault_of(runner.store, thread))
-        or turn_that_broke(runner.store, thread, fault).number == turn.number
-    ):
+    fault = fault_of(runner.store, thread)
+    if not fault or turn_that_broke(runner.store, thread, fault).number == turn.number:
         return ""
     return (
         f"The turn failed on a history that providers refuse, because {fault.reason}.\n"
@@ -139,8 +129,8 @@ def _command(flags: argparse.Namespace, thread: str, *more: str) -> list[str]:
     program = "glassloop" if shutil.which("glassloop") == sys.argv[0] else sys.argv[0]
     command = [program, "ask", f"--thread={thread}", *more]
     for name, given in vars(flags).items():
-        if name not in OWN_FLAGS and given is not None and given is not False:
-            flag = "--" + name.replace("_", "-")
+        if name not in NOT_REPEATED and given is not None and given is not False:
+            flag = flag_for(name)
             values = given if isinstance(given, list) else [given]
             command += [flag] if given is True else [f"{flag}={value}" for value in values]
     return command

@@ -3,27 +3,29 @@
 import argparse
 import dataclasses
 import io
-import json
 import sys
+from contextlib import redirect_stdout
 from typing import TYPE_CHECKING
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.agents import AGENTS, TAKES_MIDDLEWARE, check_agent
 from glassloop.config.errors import UsageError
 from glassloop.config.settings import listed, load_settings
-from glassloop.log import approval
-from glassloop.log.to_json import to_json
+from glassloop.evaluation.output import answer_of
 from glassloop.log.turn import Turn
 from glassloop.runtime.engine import RunControls
 from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import checked_id, new_id
 from glassloop.workspace import Workspace
 
+from .answers import decide_every_call, decision_in
 from .ask import WAITING
-from .narrator import CONTROL_CODES, Narrator, say
+from .narrator import Narrator
+from .terminal import print_json, print_result, read_message, replace_bad_characters, say
 
 if TYPE_CHECKING:
     from glassloop.replay.compare import Comparison
+    from glassloop.replay.verdict import Side
 
 PER_SIDE = {"agents": "--agent", "models": "--model", "prompts": "--system-prompt"}
 
@@ -47,54 +49,51 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(flags: argparse.Namespace) -> int:
     from glassloop.replay.alignment import shape_notes
-    from glassloop.replay.compare import Comparison, approval_first
     from glassloop.replay.report import as_text
     from glassloop.replay.verdict import verdict_on
 
-    # Settings check one agent, and the middleware here is for whichever sides take it.
-    shared = {"agent": TAKES_MIDDLEWARE} if listed(flags, "middleware") else {}
-    workspace = Workspace(settings := load_settings(argparse.Namespace(**vars(flags) | shared)))
-    base = workspace.default_setup()
-    setups = _graph_setups(flags, base) if base.graph else approval_first(_setups(flags, base))
-    runner, controls = workspace.runner(), RunControls(settings.server)
-    for setup in setups:
-        workspace.check(setup)
-    message = sys.stdin.read(settings.limits.max_message_chars + 1) if flags.message == "-" else flags.message
-    comparison = Comparison(runner, new_id())
-    try:
-        comparison.start(message, setups, controls, _history(runner, flags.thread), flags.live)
-        if not _finish(comparison, flags, setups, controls):
-            say("A side waits for you. Give --approve or --reject for a call, or answer on the Compare page.")
-            return WAITING
-        sides = comparison.sides()
-    finally:
-        comparison.clear()
+    replace_bad_characters(sys.stdin)
+    with redirect_stdout(sys.stderr):  # what a tool prints is no part of the verdict
+        sides = _run_sides(flags)
+    if sides is None:
+        say("A side waits for you. Give --approve or --reject for a call, or answer on the Compare page.")
+        return WAITING
     verdict, notes = verdict_on(sides), shape_notes(sides)
     if flags.json:
         told = [{"title": s.title, "requests": len(s.recording.exchanges), "answer": answer_of(s.turn)} for s in sides]
-        print(json.dumps({**dataclasses.asdict(verdict), "sides": told, "notes": notes}))
+        print_json({**dataclasses.asdict(verdict), "sides": told, "notes": notes})
     else:
         for note in notes:
             say(note)
-        for side in sides if len({answer_of(side.turn) for side in sides if side.turn.answered}) > 1 else sides[:1]:
-            say(
-                f"{side.title} answers: {answer_of(side.turn)}"
-                if side.turn.answered
-                else f"{side.title} has no answer."
-            )
-        show(as_text(verdict))
+        answers_differ = len({answer_of(side.turn) for side in sides if side.turn.answered}) > 1
+        for side in sides if answers_differ else sides[:1]:
+            ending = f"answers: {answer_of(side.turn)}" if side.turn.answered else "has no answer."
+            say(f"{side.title} {ending}")
+        print_result(as_text(verdict))
     return 0 if verdict.kind == "same" else 1
 
 
-def answer_of(turn: Turn) -> str:
-    return turn.answer if not turn.end or turn.end.output is None else to_json(turn.end.output)
+def _run_sides(flags: argparse.Namespace) -> "list[Side] | None":
+    """None if a side waits for an answer that no flag gives."""
+    from glassloop.replay.compare import Comparison, approval_first
+
+    # `load_settings` refuses middleware unless its one agent takes it. Here it is for whichever sides do.
+    shared = {"agent": TAKES_MIDDLEWARE} if listed(flags, "middleware") else {}
+    workspace = Workspace(settings := load_settings(argparse.Namespace(**vars(flags) | shared)))
+    base = workspace.default_setup()
+    setups = approval_first(_agent_setups(flags, base)) if workspace.can(base).configure else _graph_setups(flags, base)
+    runner, controls = workspace.runner(), RunControls(settings.server)
+    for setup in setups:
+        workspace.check(setup)
+    message, comparison = read_message(flags.message, settings.limits), Comparison(runner, new_id())
+    try:
+        comparison.start(message, setups, controls, _history(runner, flags.thread), flags.live)
+        return comparison.sides() if _finish(comparison, flags, setups, controls) else None
+    finally:
+        comparison.clear()
 
 
-def show(text: str) -> None:
-    print(CONTROL_CODES.sub("", text), flush=True)
-
-
-def _setups(flags: argparse.Namespace, base: AgentSetup) -> list[AgentSetup]:
+def _agent_setups(flags: argparse.Namespace, base: AgentSetup) -> list[AgentSetup]:
     if flags.graph_names or flags.contexts:
         raise UsageError("--graph-name and --context do nothing alone. Add --graph.")
     given = {name: getattr(flags, name) or [] for name in PER_SIDE}
@@ -107,8 +106,8 @@ def _setups(flags: argparse.Namespace, base: AgentSetup) -> list[AgentSetup]:
         given[name] = _for_each_side(given[name] or [default], size, PER_SIDE[name])
     setups = []
     for spec, model, prompt in zip(*given.values(), strict=True):
-        agent, *own = spec.split("+")
-        middleware = tuple(dict.fromkeys([*(base.middleware if agent == TAKES_MIDDLEWARE else ()), *own]))
+        agent, *added = spec.split("+")
+        middleware = tuple(dict.fromkeys([*(base.middleware if agent == TAKES_MIDDLEWARE else ()), *added]))
         changes = {"agent": agent, "middleware": middleware, "model": model, "system_prompt": prompt}
         check_agent(setup := base.model_copy(update=changes))
         setups.append(setup)
@@ -143,7 +142,7 @@ def _history(runner: Runner, thread: str | None) -> list[Turn]:
 def _finish(
     comparison: "Comparison", flags: argparse.Namespace, setups: list[AgentSetup], controls: RunControls
 ) -> bool:
-    """Follows the sides to their ends, and tells of the first. False if one waits and no flag answers it."""
+    """Follows the sides to their ends, and prints the steps of the first. False if one waits and no flag answers it."""
     narrator = Narrator(as_json=False, out=io.StringIO())  # the answers come later, side by side
     while True:
         if feed := comparison.runner.follow(comparison.conversations[0]):
@@ -152,14 +151,6 @@ def _finish(
         *_, turns = comparison.follow()
         if (number := comparison.waiting(turns)) is None:
             return True
-        if not flags.approve and flags.reject is None:
-            return False
-        pause, decision = turns[number].pause, approval.approve() if flags.approve else approval.reject(flags.reject)
-        assert pause
-        asked = [(interrupt, len(approval.requests_in(interrupt))) for interrupt in pause.interrupts]
-        answers = {
-            interrupt.id: approval.answer_to(interrupt, [decision] * calls) for interrupt, calls in asked if calls
-        }
-        if not answers:  # a question, which no flag answers
+        if not (answers := decide_every_call(turns[number], decision_in(flags))):
             return False
         comparison.answer(number, answers, setups[number].model, controls)

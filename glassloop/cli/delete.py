@@ -9,7 +9,7 @@ from glassloop.runtime.clean_up import delete_all
 from glassloop.store.listing import Filter, every
 
 from .finding import WHEN, add_owner, moment, runner_for
-from .narrator import say
+from .terminal import say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,11 +10,12 @@ from glassloop.config.settings import load_settings
 from glassloop.log import words
 from glassloop.workspace import Workspace
 
-from .narrator import CONTROL_CODES, Narrator, say
+from .narrator import Narrator
+from .terminal import print_result, say
 
 if TYPE_CHECKING:
     from glassloop.evaluation.results import Evaluation
-    from glassloop.evaluation.run import Evaluating
+    from glassloop.evaluation.run import EvaluationJob
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,33 +32,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(flags: argparse.Namespace) -> int:
     from glassloop.evaluation import reports  # late, so that other commands start without LangChain
-    from glassloop.evaluation.run import Evaluating, EvaluationOptions
+    from glassloop.evaluation.run import EvaluationJob, EvaluationOptions
 
     options = EvaluationOptions(
         flags.evaluator, flags.concurrency, flags.repeat, flags.threshold, flags.junit, flags.csv
     )
     with redirect_stdout(sys.stderr):  # what a tool or an evaluator prints is no part of the results
-        evaluation = _with_progress(Evaluating(flags.cases, Workspace(load_settings(flags)), options))
+        evaluation = _with_progress(EvaluationJob(flags.cases, Workspace(load_settings(flags)), options))
     if flags.json:
         print(reports.as_json(evaluation))
     else:
-        print(CONTROL_CODES.sub("", "\n".join([*_failures(evaluation), reports.summary(evaluation)])))
+        print_result("\n".join([*_failures(evaluation), reports.summary(evaluation)]))
     if not all(result.passed for result in evaluation.results):
         say("To see what a case did, start glassloop with the same --graph or --tools, and open Evaluations.")
     return 0 if evaluation.passed else 1
 
 
-def _with_progress(evaluating: "Evaluating") -> "Evaluation":
+def _with_progress(job: "EvaluationJob") -> "Evaluation":
     from tqdm import tqdm
 
     narrator = Narrator(as_json=False)
-    with tqdm(total=evaluating.run.cases * evaluating.run.repeat, unit="case", leave=False, disable=None) as bar:
-        evaluating.on_attempt = lambda _: bar.update()
-        evaluating.on_wait = lambda wait, turn: narrator.tell(wait, turn) if wait.total else None
+    with tqdm(total=job.run.cases * job.run.repeat, unit="case", leave=False, disable=None) as bar:
+        job.on_attempt = lambda _: bar.update()
+        job.on_wait = lambda wait, turn: narrator.tell(wait, turn) if wait.total else None
         try:
-            return evaluating.finish()
+            return job.finish()
         except KeyboardInterrupt:
-            return evaluating.so_far()
+            return job.so_far()
 
 
 def _failures(evaluation: "Evaluation") -> list[str]:

@@ -10,7 +10,7 @@ from glassloop.config.settings import load_settings
 from glassloop.store.conversations import checked_id
 from glassloop.workspace import Workspace
 
-from .narrator import say
+from .terminal import say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,21 +1,16 @@
-"""What `list`, `show` and `delete` share: whose conversations, which of them, and printing recorded text safely."""
+"""What `list`, `show` and `delete` share: whose conversations, from what time, and their fields in JSON."""
 
 import argparse
-import json
 import re
 import time
 from datetime import datetime
 from typing import Any
 
-from glassloop.config.errors import UsageError
-from glassloop.config.keys import hide_keys
 from glassloop.config.settings import load_settings, option
-from glassloop.hosting.signin import as_address
+from glassloop.hosting.signin import owner_named
 from glassloop.runtime.runner import Runner
-from glassloop.store.conversations import LOCAL_OWNER, Conversation
+from glassloop.store.conversations import Conversation
 from glassloop.workspace import Workspace
-
-from .narrator import CONTROL_CODES
 
 SECONDS = {"h": 3600, "d": 86_400, "w": 7 * 86_400}
 WHEN = "an age such as 12h, 30d or 4w, or a date such as 2026-01-31"
@@ -26,10 +21,8 @@ def add_owner(parser: argparse.ArgumentParser) -> None:
 
 
 def runner_for(flags: argparse.Namespace) -> Runner:
-    settings, typed = load_settings(flags), (option(flags, "owner") or "").strip()
-    if typed and not as_address(typed):
-        raise UsageError(f"--owner {typed!r} is no email address. Give the one that the person signs in with.")
-    return Workspace(settings).runner(as_address(typed) if typed else LOCAL_OWNER)
+    settings, owner = load_settings(flags), owner_named(option(flags, "owner"))
+    return Workspace(settings).runner(owner)
 
 
 def moment(typed: str) -> float:
@@ -46,12 +39,3 @@ def fields_of(conversation: Conversation) -> dict[str, Any]:
     updated = datetime.fromtimestamp(conversation.updated).astimezone().isoformat(timespec="seconds")
     names = ("id", "title", "outcome", "origin", "project", "command", "parent")
     return {name: getattr(conversation, name) for name in names} | {"updated": updated}
-
-
-def print_text(text: str) -> None:
-    """A control character is shown as its escape, such as \\x1b, and never sent."""
-    print(CONTROL_CODES.sub(lambda code: f"\\x{ord(code[0]):02x}", hide_keys(text)), flush=True)
-
-
-def print_json(value: Any) -> None:
-    print(hide_keys(json.dumps(value)), flush=True)

@@ -8,8 +8,8 @@ from glassloop.config.errors import UsageError
 from glassloop.store.conversations import LAST, Conversation
 from glassloop.store.listing import OUTCOMES, Filter, every, listed
 
-from .finding import WHEN, add_owner, fields_of, moment, print_json, print_text, runner_for
-from .narrator import say
+from .finding import WHEN, add_owner, fields_of, moment, runner_for
+from .terminal import print_escaped, print_json, say
 
 SHOWN = 50
 
@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--origin", choices=["chat", "watched"], help="only chats, or only watched runs")
     parser.add_argument("--outcome", choices=OUTCOMES, default="", help="of the last turn")
     parser.add_argument("--since", metavar="WHEN", type=moment, default=0, help=WHEN)
-    parser.add_argument("--before", metavar="WHEN", type=moment, default=0, help="likewise")
+    parser.add_argument("--before", metavar="WHEN", type=moment, default=0, help="as for --since")
     parser.add_argument("--limit", metavar="N", type=int, help=f"default: {SHOWN}, or all with --json")
     parser.add_argument("--json", action="store_true", help="print an array of objects")
     add_owner(parser)
@@ -40,7 +40,7 @@ def run(flags: argparse.Namespace) -> int:
     if flags.json:
         print_json([fields_of(conversation) for conversation in shown])
     elif shown:
-        print_text(_table(shown))
+        print_escaped(_table(shown))
     else:
         say("No conversations found.")
     if found[limit:] and not flags.limit:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from glassloop.config.errors import ExplainedError, UsageError
 from glassloop.config.settings import load_settings
-from glassloop.hosting.signin import as_address
+from glassloop.hosting.signin import owner_named
 from glassloop.store import open_database
-from glassloop.store.conversations import LOCAL_OWNER, folder_of
+from glassloop.store.conversations import folder_of
 from glassloop.store.sqlite import FILE, SQLite
 
 
@@ -24,9 +24,9 @@ def run(flags: argparse.Namespace) -> int:
     from glassloop.store.move import move
 
     settings = load_settings(flags)
-    owner = LOCAL_OWNER if flags.no_owner else as_address(flags.owner.strip())
+    owner = owner_named(flags.owner)
     if not (owner or flags.no_owner):
-        raise UsageError(f"--owner {flags.owner!r} is no email address. Give the one that the person signs in with.")
+        raise UsageError("--owner is empty. Give the address that the person signs in with, or --no-owner.")
     if not settings.database_url:
         raise UsageError("Set GLASSLOOP_DATABASE_URL to the PostgreSQL database that is to take the conversations.")
     if not (settings.home / FILE).is_file():
@@ -47,7 +47,7 @@ def run(flags: argparse.Namespace) -> int:
 
 
 def _files(home: Path, owner: str, keys: dict[str, str]) -> Iterator[tuple[Path, Path]]:
-    """What is kept beside the database, under a name that depends on its owner; and the name that it needs now."""
+    """Each file beside the database whose path depends on its owner, with the path that it needs under the new one."""
     for shared in (home / "outbox", home / "memories"):
         yield from ((file, folder_of(owner, shared) / file.name) for file in list(shared.glob("*.*")))
     for file in list((home / "threads").glob("*.*")):

@@ -1,11 +1,10 @@
 """Tells a turn in the terminal as it runs."""
 
-import re
 import sys
 from collections.abc import Callable
 from typing import TextIO
 
-from glassloop.config.keys import hide_keys
+from glassloop.evaluation.output import answer_of
 from glassloop.log import events as e
 from glassloop.log import words
 from glassloop.log.approval import requests_in
@@ -13,19 +12,14 @@ from glassloop.log.to_json import to_json
 from glassloop.log.turn import Turn
 
 from .outline import Outline
-
-CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # in a model's text, they could drive the terminal
-
-
-def say(text: str, end: str = "\n") -> None:
-    print(CONTROL_CODES.sub("", hide_keys(text)), end=end, file=sys.stderr, flush=True)
+from .terminal import CONTROL_CODES, say
 
 
 class Narrator:
     def __init__(self, as_json: bool, out: TextIO | None = None) -> None:
         self.as_json, self.out = as_json, out or sys.stdout
-        self.explain: Callable[[Turn], str] = lambda turn: ""  # a failure, better than its traceback would
-        self._wait = ""
+        self.explain_failure: Callable[[Turn], str] = lambda turn: ""  # any text is told in place of the traceback
+        self._last_wait = ""
         self._outline: Outline | None = None
 
     def tell(self, event: e.Event, turn: Turn) -> None:
@@ -38,9 +32,9 @@ class Narrator:
         match event:
             case e.Waiting() if event.text:
                 size = f", {event.total / 1e9:.1f} GB: {event.done * 20 // event.total * 5}%" if event.total else ""
-                if self._wait != (text := event.text + size):
+                if self._last_wait != (text := event.text + size):
                     say(text)
-                self._wait = text
+                self._last_wait = text
             case e.Retrying() if event.wait:
                 say(f"   {event.reason}; trying again in {round(event.wait, 1):g} s")
             case e.Notice():
@@ -54,10 +48,10 @@ class Narrator:
                 self._ending(event, turn)
 
     def _ending(self, end: e.TurnEnded, turn: Turn) -> None:
-        answer = turn.answer if end.output is None else to_json(end.output)
+        answer = answer_of(turn)
         if answer and not self.as_json and end.outcome in ("answered", "stopped"):
             print(CONTROL_CODES.sub("", answer) if self.out.isatty() else answer, file=self.out, flush=True)
         if turn.answered and not answer:
             say("The reply is empty.")
         elif not turn.answered:
-            say((end.outcome == "failed" and self.explain(turn)) or end.traceback + words.ending(end))
+            say((end.outcome == "failed" and self.explain_failure(turn)) or end.traceback + words.ending(end))

@@ -17,7 +17,7 @@ INDENT = "   "
 
 class Outline:
     def __init__(self, turn: Turn, just_finished: str = "") -> None:
-        """It leaves out the steps that had finished before a pause."""
+        """It leaves out the steps that are done already, as after a pause, except for `just_finished`."""
         self.turn = turn
         self._told = {step.id for step in turn.steps.values() if step.status == "done"} - {just_finished}
         self._numbers: dict[str, int] = {}

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from glassloop.config.errors import UsageError
 from glassloop.config.settings import load_settings
-from glassloop.log import approval
 
-from .compare import show
+from .answers import decision_in
+from .terminal import print_result
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,9 +27,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(flags: argparse.Namespace) -> int:
     from glassloop.replay.files import Files, ScratchWorkspace, options_for
 
-    decision = approval.approve() if flags.approve else None if flags.reject is None else approval.reject(flags.reject)
+    decision = decision_in(flags)
     if decision and not flags.update:
         raise UsageError("A replay makes the recorded decisions. --approve and --reject apply only with --update.")
     with closing(ScratchWorkspace(load_settings(flags), goes_live=flags.update)) as workspace:
         options = options_for(workspace, flags.ignore, flags.strict, flags.allow_network)
-        return 0 if Files(workspace, options, show, show, flags.update, decision).check(flags.files) else 1
+        files = Files(workspace, options, print_result, print_result, flags.update, decision)
+        return 0 if files.check(flags.files) else 1

@@ -13,9 +13,11 @@ from glassloop.log.inspection import Inspection, RunningTime
 from glassloop.log.parts import Reply, Step, ToolCall
 from glassloop.log.to_json import state_of, to_json
 from glassloop.log.turn import Turn
+from glassloop.runtime.answers import json_or_text
 from glassloop.store.conversations import Conversation, Store, checked_id
 
-from .finding import add_owner, fields_of, print_json, print_text, runner_for
+from .finding import add_owner, fields_of, runner_for
+from .terminal import print_escaped, print_json
 
 LONGEST = 200  # characters of a value, in the tree
 
@@ -39,11 +41,11 @@ def run(flags: argparse.Namespace) -> int:
         if flags.json:
             print_json(step)
         else:
-            print_text(json.dumps(step, indent=2, ensure_ascii=False))
+            print_escaped(json.dumps(step, indent=2, ensure_ascii=False))
     elif flags.json:
         print_json(fields_of(conversation) | {"turns": [*map(_turn, runner.store.turns(conversation.id))]})
     else:
-        print_text("\n".join(_lines(conversation, runner.store.turns(conversation.id))))
+        print_escaped("\n".join(_lines(conversation, runner.store.turns(conversation.id))))
     return 0
 
 
@@ -151,8 +153,5 @@ def _whole_step(store: Store, conversation: str, typed: str) -> Json:
 
 
 def _model_call(inspection: Inspection, reply: Reply) -> Json:
-    body: Any = request.body if (request := inspection.request(reply.call)) else None
-    try:
-        return {"request": json.loads(body or "null"), "reply": reply.original}
-    except ValueError:
-        return {"request": body, "reply": reply.original}
+    request = inspection.request(reply.call)
+    return {"request": json_or_text(request.body) if request and request.body else None, "reply": reply.original}

@@ -12,7 +12,7 @@ from pathlib import Path
 from glassloop import watching
 from glassloop.config.errors import UsageError
 
-from .narrator import say
+from .terminal import say
 
 STARTUP = Path(watching.__file__).with_name("startup")
 PASSED_ON = ("SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2")

@@ -14,6 +14,6 @@ class AgentSetup(Frozen):
     tools: tuple[str, ...] = ()
     middleware: tuple[str, ...] = ()
     needs_approval: tuple[str, ...] | None = None  # None: the tools that have side effects
-    summarize_at: int = Field(default=2000, gt=0)  # tokens
+    summarize_at: int = Field(default=2000, gt=0)  # tokens of history
     graph: str = ""  # the name of a user's own graph, which then runs in place of `agent`
     context: str = ""  # that graph's context, as JSON

@@ -2,12 +2,13 @@
 
 import argparse
 import os
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from platformdirs import user_data_path
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from glassloop.agent.middleware import MIDDLEWARE
 
@@ -18,6 +19,8 @@ from .errors import UsageError
 from .keys import guard_environment
 from .limits import Limits
 from .model_spec import DEFAULT_OPENAI, ModelAddress, split
+
+Options = TypeVar("Options", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--summarize-at", metavar="TOKENS", help="for summarization (default: 2000)")
     add = parser.add_argument_group("limits").add_argument
     for name, limit in Limits.model_fields.items():
-        add(_flag(name), metavar="N", help=f"{limit.description} (default: {limit.default})")
+        add(flag_for(name), metavar="N", help=f"{limit.description} (default: {limit.default})")
 
 
 def load_settings(flags: argparse.Namespace) -> Settings:
@@ -52,14 +55,10 @@ def load_settings(flags: argparse.Namespace) -> Settings:
     guard_environment()
     server = ModelAddress(os.environ.get("OPENAI_BASE_URL", "").strip(), os.environ.get("OPENAI_API_KEY", "").strip())
 
-    chosen = _chosen(flags, ["agent", "model", "system_prompt", "summarize_at"])
-    chosen |= {name: given for name in ("middleware", "needs_approval") if (given := listed(flags, name))}
-    try:
-        setup = AgentSetup.model_validate({"model": DEFAULT_OPENAI if server.key else "local"} | chosen)
-        limits = Limits(**_chosen(flags, list(Limits.model_fields)))
-    except ValidationError as error:
-        name, reason = str(error.errors()[0]["loc"][0]), error.errors()[0]["msg"]
-        raise UsageError(f"{_flag(name)} or {_variable(name)} is wrong. {reason}.") from error
+    chosen = {"model": DEFAULT_OPENAI if server.key else "local"}
+    chosen |= _given(flags, ["agent", "model", "system_prompt", "summarize_at"])
+    lists = {name: values for name in ("middleware", "needs_approval") if (values := listed(flags, name))}
+    setup, limits = _validated(AgentSetup, chosen | lists), read_options(Limits, flags)
     split(setup.model)
     check_agent(setup)
     if setup.needs_approval and "approval" not in setup.middleware:
@@ -81,11 +80,24 @@ def listed(flags: argparse.Namespace, name: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, values)))
 
 
-def _chosen(flags: argparse.Namespace, names: list[str]) -> dict[str, Any]:
+def read_options(kind: type[Options], flags: argparse.Namespace) -> Options:
+    """Fills in a class whose every field is a flag and a variable."""
+    return _validated(kind, _given(flags, kind.model_fields))
+
+
+def _given(flags: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
     return {name: value for name in names if (value := option(flags, name)) is not None}
 
 
-def _flag(name: str) -> str:
+def _validated(kind: type[Options], values: Mapping[str, Any]) -> Options:
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        name, reason = str(error.errors()[0]["loc"][0]), error.errors()[0]["msg"]
+        raise UsageError(f"{flag_for(name)} or {_variable(name)} is wrong. {reason}.") from error
+
+
+def flag_for(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 

@@ -1,4 +1,4 @@
-"""Tells temporary errors from permanent ones, whichever HTTP library raised it."""
+"""Tells temporary errors from permanent ones, whichever HTTP library raised them."""
 
 import errno
 import time

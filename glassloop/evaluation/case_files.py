@@ -32,7 +32,7 @@ class Header:
 
 
 def read_rows(path: Path) -> Iterator[tuple[str, Row]]:
-    """Each row that is not empty, after its place in the file, such as "row 3"."""
+    """Each row that is not empty, with its place in the file, such as "row 3"."""
     text = _text_of(path)
     return _json_rows(path, text) if _is_json(path, text) else _csv_rows(path, text)
 
@@ -111,7 +111,7 @@ def _csv_rows(path: Path, text: str) -> Iterator[tuple[str, Row]]:
     list(islice(_cells(lines, header.separator, strict=False), header.row))  # A title may have any quotes in it.
     try:
         for number, cells in enumerate(_cells(lines, header.separator, strict=True), header.row + 1):
-            if not any(cells) or [cell.lower() for cell in cells] in (header.names, ["```"]):  # as pasted from a chat
+            if not any(cells) or [cell.lower() for cell in cells] in (header.names, ["```"]):  # or a Markdown fence
                 continue
             if any(cells[width:]):
                 raise UsageError(

@@ -86,8 +86,8 @@ def _object_in(row: Row, column: str) -> dict[str, Any]:
     except (ValueError, RecursionError):
         value = None
     if not isinstance(value, dict):
-        plain = "input" if column == "inputs" else "expected"
-        raise UsageError(f'{column} must be a JSON object, like {{"name": "value"}}. For plain text, name it {plain}.')
+        other = "input" if column == "inputs" else "expected"
+        raise UsageError(f'{column} must be a JSON object, like {{"name": "value"}}. For plain text, name it {other}.')
     return value
 
 

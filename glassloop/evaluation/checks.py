@@ -18,14 +18,14 @@ def check_expected(reference: dict[str, Any], answer: str, output: Any) -> Score
     fields = output if isinstance(output, dict) else {}
     for name, expected in reference.items():
         if name == "messages" and isinstance(expected, list) and expected and isinstance(expected[-1], dict):
-            fault = _lacks(answer, text_of(expected[-1].get("content") or ""), "answer")
+            problem = _missing(answer, text_of(expected[-1].get("content") or ""), "answer")
         elif name in fields and name != "messages":
-            fault = _differs(fields[name], expected, name)
+            problem = _difference(fields[name], expected, name)
         else:
             searched = "\n".join([answer, *_texts_in(output)]) if answer == to_json(output) else answer
-            fault = _lacks(searched, _as_text(expected), "answer")
-        if fault:
-            return Score(name="expected", value=False, passed=False, comment=fault)
+            problem = _missing(searched, _as_text(expected), "answer")
+        if problem:
+            return Score(name="expected", value=False, passed=False, comment=problem)
     return Score(name="expected", value=True, passed=True)
 
 
@@ -37,15 +37,15 @@ def check_tools(expected: frozenset[str], called: Sequence[str]) -> Score:
     return Score(name="tools", value=False, passed=False, comment=f"It called {got}, and should call {wanted}.")
 
 
-def _differs(value: Any, expected: Any, name: str) -> str:
+def _difference(value: Any, expected: Any, name: str) -> str:
     if isinstance(expected, str):
-        return _lacks(_as_text(value), expected, name)
-    return (
-        "" if value == expected else f"{name} is {shorten(to_json(value), 80)}, not {shorten(to_json(expected), 80)}."
-    )
+        return _missing(_as_text(value), expected, name)
+    if value == expected:
+        return ""
+    return f"{name} is {shorten(to_json(value), 80)}, not {shorten(to_json(expected), 80)}."
 
 
-def _lacks(text: str, expected: str, name: str) -> str:
+def _missing(text: str, expected: str, name: str) -> str:
     # What looks the same is the same: é can be typed in two ways, and a pasted space is often a no-break one.
     text, expected = (NO_BREAK_SPACE.sub(" ", unicodedata.normalize("NFC", each)) for each in (text, expected))
     if expected in text:

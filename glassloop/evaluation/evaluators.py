@@ -89,7 +89,7 @@ def arguments_for(case: Case, answer: str, output: Any) -> dict[str, Any]:
     everything = {"answer": answer} | fields
     listed = {name: everything.get(name, answer) for name in case.reference} or everything
     said = [("user", case.question), ("assistant", case.reference["answer"])] if "answer" in case.reference else []
-    messages = [{"role": role, "content": text} for role, text in said]  # A judge of the trajectory insists on some.
+    messages = [{"role": role, "content": text} for role, text in said]  # Trajectory evaluators require some.
     reference = Fields(case.reference, case.other_columns | {"messages": messages})
     return {"inputs": case.inputs, "outputs": Fields(listed, everything), "reference_outputs": reference}
 

@@ -2,9 +2,14 @@
 
 from typing import Any
 
-from glassloop.log.to_json import state_of
+from glassloop.log.to_json import state_of, to_json
 from glassloop.log.turn import Turn
 from glassloop.store.conversations import Store
+
+
+def answer_of(turn: Turn) -> str:
+    """The answer's text or, from a graph that returns data, that data as JSON."""
+    return to_json(turn.end.output) if turn.end and turn.end.output is not None else turn.answer
 
 
 def output_of(store: Store, conversation: str, turn: Turn) -> Any:

@@ -18,6 +18,7 @@ from .cases import Case
 from .results import Attempt, Evaluation
 
 NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+CSV_HEADER = ("case", "input", "expected", "answer", "passed", "reason", "called", "seconds", "tokens in", "tokens out")
 
 
 def summary(evaluation: Evaluation) -> str:
@@ -68,19 +69,7 @@ def as_csv(evaluation: Evaluation) -> str:
     """One row for each attempt. It starts with the mark by which Excel knows UTF-8."""
     text, names = io.StringIO(newline=""), evaluation.score_names
     writer = csv.writer(text)
-    heading = [
-        "case",
-        "input",
-        "expected",
-        "answer",
-        "passed",
-        "reason",
-        "called",
-        "seconds",
-        "tokens in",
-        "tokens out",
-    ]
-    writer.writerow([*heading, *(f"score: {name}" for name in names)])
+    writer.writerow([*CSV_HEADER, *(f"score: {name}" for name in names)])
     for a in evaluation.attempts:
         values = {score.name: score.value for score in a.scores}
         row = [a.place, a.input, a.expected, a.answer, a.passed, a.reason, ", ".join(a.tools), round(a.seconds, 3)]
@@ -90,7 +79,7 @@ def as_csv(evaluation: Evaluation) -> str:
 
 
 def check_writable(paths: Sequence[Path], cases: Path) -> None:
-    """Before the run, so that none is paid for and then lost."""
+    """Before the run, so that no results are paid for and then lost."""
     if len({path.resolve() for path in (*paths, cases)}) <= len(paths):
         raise UsageError("A report would overwrite the cases or the other report. Give each a file of its own.")
     for path in paths:

@@ -27,7 +27,7 @@ from . import reports
 from .cases import Case, read_cases
 from .checks import check_expected, check_tools
 from .evaluators import arguments_for, load_evaluators
-from .output import output_of
+from .output import answer_of, output_of
 from .results import Attempt, Evaluation, Run, Score, load
 
 MOST_AT_ONCE = 64
@@ -50,8 +50,11 @@ class EvaluationOptions:
                 raise UsageError(f"--{name} is {getattr(self, name)}. Give a number from 1 to {most}.")
 
 
-class Evaluating:
-    """Making one checks the settings, the evaluators and every case. Nothing runs until `finish`."""
+class EvaluationJob:
+    """One run of a file of cases. Making it checks the settings, the evaluators and every case.
+
+    Nothing runs until `finish`.
+    """
 
     def __init__(self, file: Path, workspace: Workspace, options: EvaluationOptions) -> None:
         self.workspace, self.options, self.runner = workspace, options, workspace.runner()
@@ -71,7 +74,7 @@ class Evaluating:
         )
         self.on_attempt: Callable[[Attempt], object] = lambda attempt: None
         self.on_wait: Callable[[Waiting, Turn], None] = lambda wait, turn: None  # for a download, say
-        self._made, self._failed = Counter[int](), set[int]()  # by the case's number
+        self._attempts_made, self._failed = Counter[int](), set[int]()  # by the case's number
         self._running: set[str] = set()
         self._stopped = False
         self._starting = threading.Lock()
@@ -114,9 +117,9 @@ class Evaluating:
 
     def _keep(self, number: int, attempt: Attempt) -> None:
         attempt = Attempt.model_validate_json(hide_keys(attempt.model_dump_json()))
-        self._made[attempt.case] += 1
+        self._attempts_made[attempt.case] += 1
         self._failed.update(() if attempt.passed else [attempt.case])
-        finished = self._made[attempt.case] == self.options.repeat
+        finished = self._attempts_made[attempt.case] == self.options.repeat
         counts = {
             "seconds": time.time() - self.run.started,
             "finished": self.run.finished + finished,
@@ -142,7 +145,7 @@ class Evaluating:
             return Attempt(**found, outcome="waiting", detail=WAITS)
         if not turn.answered:
             return Attempt(**found, outcome=turn.end.outcome, detail=words.ending(turn.end))
-        answer = turn.answer if turn.end.output is None else to_json(turn.end.output)
+        answer = answer_of(turn)
         scores = self._scores(case, answer, output_of(self.runner.store, conversation, turn), tools)
         return Attempt(**found, outcome="answered", answer=answer, scores=scores)
 

@@ -8,11 +8,11 @@ from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from glassloop.config.errors import UsageError
 from glassloop.config.frozen import Frozen
-from glassloop.config.settings import Settings, listed, option
+from glassloop.config.settings import Settings, flag_for, listed, read_options
 
 from .signin import SignIn, read_sign_in
 
@@ -27,6 +27,8 @@ NEEDS_SIGN_IN = (
 
 
 class Rules(Frozen):
+    """What the operator, who runs the server, allows. Each field is a flag and a variable. A limit of 0 is none."""
+
     trusted_network: bool = Field(
         default=False, description="let in everyone who can reach the app, as one shared person"
     )
@@ -53,19 +55,13 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--allow", metavar="WHO", action="append", help="turns sign-in on: ada@example.edu, example.edu, *.example.edu")
     for name, rule in Rules.model_fields.items():
         if rule.annotation is bool:
-            add(_flag(name), action="store_true", default=None, help=rule.description)
+            add(flag_for(name), action="store_true", default=None, help=rule.description)
         else:
-            add(_flag(name), metavar="N", help=f"{rule.description} (default: no limit)")
+            add(flag_for(name), metavar="N", help=f"{rule.description} (default: no limit)")
 
 
 def load_hosting(settings: Settings) -> Hosting:
-    given = {name: value for name in Rules.model_fields if (value := option(settings.flags, name)) is not None}
-    try:
-        rules = Rules(**given)
-    except ValidationError as error:
-        name, reason = str(error.errors()[0]["loc"][0]), error.errors()[0]["msg"]
-        raise UsageError(f"{_flag(name)} or GLASSLOOP_{name.upper()} is wrong. {reason}.") from error
-    allowed = listed(settings.flags, "allow")
+    rules, allowed = read_options(Rules, settings.flags), listed(settings.flags, "allow")
     return Hosting(rules, read_sign_in(allowed, rules.assume_verified) if allowed else None)
 
 
@@ -96,7 +92,3 @@ def is_relayed(headers: Mapping[str, str]) -> bool:
     named = {name.lower(): value for name, value in headers.items()}
     host = urlsplit(f"//{named.get('host', 'localhost')}").hostname
     return not is_loopback(host) or any(name.startswith(PROXY_HEADERS) for name in named)
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")

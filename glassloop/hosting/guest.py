@@ -17,14 +17,14 @@ from .quota import counted, take_seat
 
 class GuestRunner(Runner):
     def __init__(self, workspace: Workspace, hosting: Hosting, owner: str) -> None:
-        plain = workspace.runner(owner)
-        super().__init__(plain.store, plain.engine_for, plain.limits, plain._runs, plain._when_deleted)
+        base = workspace.runner(owner)
+        super().__init__(base.store, base.engine_for, base.limits, base._runs, base._when_deleted)
         self._settings, self._hosting = workspace.settings, hosting
 
     def _permitted(self, setup: AgentSetup, controls: RunControls) -> tuple[AgentSetup, RunControls]:
         if not self._hosting.for_others:
             return setup, controls
-        context = option(self._settings.flags, "context") or ""  # a visitor could choose a model through it
+        context = option(self._settings.flags, "context") or ""  # the operator's, since a context can name a model
         setup = setup.model_copy(update={"model": self._settings.setup.model, "context": context})
         return setup, replace(controls, server=self._settings.server)
 

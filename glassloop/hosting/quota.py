@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from glassloop.config.errors import Busy
+from glassloop.log.words import count
 from glassloop.store.conversations import UNLISTED, Store, new_id
 from glassloop.store.database import Unlock
 
@@ -32,7 +33,7 @@ def take_seat(store: Store, seats: int) -> Unlock:
         if release := store.lock(f"{UNLISTED}seat {seat}"):
             return release
     raise Busy(
-        f"You already have {_turns(seats)} running, which is the limit here. Wait for one to finish, or stop it."
+        f"You already have {count(seats, 'turn')} running, which is the limit here. Wait for one to finish, or stop it."
     )
 
 
@@ -49,12 +50,9 @@ def counted(store: Store, per_minute: int) -> Iterator[None]:
         others = database.read("SELECT at FROM starts WHERE owner = ? AND id <> ? ORDER BY at", owner, start)
         if len(others) >= per_minute:
             wait = math.ceil(others[-per_minute][0] + MINUTE - now)
-            raise Busy(f"You have reached the limit here of {_turns(per_minute)} a minute. Try again in {wait} s.")
+            limit = count(per_minute, "turn")
+            raise Busy(f"You have reached the limit here of {limit} a minute. Try again in {wait} s.")
         yield
     except BaseException:
         database.write(("DELETE FROM starts WHERE owner = ? AND id = ?", (owner, start)))
         raise
-
-
-def _turns(count: int) -> str:
-    return f"{count} turn{'s' * (count != 1)}"

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 from glassloop.config.errors import ExplainedError, UsageError
 from glassloop.config.keys import guard
+from glassloop.store.conversations import LOCAL_OWNER
 
 SECRETS = Path(".streamlit/secrets.toml")
 NEEDED = ("redirect_uri", "cookie_secret", "client_id", "client_secret", "server_metadata_url")
@@ -50,8 +51,20 @@ def as_address(text: str) -> str:
     return _lower(text) if text.isprintable() and ADDRESS.fullmatch(text) else ""
 
 
+def owner_named(typed: str | None) -> str:
+    """Whose conversations `--owner` means. Without it, those of whoever uses a Glassloop that has no sign-in."""
+    if not (typed := (typed or "").strip()):
+        return LOCAL_OWNER
+    if not (address := as_address(typed)):
+        raise UsageError(
+            f"--owner or GLASSLOOP_OWNER is {typed!r}, which is no email address. "
+            "Give the one that the person signs in with."
+        )
+    return address
+
+
 def read_sign_in(allowed: Sequence[str], assume_verified: bool) -> SignIn:
-    entries = frozenset(map(_entry, allowed))
+    entries = frozenset(map(_allowed_entry, allowed))
     if not find_spec("authlib"):
         raise UsageError('Sign-in needs a package that is not installed. Run: pip install ".[auth]"')
     auth = _auth_section()
@@ -88,7 +101,7 @@ def _auth_section() -> dict[str, str]:
     return auth
 
 
-def _entry(text: str) -> str:
+def _allowed_entry(text: str) -> str:
     if domains := DOMAINS.fullmatch(text):
         return _lower(domains[1])
     if address := as_address(text):

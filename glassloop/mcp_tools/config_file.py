@@ -15,9 +15,8 @@ from glassloop.config.env_file import read_env_file
 from glassloop.config.errors import UsageError
 from glassloop.config.json_file import read_json_object
 
-VARIABLE = re.compile(
-    r"\$\{(?:env:)?([^}:]+(?::(?!-)[^}]*)?)(?::-([^}]*))?\}"
-)  # ${NAME}, ${env:NAME}, ${NAME:-default}
+# ${NAME}, ${env:NAME} or ${NAME:-default}
+VARIABLE = re.compile(r"\$\{(?:env:)?([^}:]+(?::(?!-)[^}]*)?)(?::-([^}]*))?\}")
 EXAMPLE = '{"mcpServers": {"NAME": {"command": "...", "args": ["..."]}}}'
 
 
@@ -60,7 +59,7 @@ def entry_of(written: Any) -> Entry:
             raise UsageError(f"Its header {name!r} has a character that no header may have. Type it again.")
     if entry.env_file:
         entry.env = read_env_file(Path(entry.env_file).expanduser()) | entry.env
-    _guard(entry)
+    _guard_keys(entry)
     return entry
 
 
@@ -85,7 +84,7 @@ def _variable(match: re.Match[str]) -> str:
     raise UsageError(f"It needs {name}, which is not set. Set it in the environment or in .env.")
 
 
-def _guard(entry: Entry) -> None:
+def _guard_keys(entry: Entry) -> None:
     url = urlsplit(entry.url)
     flags = [(name, value) for name, _, value in (arg.partition("=") for arg in entry.args)]
     named = [*entry.env.items(), *parse_qsl(url.query), *flags, *pairwise(entry.args)]

@@ -1,10 +1,10 @@
 """Turns an MCP tool's result into the content of its message."""
 
-import json
 from typing import Any
 
 from glassloop.log.files import Block, file_in
 from glassloop.log.to_json import to_json
+from glassloop.runtime.answers import json_or_text
 
 
 def content_of(blocks: list[Block], structured: Any) -> list[Block]:
@@ -25,12 +25,5 @@ def _text_of(block: Block) -> str:
 
 def _is_repeated_in(texts: list[str], structured: Any) -> bool:
     """Servers should send the same data as text too, but some send a summary, or no text."""
-    values = [_parsed(text) for text in texts]
+    values = [json_or_text(text) for text in texts]
     return bool(texts) and any(structured in (value, {"result": value}) for value in (*texts, *values, texts, values))
-
-
-def _parsed(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return text

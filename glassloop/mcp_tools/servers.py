@@ -36,7 +36,7 @@ _running: list["McpServer"] = []  # keeps them from being collected, since an ev
 def add_mcp_tools(toolbox: Toolbox, file: Path, timeout: float) -> None:
     written = servers_in(file)
     os.environ.setdefault("FASTMCP_CHECK_FOR_UPDATES", "off")
-    os.environ.setdefault("FASTMCP_LOG_ENABLED", "false")  # faults are reported in our words, with keys hidden
+    os.environ.setdefault("FASTMCP_LOG_ENABLED", "false")  # errors are reported in our words, with keys hidden
     logging.getLogger("mcp").addHandler(logging.NullHandler())
     try:
         with warnings.catch_warnings(action="ignore"):  # the adapter warns that it is in beta
@@ -58,7 +58,7 @@ def add_mcp_tools(toolbox: Toolbox, file: Path, timeout: float) -> None:
             name = _free_name(f"{server.name}_{name}" if uses[name] > 1 else name, {*uses, *toolbox.tools})
             why = "another tool has that name" if uses[tool.name] > 1 else "providers refuse that name"
             toolbox.problems.append(f"The tool {tool.name!r} of MCP server {server.name!r} is called {name}, as {why}.")
-        toolbox.tools[name] = server.offer(tool, name)
+        toolbox.tools[name] = server.tool_named(tool, name)
 
 
 class McpTool(BaseTool):
@@ -89,7 +89,7 @@ class McpServer:
             await self._connect()
         return list(self._tools.values())
 
-    def offer(self, tool: StructuredTool, name: str) -> BaseTool:
+    def tool_named(self, tool: StructuredTool, name: str) -> BaseTool:
         def call(arguments: dict[str, Any]) -> Any:
             return asyncio.run_coroutine_threadsafe(self._call(tool.name, arguments), self._loop).result()
 
@@ -126,14 +126,14 @@ class McpServer:
         async with self._connecting:
             if self._client:
                 return self._client
-            client, patience = None, min(START_TIMEOUT, self._timeout)
+            client, timeout = None, min(START_TIMEOUT, self._timeout)
             try:
                 client = self._new_client(entry_of(self._written))
-                async with asyncio.timeout(patience):
+                async with asyncio.timeout(timeout):
                     adapter = await MCPAdapter(client).__aenter__()  # never left: the session lasts as long as we do
                     tools = await adapter.list_tools()
             except Exception as error:
-                self._report(f"did not start. {self._last_error() or _reason(error, patience)}".strip())
+                self._report(f"did not start. {self._last_error() or _reason(error, timeout)}".strip())
                 if client:
                     with suppress(Exception):
                         await client.close()  # type: ignore[no-untyped-call]
@@ -169,11 +169,11 @@ class McpServer:
         line = next((line for line in reversed(lines) if re.search("error", line, re.I)), lines[-1] if lines else "")
         return f"It said: {shorten(hide_keys(line), 300).removesuffix('.')}. " if line else ""
 
-    def _report(self, fault: str) -> None:
+    def _report(self, problem: str) -> None:
         """Replaces this server's entry in the list of problems. Empty text clears it."""
         if self._problem:
             self._problems.remove(self._problem)
-        self._problem = hide_keys(f"The MCP server {self.name!r} {fault}") if fault else ""
+        self._problem = hide_keys(f"The MCP server {self.name!r} {problem}") if problem else ""
         if self._problem:
             self._problems.append(self._problem)
 
@@ -199,11 +199,11 @@ def _is_lost(cause: BaseException | None) -> bool:
     return cause.code in (CONNECTION_CLOSED, INVALID_REQUEST) if isinstance(cause, MCPError) else cause is not None
 
 
-def _reason(error: BaseException, patience: float) -> str:
+def _reason(error: BaseException, timeout: float) -> str:
     if isinstance(error, ExplainedError):
         return str(error)
     if isinstance(error, TimeoutError):
-        return f"It gave no answer in {patience:g} s. Check that it speaks MCP."
+        return f"It gave no answer in {timeout:g} s. Check that it speaks MCP."
     # The MCP client does not tell a refused key from any other HTTP error.
     return f'{summary(error).removesuffix(".")}. Check its command or URL, and any key in its "env" or "headers".'
 

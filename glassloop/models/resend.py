@@ -1,6 +1,5 @@
 """Sends a recorded request again, outside any conversation. No tool runs, and nothing is stored."""
 
-import json
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -12,6 +11,7 @@ import httpx2
 from langchain_core.messages import BaseMessage
 
 from glassloop.config.errors import ExplainedError, UsageError, summary
+from glassloop.config.json_object import parse_object
 from glassloop.config.keys import hide_keys
 from glassloop.config.limits import Limits
 from glassloop.config.model_spec import PROVIDERS, ModelAddress, address_in_environment, is_local, split
@@ -73,7 +73,7 @@ class Resend:
 
     def __post_init__(self) -> None:
         """Raises `UsageError`, before anything is sent."""
-        self._request = _parsed(self.body)
+        self._request = parse_object(self.body, "request", "Nothing was sent. Correct it, or reset it.")
         self.only_messages |= not self._takes_the_same_format()
         try:
             prompt = wire.read_request(self.recorded.url, self.body)
@@ -171,13 +171,3 @@ def _base(address: ModelAddress) -> str:
 def _key_variable(spec: str) -> str:
     provider = split(spec)[0]
     return PROVIDERS[provider].key_variables[0] if provider in PROVIDERS else f"{provider.upper()}_API_KEY"
-
-
-def _parsed(body: str) -> dict[str, Any]:
-    try:
-        request = json.loads(body)
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"The request is not JSON, so it was not sent. {error}.") from error
-    if not isinstance(request, dict):
-        raise UsageError("The request must be a JSON object. Correct it, or reset it.")
-    return request

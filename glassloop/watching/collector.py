@@ -12,12 +12,12 @@ from pathlib import Path
 from glassloop.config.errors import ExplainedError, summary
 from glassloop.config.keys import NAME_OF_A_KEY, guard, hide_keys
 from glassloop.config.settings import load_settings, option
-from glassloop.hosting.signin import as_address
+from glassloop.hosting.signin import owner_named
 from glassloop.log import events as e
 from glassloop.log.words import count
 from glassloop.runtime.run import Run
 from glassloop.runtime.runner import Runner
-from glassloop.store.conversations import LOCAL_OWNER, new_id
+from glassloop.store.conversations import new_id
 from glassloop.store.database import StoreError
 from glassloop.workspace import Workspace
 
@@ -89,10 +89,8 @@ class Collector:
 
     def _connect(self) -> Runner:
         if not self._runner:
-            workspace, named = Workspace(load_settings(self.flags)), option(self.flags, "owner")
-            if named and not as_address(named):
-                raise ExplainedError(f"GLASSLOOP_OWNER must be the email address that its owner signs in with: {named}")
-            self._runner = workspace.runner(as_address(named) if named else LOCAL_OWNER)
+            settings, owner = load_settings(self.flags), owner_named(option(self.flags, "owner"))
+            self._runner = Workspace(settings).runner(owner)
         return self._runner
 
     def _drop(self, dropped: list[Path], reason: str) -> None:

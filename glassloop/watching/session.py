@@ -1,4 +1,4 @@
-"""One spell of watching: a spool folder, and the collector process that empties it."""
+"""What lasts as long as a program is watched: a spool folder, and the collector process that empties it."""
 
 import os
 import shutil
@@ -8,8 +8,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from glassloop.config.errors import UsageError
-from glassloop.hosting.signin import as_address
+from glassloop.hosting.signin import owner_named
 
 SPOOL = "GLASSLOOP_SPOOL"
 HOW_TO_SEE = "glassloop: Recording graph runs. To see them, run `glassloop` for the page, or `glassloop list`."
@@ -17,10 +16,9 @@ HOW_TO_SEE = "glassloop: Recording graph runs. To see them, run `glassloop` for 
 
 class Session:
     def __init__(self, command: str, project: str | None, owner: str | None) -> None:
-        if owner and not as_address(owner.strip()):
-            raise UsageError(f"The owner {owner!r} is no email address. Give the one that the person signs in with.")
+        owner = owner_named(owner)
         self.folder, self._started_by = Path(tempfile.mkdtemp(prefix="glassloop-spool-")), os.getpid()
-        self._arguments = [str(self.folder), command, project or "", owner or ""]
+        self._arguments = [str(self.folder), command, project or "", owner]
         self._collector = self._start_collector()
         print(HOW_TO_SEE, file=sys.stderr, flush=True)
 

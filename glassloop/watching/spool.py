@@ -13,7 +13,7 @@ from glassloop.config.keys import hide_keys
 from glassloop.log.events import TurnStarted
 
 MOST_WAITING = 10_000  # runs that the collector has yet to take; later ones are dropped, so that no disk fills up
-COUNT_EVERY = 100  # runs
+COUNT_EVERY = 100  # runs, since listing the folder is slow
 
 
 class Header(Frozen):
@@ -24,7 +24,7 @@ class Header(Frozen):
 
 
 class Spool:
-    """The program's end. It never raises, waits or keeps a file open."""
+    """The watched program's side of the spool. It never raises, waits or keeps a file open."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -69,7 +69,7 @@ class Spool:
 
 
 class RunFile:
-    """The collector's end of one run."""
+    """One run's file, as the collector reads it."""
 
     def __init__(self, path: Path) -> None:
         self.path, self._read = path, 0

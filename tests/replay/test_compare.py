@@ -1,3 +1,4 @@
+import io
 import json
 import threading
 
@@ -185,6 +186,21 @@ def test_the_command_exits_0_for_the_same_requests(glassloop, server, chat):
     status, out, _ = glassloop("compare", "Go", *(f"--agent={agent}" for agent in IMPLEMENTATIONS))
     assert (status, out) == (0, "The same 2 requests, byte for byte.\n")
     assert chat.store.database.read("SELECT * FROM events") == []
+
+
+def test_the_commands_json_stays_whole_if_a_tool_prints(glassloop, server, home):
+    tool = "from langchain_core.tools import tool\n\n@tool\ndef noisy():\n    'A tool.'\n    print('working')\n"
+    (home / "noisy.py").write_text(f"print('loading')\n{tool}")
+    server.will(call("noisy"))
+    status, out, errors = glassloop("compare", "Go", "--json", "--tools", "noisy.py")
+    assert (status, json.loads(out)["kind"]) == (0, "same")
+    assert "loading" in errors and "working" in errors
+
+
+def test_the_command_reads_a_message_that_is_not_utf8(glassloop, server, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"caf\xe9"), encoding="utf-8"))
+    assert glassloop("compare", "-")[0] == 0
+    assert server.requests[0]["messages"][-1]["content"] == "caf\ufffd"
 
 
 def test_the_command_exits_1_with_the_difference(glassloop):

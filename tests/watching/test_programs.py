@@ -161,7 +161,7 @@ def test_a_notebook_records_between_watch_and_stop_and_in_a_with_block(project):
 
 def test_programs_record_to_one_postgresql_under_a_named_owner(project, postgres_url):
     project.write("import sys; from shop import *; graph.invoke(asking(sys.argv[1]), {'thread_id': 't'})")
-    flags = ["--owner", "Ada@example.edu", "--project", "shop"]
+    flags = ["--owner", "Ada@example.edu ", "--project", "shop"]
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda item: project.watch(sys.executable, "main.py", item, flags=flags), ("tea", "jam")))
     [(_, turns)] = project.recorded(url=postgres_url, owner="ada@example.edu")
