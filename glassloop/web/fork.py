@@ -18,7 +18,7 @@ from . import session, signin, text
 from .widgets import literal
 
 ABOUT = "A new chat goes on from here. Nothing earlier runs again, and this chat is kept."
-FAULT = "fork-fault"
+PROBLEM = "fork-problem"
 
 
 def fork_form(conversation: str, turn: Turn, step: Step) -> None:
@@ -41,7 +41,7 @@ def fork_form(conversation: str, turn: Turn, step: Step) -> None:
                 fork(session.runner(), conversation, turn, step, changes, session.controls(), new)
             )
         except ExplainedError as problem:
-            typed[FAULT] = str(problem)
+            typed[PROBLEM] = str(problem)
 
     with st.form(key, border=False), st.container(gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -49,11 +49,11 @@ def fork_form(conversation: str, turn: Turn, step: Step) -> None:
             # The fork's id is chosen now, so that a double click makes one fork.
             icon = ":material/call_split:"
             st.form_submit_button("Fork and run", icon=icon, type="primary", on_click=start, args=(new_id(),))
-        text.show(text.alert(typed.pop(FAULT)) if FAULT in typed else "")
+        text.show(text.alert(typed.pop(PROBLEM)) if PROBLEM in typed else "")
         if can.take_inputs:
-            _graph_field(key, turn)
+            _graph_choice(key, turn)
         for call in calls:
-            _text_area(f"Result of {literal(_call(call))}", result_text(call), f"{key}-result-{call.id}")
+            _text_area(f"Result of {literal(_call_label(call))}", result_text(call), f"{key}-result-{call.id}")
         if can.configure and calls:
             st.checkbox("Run this step's tools again instead, for real", key=f"{key}-again")
         elif not can.configure and turn.tool_calls:
@@ -77,7 +77,7 @@ def origin_link(conversation: str) -> None:
         )
 
 
-def _call(call: ToolCall) -> str:
+def _call_label(call: ToolCall) -> str:
     return words.shorten(f"{call.name}({words.arguments(call.args)})", 70)
 
 
@@ -86,7 +86,7 @@ def _text_area(label: str, shown: str, key: str) -> None:
 
 
 def _agent_fields(key: str, past: AgentSetup) -> Callable[[], AgentSetup]:
-    """The model, the tools and what needs approval come from the page, because a log may not choose those."""
+    """The model, the tools and what needs approval come from the page, since an imported turn must not choose them."""
     now, names, typed = session.setup(), list(AGENTS), st.session_state
     with st.container(horizontal=True):
         chosen = names.index(past.agent if past.agent in AGENTS else now.agent)
@@ -105,7 +105,7 @@ def _agent_fields(key: str, past: AgentSetup) -> Callable[[], AgentSetup]:
     return read
 
 
-def _graph_field(key: str, turn: Turn) -> None:
+def _graph_choice(key: str, turn: Turn) -> None:
     """A watched graph has a name of its own, which does not tell which of the loaded graphs it is."""
     from glassloop.replay.offline import graph_of
 
@@ -116,6 +116,7 @@ def _graph_field(key: str, turn: Turn) -> None:
 
 
 def _graph_fields(key: str, past: AgentSetup, step: Step) -> Callable[[], AgentSetup]:
+    """Like `_agent_fields`, it draws the fields and gives a function that reads them."""
     if not signin.is_hosted():
         st.text_input("Context, as JSON", past.context, key=f"{key}-context", placeholder='{"name": "value"}')
         label = f"Update the state before {literal(step.node)}, as JSON"

@@ -26,7 +26,7 @@ def state_view(state: State, follows: bool = True) -> str:
 
 
 def card(message: Message, change: str = "", answers: str | None = None) -> str:
-    """`change` is new or gone."""
+    """`change` is "new", "gone" or empty. `answers` names the tool that a `ToolMessage` is the result of."""
     head = [f"<b>{CLASSES[message['type']]}</b>", change_tag(change)]
     if "tool_call_id" in message:
         status = str(message.get("status", "success"))

@@ -26,10 +26,10 @@ class StepTree:
         every = rows(turn)
         parents = {row.parent for row in every}
         calls: dict[str, list[ToolCall]] = defaultdict(list)  # a call that ran no sub-agent is part of its step's row
-        step_of, hidden, shown, idle = {"": ""}, set[str](), [], 0
+        step_of = {"": ""}  # by row: the step that a click on it opens
+        hidden, shown, idle = set[str](), [], sum(row.foldable for row in every)
         for row in every:
             step_of[row.id] = row.id if isinstance(row.part, Step) else step_of[row.parent]
-            idle += row.foldable
             if row.parent in hidden or row.parent in self._toggled:
                 hidden.add(row.id)
             elif isinstance(row.part, ToolCall) and row.id not in parents and row.parent == step_of[row.id] != "":

@@ -14,7 +14,7 @@ from glassloop.log.question import message_and_inputs
 from glassloop.log.to_json import to_json
 from glassloop.log.turn import Turn
 
-from . import files, text
+from . import files, shared_workspace, text
 from .steps import call_card
 
 UNCHECKED = "Moderation is on, so this is shown only once the turn has an answer that was checked."
@@ -25,12 +25,15 @@ class Transcript:
 
     def __init__(self, turn: Turn) -> None:
         self.turn = turn
-        self._rendered: dict[int, tuple[object, str]] = {}  # by the reply's place: what it held, and its HTML
+        self._rendered: dict[int, tuple[object, str]] = {}  # by the reply's place: what it showed, and its HTML
 
     def blocks(
         self, chosen: bool = False, last: bool = False, on_question: str = "", on_answer: str = ""
     ) -> dict[str, str]:
-        """`on_question` and `on_answer` are the HTML of buttons, for beside the message and under the answer."""
+        """`chosen`: the diagram shows this turn. `last`: it is the newest, so it can be retried.
+
+        `on_question` and `on_answer` are the HTML of buttons, for beside the message and under the answer.
+        """
         turn = self.turn
         parts, shown = {}, set(map(id, turn.transcript))
         for place, reply in enumerate([*turn.replies, None]):
@@ -48,9 +51,9 @@ class Transcript:
     def _reply(self, place: int, reply: Reply) -> str:
         """Markdown is slow to render, so a reply is rendered again only when it has changed."""
         calls = [tuple(vars(call).values()) for call in reply.calls]
-        held = reply.text, reply.reasoning, reply.ended, reply.cut_off, reply.message, calls, self.turn.withholds_text
-        if place not in self._rendered or self._rendered[place][0] != held:
-            self._rendered[place] = held, _reply(reply, self.turn)
+        shown = reply.text, reply.reasoning, reply.ended, reply.cut_off, reply.message, calls, self.turn.withholds_text
+        if place not in self._rendered or self._rendered[place][0] != shown:
+            self._rendered[place] = shown, _reply(reply, self.turn)
         return self._rendered[place][1]
 
 
@@ -69,9 +72,11 @@ def _question(turn: Turn, buttons: str) -> str:
 def _message(message: str, turn: Turn) -> str:
     """The input of a graph without messages is JSON, which is shown as one line for each field."""
     with suppress(ValueError, RecursionError):
-        if turn.setup.graph and message.startswith("{") and (fields := json.loads(message)):
+        if message.startswith("{") and shared_workspace.workspace().can(turn.setup).take_inputs:
+            fields = json.loads(message)
             shown = {name: value if isinstance(value, str) else to_json(value) for name, value in fields.items()}
-            return "\n".join(f"<small>{text.escape(name)}</small> {text.escape(shown[name])}" for name in shown)
+            lines = [f"<small>{text.escape(name)}</small> {text.escape(value)}" for name, value in shown.items()]
+            return "\n".join(lines) or text.escape(message)
     return text.escape(message)
 
 

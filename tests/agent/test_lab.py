@@ -38,7 +38,7 @@ def test_true_hands_the_bug_to_the_model():
 def test_a_built_in_tool_has_its_source_and_a_valid_example(name):
     tool = BUILT_IN[name]
     assert f"def {name}(" in tools.source(tool)
-    assert ("class FlightSearch" in tools.source(tool)) == tools.has_own_schema(tool) == (name == "search_flights")
+    assert ("class FlightSearch" in tools.source(tool)) == tools.has_pydantic_schema(tool) == (name == "search_flights")
     assert why_it_cannot_run(BUILT_IN, name, tools.example(tool)) == ""
 
 

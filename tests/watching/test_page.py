@@ -66,6 +66,9 @@ def test_a_watched_run_is_forked_with_one_of_several_graphs(project, server, ser
     shown(page, "Tea costs 3.")
     expect(page.get_by_role("combobox", name="Graph")).to_have_count(0)
     node(page, "clerk", "done").click()
+    choose(page, "curl")
+    shown(page, "curl -N")
+    expect(page.get_by_text("The built-in model's server is private")).to_have_count(0)  # it was never called
     choose(page, "Fork")
     page.get_by_role("combobox", name="Which of your graphs").click()
     page.get_by_role("option", name="second").click()

@@ -1,9 +1,11 @@
 """Odd values render, and cheaply."""
 
+import pytest
+
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.log.events import TurnStarted
 from glassloop.log.turn import Turn
-from glassloop.web import messages, text
+from glassloop.web import messages, shared_workspace, text
 from glassloop.web.transcript import Transcript
 
 
@@ -31,6 +33,15 @@ def test_a_traceback_opens_at_the_last_frame_that_is_the_users_own():
     assert "library.py" not in opened and "library.py" in folded
 
 
-def test_the_input_of_a_graph_without_messages_is_shown_by_field_and_stays_text():
-    start = TurnStarted(question='{"topic": "<b>", "verses": [1]}', setup=AgentSetup(graph="poem"))
-    assert "<small>topic</small> &lt;b&gt;\n<small>verses</small> [1]" in Transcript(Turn(0, [start])).blocks()["0"]
+@pytest.mark.parametrize(
+    ("graph", "question", "shown"),
+    [
+        ("poem", '{"topic": "<b>", "verses": [1]}', "<small>topic</small> &lt;b&gt;\n<small>verses</small> [1]"),
+        ("poem", "{}", ">{}<"),
+        ("", '{"a": 1}', ">{&quot;a&quot;: 1}<"),
+    ],
+)
+def test_only_a_graph_that_takes_inputs_has_them_shown_by_field(chat, monkeypatch, graph, question, shown):
+    monkeypatch.setattr(shared_workspace, "workspace", lambda: chat.workspace)
+    start = TurnStarted(question=question, setup=AgentSetup(graph=graph))
+    assert shown in Transcript(Turn(0, [start])).blocks()["0"]

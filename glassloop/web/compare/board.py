@@ -14,10 +14,11 @@ from glassloop.web import diagram, live, session, text
 from . import views
 
 Turns = Callable[[], list[Turn]]  # the sides' turns as they stand now
-NARROW = 250  # pixels; in less, a diagram runs down and needs more height
+NARROW = 250  # pixels; in a narrower column, a diagram runs down and needs more height
 
 
 def show(titles: Sequence[str], setups: Sequence[AgentSetup], now: Turns, roles: bool) -> None:
+    """With `roles`, each heading says whether its side is live or replayed."""
     turns: list[Turn | None] = [*now()] or [None] * len(setups)
     shapes = [_shape(setup, turn) for setup, turn in zip(setups, turns, strict=True)]
     folded = [diagram.revealed_by(turn) for turn in turns]
@@ -32,7 +33,7 @@ def show(titles: Sequence[str], setups: Sequence[AgentSetup], now: Turns, roles:
                 text.show(views.heading(titles[number], setup, views.role_of(number, turn) if roles else "", crowded))
                 its_turn = partial(_turn_of, now, number)
                 diagram.show(shapes[number], f"side-{number}", height, its_turn, folded[number], pane=(width, height))
-        live.region("sides", lambda: views.steps(now()) if now() else "")
+        live.region("sides", lambda: views.steps(now(), roles) if now() else "")
 
 
 def _width_of_a_side(sides: int) -> int:

@@ -18,7 +18,7 @@ from glassloop.web.share import CHECK_WANTED
 from . import board, views
 
 RESULT = "check-result"
-FREE = "No model is called and no tool runs. The code of your nodes does run."
+NOTHING_IS_CALLED = "No model is called and no tool runs. The code of your nodes does run."
 
 
 def show(conversation: str) -> None:
@@ -33,9 +33,9 @@ def show(conversation: str) -> None:
         with st.spinner("Replaying…"):
             st.session_state[RESULT] = {conversation: _checked(conversation)}
     if not (checked := st.session_state.get(RESULT, {}).get(conversation)):
-        text.show(views.banner("idle", "?", "Does this chat still go the same way?", text.hint(FREE)))
+        text.show(views.banner("idle", "?", "Does this chat still go the same way?", text.hint(NOTHING_IS_CALLED)))
         return
-    text.show(views.verdict(_overall(checked), []) + text.hint(FREE))
+    text.show(views.verdict(_overall(checked), []) + text.hint(NOTHING_IS_CALLED))
     if sides := checked[-1].sides:
         titles = [f"{side.title.capitalize()}, turn {len(checked)}" for side in sides]
         board.show(titles, [side.turn.setup for side in sides], lambda: [side.turn for side in sides], roles=False)
@@ -45,9 +45,8 @@ def _checked(conversation: str) -> list[CheckedTurn]:
     runner = session.runner()
     if not (turns := [turn for turn in runner.store.turns(conversation) if not turn.running]):
         raise UsageError("This chat has no finished turn, or has been deleted. Send a message first.")
-    with closing(
-        Replay(turns, session.workspace(), runner, ReplayOptions(since=time.time() - LOADED_BEFORE))
-    ) as replay:
+    options = ReplayOptions(since=time.time() - LOADED_BEFORE)
+    with closing(Replay(turns, session.workspace(), runner, options)) as replay:
         return list(replay.check())
 
 

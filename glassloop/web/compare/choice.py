@@ -57,12 +57,12 @@ def begin(stored: list[Side]) -> None:
     example = next(iter(examples_for(session.workspace().settings.tool_sources)), "")
     st.session_state.setdefault(QUESTION, stored[0].turn.question if stored else example)
     if RAN not in st.session_state:
-        ran = [_what_matters(side.turn.setup) for side in stored]
-        same = ran == list(map(_what_matters, current().setups()))
+        ran = [_compared_part(side.turn.setup) for side in stored]
+        same = ran == list(map(_compared_part, current().setups()))
         st.session_state[RAN] = current() if same or not all(side.turn.end for side in stored) else None
 
 
-def _what_matters(setup: AgentSetup) -> object:
+def _compared_part(setup: AgentSetup) -> object:
     return setup.agent, setup.middleware, setup.system_prompt, setup.model
 
 
@@ -83,10 +83,12 @@ def sides(disabled: bool) -> None:
 
 def second_side(disabled: bool) -> None:
     choice, base = current(), session.current().chosen
-    about = f"Change something for {AGENTS[choice.sides[1]].title}, and see where its requests first differ."
+    about = f"It is “{AGENTS[choice.sides[1]].title}”. Change something, and see where its requests first differ."
     text.show(f'<div class="gl-stack"><h3>Change the second side</h3>{text.hint(about)}</div>')
     if choice.shared_middleware:
-        notice = f"On in the chat, and so here for {TAKES_MIDDLEWARE}: {', '.join(choice.shared_middleware)}."
+        notice = (
+            f"The chat's middleware also applies to {TAKES_MIDDLEWARE} here: {', '.join(choice.shared_middleware)}."
+        )
         asks = f" Only {TAKES_MIDDLEWARE} can ask for approval, so it runs first."
         text.show(text.alert(notice + asks * ("approval" in choice.shared_middleware), "info"))
     others = [name for name in MIDDLEWARE if name not in choice.shared_middleware]

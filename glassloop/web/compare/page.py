@@ -1,37 +1,31 @@
-"""Lays the sides out, and paints them while they run."""
+"""Asks every side one question, and paints them while they run. The address can ask for `fork` or `check` instead."""
 
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache, partial
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 import streamlit as st
 
-from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import ExplainedError
-from glassloop.log import approval, words
-from glassloop.log.events import Interrupt
 from glassloop.log.turn import Turn
-from glassloop.replay.compare import Comparison, fork_and_original, titles_of
+from glassloop.replay.compare import Comparison, titles_of
 from glassloop.replay.verdict import Side, verdict_on
-from glassloop.runtime.answers import json_or_text
 from glassloop.web import bridge, live, session, text
 from glassloop.web.chat import local_model
 
-from . import board, check, choice, graph_choice, views
+from . import board, check, choice, decisions, fork, graph_choice, views
 from .board import Turns
 
 Chooser = ModuleType  # `choice` or `graph_choice`, which have the same functions
 
 
 def show() -> None:
-    st.html(f"<style>{_style()}</style>")
+    st.html(Path(__file__).with_name("compare.css"))
     with st.container(key="compare", gap="xsmall"):
-        if fork := st.query_params.get("fork"):
-            _fork(fork)
+        if conversation := st.query_params.get("fork"):
+            fork.show(conversation)
         elif conversation := st.query_params.get("chat"):
             check.show(conversation)
         elif graph_choice.applies():
@@ -39,27 +33,6 @@ def show() -> None:
         else:
             _one_question(Comparison(session.runner(), "page"), choice)
     bridge.mount({})
-
-
-def _fork(fork: str) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        text.show("<h2>A fork and its original</h2>")
-        st.page_link("pages/compare.py", label="Compare something else", icon=":material/compare_arrows:")
-    sides = fork_and_original(session.runner().store, fork)
-    text.show(views.verdict(verdict_on(sides), sides))
-    running = live.Conversation(session.runner(), fork) if sides[1].turn.running else None
-
-    def now() -> list[Turn]:
-        return [sides[0].turn, (running and running.turn) or sides[1].turn]
-
-    board.show([side.title for side in sides], [side.turn.setup for side in sides], now, roles=False)
-    for column, side in zip(st.columns(2, gap="xsmall"), sides, strict=True):
-        if column.button("Open this chat", f"open-{side.title}", icon=":material/chat_bubble:", type="tertiary"):
-            session.go_to_chat(side.conversation)
-    _footnotes([side.turn.setup for side in sides], sides)
-    if running:
-        live.follow(running.catch_up)
-        live.redraw_when(lambda: now()[1].running, drawn=True)
 
 
 def _one_question(comparison: Comparison, chooser: Chooser) -> None:
@@ -78,21 +51,21 @@ def _one_question(comparison: Comparison, chooser: Chooser) -> None:
 
     _controls(comparison, chooser, busy)
     with st.container(key="verdict", gap="xsmall"):
-        if problem := st.session_state.pop("compare-problem", ""):
+        if problem := st.session_state.pop(decisions.PROBLEM, ""):
             text.show(text.alert(problem))
         if not sides:
-            text.show(views.invitation(titles, _download() if chooser is choice else ""))
+            text.show(views.invitation(titles, _download_notice() if chooser is choice else ""))
         elif busy:
             live.region("verdict", lambda: views.running(titles, now()))
         elif waiting is not None:
-            _pause(comparison, waiting, sides[waiting])
+            decisions.answer_pause(comparison, waiting, sides[waiting])
         else:
             text.show(views.verdict(verdict_on(sides), sides))
     board.show(titles, setups, now, roles=True)
     with st.container(key="go-live"):
         if not busy and any(side.turn.end and side.turn.end.outcome == "diverged" for side in sides):
-            _offer_to_go_live(comparison, sides)
-    _footnotes(setups, [] if busy else sides)
+            decisions.offer_to_go_live(comparison, sides)
+    text.show(views.footnotes(setups, [] if busy else sides))
 
 
 def _follow(comparison: Comparison, sides: Sequence[Side]) -> Turns:
@@ -104,7 +77,7 @@ def _follow(comparison: Comparison, sides: Sequence[Side]) -> Turns:
 
     for conversation in conversations:
         live.follow(conversation.catch_up)
-    live.look_every(0.2)  # nothing announces that a recording has no answer to a side's pause
+    live.look_every(0.2)  # no event says that a side has begun to wait for a person
     live.redraw_when(lambda: comparison.waiting(now()) is not None or all(turn.end for turn in now()), drawn=False)
     return now
 
@@ -126,92 +99,22 @@ def _controls(comparison: Comparison, chooser: Chooser, busy: bool) -> None:
         chooser.second_side(disabled=busy)
 
 
-def _footnotes(setups: Sequence[AgentSetup], sides: Sequence[Side]) -> None:
-    text.show(f'<div class="gl-footnotes">{views.shapes(sides)}{views.sources(setups)}</div>')
-
-
-def _download() -> str:
+def _download_notice() -> str:
     model = local_model.chosen()
     if not model or model.ready:
         return ""
     return f"{model.title} is downloaded first" + (f": {model.size / 1e9:.1f} GB." if model.size else ".")
 
 
-def _pause(comparison: Comparison, number: int, side: Side) -> None:
-    assert side.turn.pause
-    interrupts = side.turn.pause.interrupts
-    if question := next((each for each in interrupts if not approval.requests_in(each)), None):
-        _question(comparison, number, side, question)
-        return
-    asked = {interrupt.id: approval.requests_in(interrupt) for interrupt in interrupts}
-    calls = [f"{each.name}({words.arguments(each.args)})" for requests in asked.values() for each in requests]
-    text.show(views.banner("undecided", "?", f"{side.title} asks before it runs this", text.code("\n".join(calls))))
-
-    def decide(decision: dict[str, Any]) -> None:
-        answers = {each.id: approval.answer_to(each, [decision] * len(asked[each.id])) for each in interrupts}
-        with _explained():
-            comparison.answer(number, answers, _model_of(number, side), session.controls())
-
-    with st.container(horizontal=True):
-        st.button("Approve", type="primary", on_click=decide, args=(approval.approve(),))
-        st.button("Reject", on_click=decide, args=(approval.reject(""),))
-
-
-def _question(comparison: Comparison, number: int, side: Side, question: Interrupt) -> None:
-    key = f"compare-answer-{number}-{side.turn.pause_id}"
-
-    def answer() -> None:
-        with _explained():
-            answers = {question.id: json_or_text(st.session_state[key])}
-            comparison.answer(number, answers, _model_of(number, side), session.controls())
-
-    asked = text.hint(question.value) if isinstance(question.value, str) else text.data(question.value)
-    text.show(views.banner("undecided", "?", f"{side.title} asks", asked))
-    with st.form("compare-answer", border=False), st.container(horizontal=True, gap="xsmall", wrap=False):
-        st.text_input("Answer", key=key, label_visibility="collapsed", placeholder="Your answer, as text or JSON")
-        st.form_submit_button("Answer", type="primary", width=130, on_click=answer)
-
-
-def _offer_to_go_live(comparison: Comparison, sides: Sequence[Side]) -> None:
-    def go_live(number: int) -> None:
-        with _explained():
-            setup = sides[number].turn.setup.model_copy(update={"model": _model_of(number, sides[number])})
-            comparison.go_live(number, setup, session.controls())
-
-    about = "It then calls the model for real. A tool call that the first side made is still not repeated."
-    for number, column in enumerate(st.columns(len(sides), gap="xsmall")):
-        if (end := sides[number].turn.end) and end.outcome == "diverged":
-            column.button("Let it go on live", f"live-{number}", help=about, on_click=go_live, args=(number,))
-
-
-def _model_of(number: int, side: Side) -> str:
-    if not session.workspace().can(side.turn.setup).configure:
-        return side.turn.setup.model
-    return choice.current().setups()[1 if number == 1 else 0].model
-
-
 def _start(comparison: Comparison, chooser: Chooser) -> None:
-    """Not a callback, since that of a field which was just left could come after it."""
+    """Called by the script. As the button's callback, it could run before that of a field that was just edited."""
     question, setups, controls = st.session_state[chooser.QUESTION], chooser.current().setups(), session.controls()
     workspace, ran_before = session.workspace(), st.session_state[chooser.RAN]
     st.session_state[chooser.RAN] = chooser.current()
-    st.session_state["compare-wanted"] = False  # the last point at which Streamlit can end this script unstarted
+    st.session_state["compare-wanted"] = False  # set last: Streamlit may restart the script at any use of the state
     try:
         for setup in setups:
             workspace.check(setup)
         comparison.start(question, setups, controls)
     except ExplainedError as problem:
-        st.session_state.update({"compare-problem": str(problem), chooser.RAN: ran_before})
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except ExplainedError as problem:
-        st.session_state["compare-problem"] = str(problem)
-
-
-@cache
-def _style() -> str:
-    return Path(__file__).with_name("compare.css").read_text(encoding="utf-8")
+        st.session_state.update({decisions.PROBLEM: str(problem), chooser.RAN: ran_before})

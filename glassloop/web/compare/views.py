@@ -84,30 +84,33 @@ def role_of(number: int, turn: Turn | None) -> str:
     return "live" if not number or any(not reply.replayed for reply in sent) else "replayed"
 
 
-def steps(turns: Sequence[Turn]) -> str:
+def steps(turns: Sequence[Turn], roles: bool) -> str:
+    replayed = [roles and role_of(number, turn) == "replayed" for number, turn in enumerate(turns)]
     cells = [
-        "".join(_step(step, turn) for step in cell)
+        "".join(_step(step, turn, waits=follows and bool(turns[0].pause)) for step in cell)
         for row in aligned(turns)[:MOST_ROWS]
-        for cell, turn in zip(row, turns, strict=True)
+        for cell, turn, follows in zip(row, turns, replayed, strict=True)
     ]
     cells += [_ending(turn) for turn in turns]
     return f'<div class="gl-aligned" style="--sides: {len(turns)}">{"".join(f"<div>{c}</div>" for c in cells)}</div>'
 
 
-def _step(step: Step, turn: Turn) -> str:
-    if step.status == "failed" and turn.end and turn.end.outcome != "failed":  # the tape ended it, and nothing broke
+def _step(step: Step, turn: Turn, waits: bool) -> str:
+    """With `waits`, the first side is paused and this one follows it, so its open calls are not really running."""
+    statuses = STATUSES | {"running": ("waits for the first side", "wait")} if waits else STATUSES
+    if step.status == "failed" and turn.end and turn.end.outcome != "failed":  # it diverged, and nothing broke
         step = replace(step, status="stopped")
     busy = ' class="gl-busy"' * (step.status == "active")
     doing = "" if step.tool_calls and step.status in ("active", "done") else words.doing(step)
     calls = "".join(
         f"<code>{escape(words.shorten(f'{call.name}({words.arguments(call.args)})', 80))}"
         f"{' → ' + escape(words.shorten(call.result, 80)) if call.result else ''}</code>"
-        + (tag(*STATUSES[call.status]) if call.status != "success" else "")
+        + (tag(*statuses[call.status]) if call.status != "success" else "")
         for call in step.tool_calls
     )
     replayed = any(each.replayed for each in step.replies) or any(each.replayed for each in step.tool_calls)
     return (
-        f'<div class="gl-beat {step.status}{" tools" * bool(step.tool_calls)}{" replayed" * replayed}">'
+        f'<div class="gl-side-step {step.status}{" tools" * bool(step.tool_calls)}{" replayed" * replayed}">'
         f"<b>{escape(step.node)}</b><span{busy}>{escape(words.shorten(doing, 80))}</span>{calls}</div>"
     )
 
@@ -120,13 +123,17 @@ def _ending(turn: Turn) -> str:
     return f'<div class="gl-answer" tabindex="0">{text.markdown(turn.answer)}</div>' if turn.answer else ""
 
 
-def shapes(sides: Sequence[Side]) -> str:
+def footnotes(setups: Sequence[AgentSetup], sides: Sequence[Side]) -> str:
+    return f'<div class="gl-footnotes">{_shapes(sides)}{_sources(setups)}</div>'
+
+
+def _shapes(sides: Sequence[Side]) -> str:
     notes = [re.sub("`([^`]*)`", r"<code>\1</code>", escape(note)) for note in shape_notes(sides)]
     items = "".join(f"<li>{note}</li>" for note in notes)
     return f'<div class="gl-stack gl-shapes"><h3>Where the graphs differ</h3><ul>{items}</ul></div>' if notes else ""
 
 
-def sources(setups: Sequence[AgentSetup]) -> str:
+def _sources(setups: Sequence[AgentSetup]) -> str:
     entries = [AGENTS[agent] for agent in dict.fromkeys(setup.agent for setup in setups if _has_source(setup))]
     folds = "".join(
         text.fold(

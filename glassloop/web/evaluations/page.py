@@ -1,6 +1,5 @@
 """The runs of `glassloop eval` in the sidebar, and one run's cases against their scores."""
 
-from functools import cache
 from itertools import zip_longest
 from pathlib import Path
 
@@ -22,7 +21,7 @@ EXAMPLE = "input,expected,tools\nWhat is 1234 * 5678?,7006652,calculator\nHello,
 def show() -> None:
     if conversation := st.session_state.pop("case-to-open", ""):
         session.go_to_chat(conversation)
-    st.html(f"<style>{_style()}</style>")
+    st.html(Path(__file__).with_name("evaluations.css"))
     store = EvaluationStore(session.runner().store)
     runs = runs_in(store, LISTED)
     run = next((run for run in runs if run.id == st.query_params.get("run")), next(iter(runs), None))
@@ -84,8 +83,3 @@ def _open_case(conversation: object) -> None:
 
 def _show_more(_: object) -> None:
     st.session_state["cases-shown"] = st.session_state.get("cases-shown", SHOWN) + SHOWN
-
-
-@cache
-def _style() -> str:
-    return Path(__file__).with_name("evaluations.css").read_text(encoding="utf-8")

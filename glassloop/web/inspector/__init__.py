@@ -36,11 +36,11 @@ def inspector(
         return
 
     turn = inspection.turn
-    tabs = {"failed": ["Error"], "active": [], "done": []}.get(step.status, ["Input"])
+    tabs = [] if step.status in ("active", "done") else ["Error" if step.status == "failed" else "Input"]
     tabs += ["Request", "Reply"] * bool(step.replies) + ["Calls"] * bool(step.tool_calls) + ["State", "Route", "Source"]
     tabs += ["Resend"] if resend.is_offered(turn, step) else []
     tabs += ["Fork"] if conversation and not turn.running else []
-    # The tab stays the same from step to step, except that a step that failed or waits opens on why.
+    # The tab stays the same from step to step, except that a step that failed or waits opens on its first tab.
     chosen_for, wanted = st.session_state.get("inspector-tab", ("", ""))
     wanted = tabs[0] if step.status in ("failed", "held") and chosen_for != step.id else wanted
     remember = bound(

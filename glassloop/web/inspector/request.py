@@ -11,6 +11,7 @@ from glassloop.log.events import ReplyReceived
 from glassloop.log.files import file_in
 from glassloop.log.inspection import Inspection, ModelRequest
 from glassloop.log.parts import Reply, Step
+from glassloop.runtime.answers import json_or_text
 from glassloop.web import files, messages, session, text
 
 from . import local_prompt
@@ -35,12 +36,14 @@ def requests_of(inspection: Inspection, step: Step) -> None:
     else:
         about = f"The exact {len(request.body.encode()):,} bytes sent to {request.url}"
     text.show(text.hint(about))
-    ours = session.workspace().can(inspection.turn.setup).configure
-    forms = ["Readable", "Raw", "curl", *(["Prompt"] if is_local(inspection.turn.setup.model) and ours else [])]
+    setup = inspection.turn.setup
+    went_to_local_model = is_local(setup.model) and session.workspace().can(setup).configure
+    forms = ["Readable", "Raw", "curl", *(["Prompt"] if went_to_local_model else [])]
     readable, raw, curl, *prompt = st.tabs(forms, key="request-form", on_change="rerun")
     if prompt and prompt[0].open:
         with prompt[0]:
-            local_prompt.show(_parsed(request.body))
+            body = json_or_text(request.body)
+            local_prompt.show(body if isinstance(body, dict) else {})
     if readable.open:
         text.show(_readable(request, reply), readable)
     if raw.open:
@@ -53,7 +56,7 @@ def requests_of(inspection: Inspection, step: Step) -> None:
                 text.show(text.fold(f"The reply as received: HTTP {received.status}", text.code(received.text)))
     if curl.open:
         with curl:
-            if is_local(inspection.turn.setup.model):
+            if went_to_local_model:
                 text.show(text.hint("The built-in model's server is private. Change the URL to try another server."))
             if request.url:
                 st.code(request.curl(session.controls().server), "bash", wrap_lines=True)
@@ -84,9 +87,8 @@ def _message(message: Any, new: bool) -> str:
     head = f"<b>{text.escape(fields.pop('role', 'message'))}</b>{messages.change_tag('new' * new)}"
     head += text.tag(f"tool_call_id={fields.pop('tool_call_id')}") if "tool_call_id" in fields else ""
     content = fields.pop("content", None)
-    body = "".join(map(_block, content if isinstance(content, list) else [content])) + (
-        text.data(fields) if fields else ""
-    )
+    body = "".join(map(_block, content if isinstance(content, list) else [content]))
+    body += text.data(fields) if fields else ""
     return f'<div class="gl-message {"new" * new}"><div class="gl-row">{head}</div>{body}</div>'
 
 
@@ -108,11 +110,3 @@ def _reply(api: str, received: ReplyReceived) -> str:
 
 def _json(value: Any) -> str:
     return text.code(json.dumps(value, indent=2, ensure_ascii=False), "json")
-
-
-def _parsed(body: str) -> dict[str, Any]:
-    try:
-        value = json.loads(body)
-    except ValueError:
-        return {}
-    return value if isinstance(value, dict) else {}

@@ -96,7 +96,8 @@ def _start(recorded: "RecordedRequest", recorded_body: str, body: str, spec: str
         raise UsageError(f"The edit adds more than {settings.limits.max_message_chars:,} characters. Shorten it.")
     spec = recorded_spec if hosted else spec
     check_model(spec)
-    # The chat's server is meant when its model was chosen since, and the built-in model's changes at each start.
+    # The recorded server is passed over if the chat has since moved to this model, or if it was the built-in
+    # model's, whose port changes at each start.
     elsewhere = hosted or spec == session.current().chosen.model != recorded_spec or is_local(recorded_spec)
     server = "" if elsewhere or split(spec)[0] != recorded.provider else recorded.server
     address = address_for(spec, server, session.controls().server)

@@ -105,7 +105,7 @@ def _returned(writes: Any) -> list[str]:
         return [text.hint("Nothing.") if writes is None else _value(writes)]
     parts = [] if writes else [text.hint("Nothing.")]
     for name, value in writes.items():
-        many = isinstance(value, list) and any(is_message(item) or _is_count(item) for item in value)
+        many = isinstance(value, list) and any(is_message(item) or _is_left_out(item) for item in value)
         parts += [f"<code>{text.escape(name)}</code>", *map(_value, value[:MOST_CHANGES] if many else [value])]
     return parts
 
@@ -148,14 +148,15 @@ def _fact(label: str, names: list[str]) -> str:
 def _value(value: Any, change: str = "") -> str:
     if is_message(value):
         return messages.card(value, change)
-    if _is_count(value):
+    if _is_left_out(value):
         return text.hint(f"{words.count(value['unchanged_messages'], 'message')} that the state already had")
     if not change:
         return text.data(value)
     return f'<div class="gl-message {change}"><div>{messages.change_tag(change)}</div>{text.data(value)}</div>'
 
 
-def _is_count(value: Any) -> bool:
+def _is_left_out(value: Any) -> bool:
+    """The log keeps only a count of the messages that a node returned unchanged."""
     return isinstance(value, dict) and isinstance(value.get("unchanged_messages"), int)
 
 

@@ -34,15 +34,15 @@ class Rung:
     name: str
     need: str  # what you would choose it for
     idea: str
-    own_lessons: tuple[Lesson, ...] = ()
+    first_lessons: tuple[Lesson, ...] = ()  # the recipes of this rung follow them
 
     @property
     def lessons(self) -> tuple[Lesson, ...]:
         recipes = (Lesson(r.name, r.title, r.name, r.file, r.prompts) for r in RECIPES if r.rung == self.name)
-        return (*self.own_lessons, *recipes)
+        return (*self.first_lessons, *recipes)
 
 
-def _loop(name: str, title: str) -> Lesson:
+def _implementation(name: str, title: str) -> Lesson:
     return Lesson(name, title, name, AGENTS[name].file, EXAMPLES[:1])
 
 
@@ -55,7 +55,7 @@ LADDER = (
         "create_agent",
         "A model that calls tools",
         "One call builds the whole loop.",
-        (_loop("create_agent", "Prebuilt or by hand?"),),
+        (_implementation("create_agent", "Prebuilt or by hand?"),),
     ),
     Rung(
         "Middleware",
@@ -75,7 +75,7 @@ LADDER = (
         "StateGraph",
         "A flow of your own",
         "Declare the nodes and edges yourself, when the loop is not the shape that you need.",
-        (_loop("scratch", "The loop from scratch"), _loop("toolnode", "The loop with ToolNode")),
+        (_implementation("scratch", "The loop from scratch"), _implementation("toolnode", "The loop with ToolNode")),
     ),
     Rung(
         "Reducers and policies",
@@ -86,12 +86,12 @@ LADDER = (
         "Functional API",
         "Plain Python",
         "Write the flow as a function, and mark its steps.",
-        (_loop("functional", "The loop as a function"),),
+        (_implementation("functional", "The loop as a function"),),
     ),
     Rung(
         "Pregel",
         "The engine itself",
         "Nodes that read and write channels. Everything above is built from these.",
-        (_loop("pregel", "The loop on channels"),),
+        (_implementation("pregel", "The loop on channels"),),
     ),
 )

@@ -22,7 +22,7 @@ def show() -> None:
         st.caption(rung.idea)
         with st.container(horizontal=True, gap="xsmall"):
             for other in rung.lessons if len(rung.lessons) > 1 else ():
-                st.button(other.title, type=_kind(other == lesson), on_click=_choose, args=[other])
+                st.button(other.title, type=_button_type(other == lesson), on_click=_choose, args=[other])
         _lesson(lesson)
     with st.container(key="lesson-source", gap="xxsmall"):
         st.caption(f"`agent/{lesson.file}`")
@@ -34,7 +34,7 @@ def _choose(lesson: Lesson) -> None:
     st.query_params["lesson"] = lesson.name  # in the URL, so that a teacher can link to it
 
 
-def _kind(chosen: bool) -> Literal["primary", "secondary"]:
+def _button_type(chosen: bool) -> Literal["primary", "secondary"]:
     return "primary" if chosen else "secondary"
 
 
@@ -43,7 +43,9 @@ def _ladder(chosen: Rung) -> None:
     with st.container(key="ladder"):
         for rung in LADDER:
             label = f"**{rung.name}** {rung.need}"
-            st.button(label, type=_kind(rung == chosen), width="stretch", on_click=_choose, args=[rung.lessons[0]])
+            st.button(
+                label, type=_button_type(rung == chosen), width="stretch", on_click=_choose, args=[rung.lessons[0]]
+            )
     st.caption("More control")
 
 

@@ -20,12 +20,8 @@ def order_total(order: int) -> int:
 
 
 BUG = "A bug"
-FAULTS: dict[str, Any] = {
-    "Transient": 1,
-    "Permanent": 2,
-    "Bad arguments": "three",
-    BUG: 3,
-}  # the `order` to ask for
+# For each kind of failure, the `order` that causes it.
+FAULTS: dict[str, Any] = {"Transient": 1, "Permanent": 2, "Bad arguments": "three", BUG: 3}
 SETTINGS: dict[str, dict[str, Any]] = {
     "default": {},
     "True": {"handle_tool_errors": True},

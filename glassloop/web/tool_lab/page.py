@@ -26,7 +26,7 @@ arguments, is for the model to correct. A **bug** is for you to fix, so it shoul
 
 Each cell is a real run of the tool below in a stock `ToolNode`. Open one to read what came out.
 """
-MORAL = """
+CONCLUSION = """
 `handle_tool_errors=True` hides the bug. The `KeyError` goes to the model, which apologises or guesses, and you never
 see a traceback. A fixed message hides even its name. Name what to catch, as in `handle_tool_errors=ToolException`.
 
@@ -50,9 +50,9 @@ def show() -> None:
             _tool(toolbox.tools[name])
     with lab:
         st.markdown(LAB)
-        text.show(_results())
-        moral, source = st.columns(2, gap="medium")
-        moral.markdown(MORAL)
+        text.show(_lab_table())
+        conclusion, source = st.columns(2, gap="medium")
+        conclusion.markdown(CONCLUSION)
         text.show(text.code(tools.source(failing_tools.order_total), "python"), source)
 
 
@@ -72,14 +72,14 @@ def _tool(tool: BaseTool) -> None:
         st.subheader("What the model gets", anchor=False)
         text.show(text.code(hide_keys(_json(convert_to_openai_tool(tool)["function"])), "json"))
         if not isinstance(tool.args_schema, dict):
-            st.caption(PYDANTIC if tools.has_own_schema(tool) else DOCSTRING)
+            st.caption(PYDANTIC if tools.has_pydantic_schema(tool) else DOCSTRING)
     _form(tool)
 
 
 def _form(tool: BaseTool) -> None:
-    asking, answer = st.columns([5, 4], gap="medium")
-    asking.subheader("Call it", anchor=False)
-    with asking.form(f"call-{tool.name}", border=False):
+    form, answer = st.columns([5, 4], gap="medium")
+    form.subheader("Call it", anchor=False)
+    with form.form(f"call-{tool.name}", border=False):
         arguments = st.text_area("Arguments, as JSON", hide_keys(_json(tools.example(tool))), height="content")
         if has_side_effects(tool):
             text.show(text.hint("This tool has side effects, and the call is real."))
@@ -109,7 +109,7 @@ def _json(value: object) -> str:
 
 
 @cache
-def _results() -> str:
+def _lab_table() -> str:
     head = "".join(f'<th scope="col">{fault}</th>' for fault in failing_tools.FAULTS)
     rows = "".join(
         f'<tr><th scope="row"><code>{text.escape(setting)}</code></th>'

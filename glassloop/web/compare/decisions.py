@@ -1,0 +1,80 @@
+"""What a side asks of the user: to approve a call, to answer a question, or to let it go on live."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import streamlit as st
+
+from glassloop.config.errors import ExplainedError
+from glassloop.log import approval, words
+from glassloop.log.events import Interrupt
+from glassloop.replay.compare import Comparison
+from glassloop.replay.verdict import Side
+from glassloop.runtime.answers import json_or_text
+from glassloop.web import session, text
+
+from . import choice, views
+
+PROBLEM = "compare-problem"  # in the session's state, until the page has shown it
+
+
+def answer_pause(comparison: Comparison, number: int, side: Side) -> None:
+    assert side.turn.pause
+    interrupts = side.turn.pause.interrupts
+    if question := next((each for each in interrupts if not approval.requests_in(each)), None):
+        _question(comparison, number, side, question)
+        return
+    asked = {interrupt.id: approval.requests_in(interrupt) for interrupt in interrupts}
+    calls = [f"{each.name}({words.arguments(each.args)})" for requests in asked.values() for each in requests]
+    text.show(views.banner("undecided", "?", f"{side.title} asks before it runs this", text.code("\n".join(calls))))
+
+    def decide(decision: approval.Decision) -> None:
+        answers = {each.id: approval.answer_to(each, [decision] * len(asked[each.id])) for each in interrupts}
+        with _explained():
+            comparison.answer(number, answers, _model_of(number, side), session.controls())
+
+    with st.container(horizontal=True):
+        st.button("Approve", type="primary", on_click=decide, args=(approval.approve(),))
+        st.button("Reject", on_click=decide, args=(approval.reject(""),))
+
+
+def _question(comparison: Comparison, number: int, side: Side, question: Interrupt) -> None:
+    key = f"compare-answer-{number}-{side.turn.pause_id}"
+
+    def answer() -> None:
+        with _explained():
+            answers = {question.id: json_or_text(st.session_state[key])}
+            comparison.answer(number, answers, _model_of(number, side), session.controls())
+
+    asked = text.hint(question.value) if isinstance(question.value, str) else text.data(question.value)
+    text.show(views.banner("undecided", "?", f"{side.title} asks", asked))
+    with st.form("compare-answer", border=False), st.container(horizontal=True, gap="xsmall", wrap=False):
+        st.text_input("Answer", key=key, label_visibility="collapsed", placeholder="Your answer, as text or JSON")
+        st.form_submit_button("Answer", type="primary", width=130, on_click=answer)
+
+
+def offer_to_go_live(comparison: Comparison, sides: Sequence[Side]) -> None:
+    def go_live(number: int) -> None:
+        with _explained():
+            setup = sides[number].turn.setup.model_copy(update={"model": _model_of(number, sides[number])})
+            comparison.go_live(number, setup, session.controls())
+
+    about = "It then calls the model for real. A tool call that the first side made is still not repeated."
+    for number, column in enumerate(st.columns(len(sides), gap="xsmall")):
+        if (end := sides[number].turn.end) and end.outcome == "diverged":
+            column.button("Let it go on live", f"live-{number}", help=about, on_click=go_live, args=(number,))
+
+
+def _model_of(number: int, side: Side) -> str:
+    """As it is chosen now, since a stored turn does not choose the model. Only the second side can have another."""
+    if not session.workspace().can(side.turn.setup).configure:
+        return side.turn.setup.model
+    return choice.current().setups()[1 if number == 1 else 0].model
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except ExplainedError as problem:
+        st.session_state[PROBLEM] = str(problem)
