@@ -12,7 +12,7 @@ from glassloop.config.errors import UsageError
 from glassloop.config.settings import load_settings
 from glassloop.evaluation.output import output_of
 from glassloop.log import words
-from glassloop.log.to_json import to_json
+from glassloop.log.to_json import as_text, to_json
 from glassloop.record.commands import Stop
 from glassloop.runtime.attachments import from_paths
 from glassloop.runtime.engine import RunControls
@@ -35,7 +35,7 @@ def ask(
     runner, setup = workspace.runner(), workspace.default_setup()
     workspace.check(setup)
     thread = new_id() if thread is None else checked_id(thread)
-    question = message if isinstance(message, str) else to_json(message)
+    question = as_text(message)
     attachments = from_paths([attach] if isinstance(attach, str | Path) else attach, workspace.settings.limits)
     if question.strip():
         workspace.engine_for(setup).check_input(setup, question)

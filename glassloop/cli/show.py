@@ -11,7 +11,7 @@ from glassloop.log import tree, words
 from glassloop.log.cost import cost_of
 from glassloop.log.inspection import Inspection, RunningTime
 from glassloop.log.parts import Reply, Step, ToolCall
-from glassloop.log.to_json import state_of, to_json
+from glassloop.log.to_json import as_text, state_of
 from glassloop.log.turn import Turn
 from glassloop.runtime.answers import json_or_text
 from glassloop.store.conversations import Conversation, Store, checked_id
@@ -82,7 +82,7 @@ def _row_lines(turn: Turn, row: tree.Row) -> Iterator[str]:
 
 
 def _short(value: Any) -> str:
-    return words.shorten(value if isinstance(value, str) else to_json(value), LONGEST)
+    return words.shorten(as_text(value), LONGEST)
 
 
 def _spent(seconds: float, tokens: tuple[int, int], cost: str = "") -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import UsageError
-from glassloop.log.to_json import jsonable, to_json
+from glassloop.log.to_json import as_text, jsonable, to_json
 from glassloop.user_graphs.inputs import input_of
 from glassloop.user_graphs.protocol import Description
 from glassloop.workspace import Workspace
@@ -61,12 +61,12 @@ def _case_of(place: str, row: Row, graph: Description | None) -> Case:
         question = _question_in(inputs, graph)
     else:
         inputs = {"input": given.get("input", "")}
-        question = _as_text(inputs["input"])
+        question = as_text(inputs["input"])
     if not question.strip():
         raise UsageError("The input is empty. Fill it in, or delete the row.")
     reference = _object_in(given, "outputs") if "outputs" in given else {}
     if "expected" in given:
-        reference = {"answer": _as_text(given["expected"])}
+        reference = {"answer": as_text(given["expected"])}
     others = {name: cell for name, cell in row.items() if name == "expected" or name not in COLUMNS}
     return Case(place, question, inputs, reference, _tools_in(given.get("tools")), others)
 
@@ -116,7 +116,3 @@ def _tools_in(cell: Any) -> frozenset[str] | None:
     if not (isinstance(cell, list) and all(isinstance(name, str) for name in cell)):
         raise UsageError('tools must be names, like "calculator, current_time".')
     return frozenset(name.strip() for name in cell)
-
-
-def _as_text(value: Any) -> str:
-    return value if isinstance(value, str) else to_json(value)

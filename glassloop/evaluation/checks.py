@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from glassloop.log.to_json import text_of, to_json
+from glassloop.log.to_json import as_text, text_of, to_json
 from glassloop.log.words import shorten
 
 from .results import Score
@@ -23,7 +23,7 @@ def check_expected(reference: dict[str, Any], answer: str, output: Any) -> Score
             problem = _difference(fields[name], expected, name)
         else:
             searched = "\n".join([answer, *_texts_in(output)]) if answer == to_json(output) else answer
-            problem = _missing(searched, _as_text(expected), "answer")
+            problem = _missing(searched, as_text(expected), "answer")
         if problem:
             return Score(name="expected", value=False, passed=False, comment=problem)
     return Score(name="expected", value=True, passed=True)
@@ -39,7 +39,7 @@ def check_tools(expected: frozenset[str], called: Sequence[str]) -> Score:
 
 def _difference(value: Any, expected: Any, name: str) -> str:
     if isinstance(expected, str):
-        return _missing(_as_text(value), expected, name)
+        return _missing(as_text(value), expected, name)
     if value == expected:
         return ""
     return f"{name} is {shorten(to_json(value), 80)}, not {shorten(to_json(expected), 80)}."
@@ -61,7 +61,3 @@ def _texts_in(value: Any) -> Iterator[str]:
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _texts_in(item)
-
-
-def _as_text(value: Any) -> str:
-    return value if isinstance(value, str) else to_json(value)

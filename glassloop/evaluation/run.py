@@ -14,7 +14,7 @@ from glassloop.config.keys import hide_keys
 from glassloop.log import words
 from glassloop.log.cost import cost_of
 from glassloop.log.events import Waiting
-from glassloop.log.to_json import to_json
+from glassloop.log.to_json import as_text
 from glassloop.log.turn import Turn
 from glassloop.record.commands import Stop
 from glassloop.runtime.engine import RunControls
@@ -134,7 +134,7 @@ class EvaluationJob:
         case = self.cases[index]
         expected = case.reference.get("answer", "") if case.reference.keys() <= {"answer"} else case.reference
         found: dict[str, Any] = {"case": index, "place": case.place, "input": case.question, "thread": conversation}
-        found["expected"] = expected if isinstance(expected, str) else to_json(expected)
+        found["expected"] = as_text(expected)
         try:
             turn = self._ask(conversation, case.question)
         except ExplainedError as problem:

@@ -11,7 +11,7 @@ from glassloop.log.events import Waiting
 from glassloop.log.inspection import RunningTime
 from glassloop.log.parts import Reply
 from glassloop.log.question import message_and_inputs
-from glassloop.log.to_json import to_json
+from glassloop.log.to_json import as_text
 from glassloop.log.turn import Turn
 
 from . import files, shared_workspace, text
@@ -73,9 +73,8 @@ def _message(message: str, turn: Turn) -> str:
     """The input of a graph without messages is JSON, which is shown as one line for each field."""
     with suppress(ValueError, RecursionError):
         if message.startswith("{") and shared_workspace.workspace().can(turn.setup).take_inputs:
-            fields = json.loads(message)
-            shown = {name: value if isinstance(value, str) else to_json(value) for name, value in fields.items()}
-            lines = [f"<small>{text.escape(name)}</small> {text.escape(value)}" for name, value in shown.items()]
+            fields = json.loads(message).items()
+            lines = [f"<small>{text.escape(name)}</small> {text.escape(as_text(value))}" for name, value in fields]
             return "\n".join(lines) or text.escape(message)
     return text.escape(message)
 
@@ -84,8 +83,7 @@ def _asked(answer: Answer) -> str:
     """An interrupt's question, and what the user answered."""
     asker = text.hint(f"{answer.node or 'The graph'} asked")
     question = text.markdown(answer.question) if isinstance(answer.question, str) else text.data(answer.question)
-    given = answer.answer if isinstance(answer.answer, str) else to_json(answer.answer)
-    return f'{asker}{question}<div class="gl-question">{text.escape(given)}</div>'
+    return f'{asker}{question}<div class="gl-question">{text.escape(as_text(answer.answer))}</div>'
 
 
 def _status(turn: Turn, last: bool) -> str:
