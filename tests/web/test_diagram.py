@@ -9,7 +9,8 @@ from playwright.sync_api import expect
 
 from glassloop.log.diagram import Diagram
 from glassloop.log.shape import Edge, Shape
-from tests.support.browser import node, press
+from tests.support.browser import at_rest, choose, node, press, shown
+from tests.support.chat import until
 
 GRAPH = """
 from typing import TypedDict
@@ -72,3 +73,20 @@ def test_a_large_graph_with_odd_names_and_subgraphs_folds_and_zooms(large, page)
     expect(deep).to_have_count(0)
     node(page, "outer").press("f")
     expect(deep).to_have_count(1)
+
+
+def test_a_graph_that_is_chosen_while_the_first_is_still_drawn_comes_out_whole(site, page):
+    downloads = []
+    page.route("**/streamlit_mermaid.*/**/*.chunk.js", lambda route: downloads.append(route))
+    page.goto(site.url)
+    until(lambda: page.wait_for_timeout(20) or downloads)
+    choose(page, "create_agent")
+    shown(page, 'names the agent node "model"')
+    at_rest(page)
+    for download in downloads:
+        download.continue_()
+    page.unroute_all()
+    node(page, "model")
+    drawing = page.locator("iframe").content_frame.locator("svg")
+    expect(drawing.locator("g.node")).to_have_text(["start", "model", "tools", "end"], use_inner_text=False)
+    expect(drawing.locator(".error-icon")).to_have_count(0)

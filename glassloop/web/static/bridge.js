@@ -56,7 +56,7 @@ function start() {
 
   const refresh = () => {
     fillNewRegions();
-    diagrams.forEach((_, name) => markDiagram(name));
+    markDiagrams();
     refocus();
     scrollToNewView();
     observer.takeRecords(); // those changes were our own

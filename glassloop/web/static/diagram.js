@@ -4,25 +4,41 @@ const SIGNS = { idle: "", active: "\u25B6\uFE0E", done: "\u2713", paused: "\u275
 const PANE = '[class*="st-key-diagram-"]';
 const diagrams = new Map(); // the newest marks, by the diagram's name
 
-function markDiagram(name) {
-  const frame = document.querySelector(`.st-key-diagram-${name} iframe`);
-  const page = frame?.contentDocument;
-  const root = page?.getElementById("root");
-  if (!root) return;
-  if (!page.prepared) {
-    page.prepared = true;
-    frame.title = "The agent's graph";
-    page.head.append(Object.assign(page.createElement("style"), { textContent: FRAME_STYLE }));
-    const remark = () => diagrams.forEach((_, name) => markDiagram(name));
-    new MutationObserver((changes) => changes.some((change) => change.target.tagName === "DIV") && remark())
-      .observe(root, { childList: true, subtree: true });
+function markDiagrams() {
+  for (const frame of document.querySelectorAll(`${PANE} iframe`)) {
+    const page = frame.contentDocument;
+    const root = page?.getElementById("root");
+    if (!root) continue;
+    if (!page.prepared) prepare(frame, page, root);
+    page.documentElement.style.colorScheme = document.documentElement.style.colorScheme;
+    const svg = root.querySelector("svg");
+    const marks = diagrams.get(frame.closest(PANE).className.match(/st-key-diagram-(\S+)/)[1]);
+    if (!svg || !marks || svg.marked === marks) continue;
+    svg.marked = marks;
+    svg.viewport ??= new Viewport(svg);
+    applyMarks(svg, marks);
   }
-  page.documentElement.style.colorScheme = document.documentElement.style.colorScheme;
-  const svg = root.querySelector("svg");
-  if (!svg || svg.marked === diagrams.get(name)) return;
-  svg.marked = diagrams.get(name);
-  svg.viewport ??= new Viewport(svg);
-  applyMarks(svg, svg.marked);
+}
+
+function prepare(frame, page, root) {
+  page.prepared = true;
+  frame.title = "The agent's graph";
+  page.head.append(Object.assign(page.createElement("style"), { textContent: FRAME_STYLE }));
+
+  // Mermaid downloads more code for its first drawing, and a second one that starts meanwhile garbles both.
+  let held = null;
+  const isDrawing = () => root.firstChild && !root.querySelector("svg");
+  const holdBack = (event) => {
+    held = isDrawing() ? event.data : null;
+    if (held) event.stopImmediatePropagation();
+  };
+  page.defaultView.addEventListener("message", holdBack, true);
+
+  new MutationObserver((changes) => {
+    if (!changes.some((change) => change.target.tagName === "DIV")) return; // those are our marks
+    if (held) page.defaultView.dispatchEvent(new MessageEvent("message", { data: held }));
+    markDiagrams();
+  }).observe(root, { childList: true, subtree: true });
 }
 
 function applyMarks(svg, marks) {
