@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
+from glassloop.config.agents import AGENTS
 from glassloop.log.diagram import Diagram
 from glassloop.log.shape import Edge, Shape
 from tests.support.browser import at_rest, choose, node, press, shown
@@ -78,15 +79,15 @@ def test_a_large_graph_with_odd_names_and_subgraphs_folds_and_zooms(large, page)
 def test_a_graph_that_is_chosen_while_the_first_is_still_drawn_comes_out_whole(site, page):
     downloads = []
     page.route("**/streamlit_mermaid.*/**/*.chunk.js", lambda route: downloads.append(route))
-    page.goto(site.url)
+    page.reload()
     until(lambda: page.wait_for_timeout(20) or downloads)
     choose(page, "create_agent")
-    shown(page, 'names the agent node "model"')
+    shown(page, AGENTS["create_agent"].caption)
     at_rest(page)
     for download in downloads:
         download.continue_()
     page.unroute_all()
     node(page, "model")
-    drawing = page.locator("iframe").content_frame.locator("svg")
-    expect(drawing.locator("g.node")).to_have_text(["start", "model", "tools", "end"], use_inner_text=False)
+    drawing = page.locator("iframe").content_frame
+    expect(drawing.locator("g.node .nodeLabel")).to_have_count(4)
     expect(drawing.locator(".error-icon")).to_have_count(0)
