@@ -11,6 +11,7 @@ from glassloop.web.live.route import ROUTE
 
 def main() -> None:
     """Every page is reached through this function, and so through the sign-in."""
+    launch.wait_for_the_page_code()
     st.set_page_config("Glassloop", "🔄", layout="wide")
     bridge.style()
     chat = st.Page("pages/chat.py", title="Chat", icon=":material/chat_bubble:", default=True)

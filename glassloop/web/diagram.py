@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 import streamlit as st
-from streamlit_mermaid import st_mermaid
 
 from glassloop.log.diagram import PANE, Diagram, id_of, is_terminal
 from glassloop.log.parts import Step
@@ -33,6 +32,8 @@ def show(
 
     With `chosen`, its nodes can be clicked, and the page needs the handlers "node", "breakpoint" and "fold".
     """
+    from streamlit_mermaid import st_mermaid  # here, since it registers itself only if a page's script imports it
+
     diagram = Diagram(shape, frozenset(folded), pane)
     with st.container(key=f"diagram-{key}", gap=None, height=height or "content", border=False):
         st_mermaid(diagram.mermaid(), height="100%", key=f"mermaid-{key}")

@@ -1,6 +1,7 @@
 """Starts the server, and loads the slow libraries while the browser opens the page."""
 
 import gc
+import importlib
 import inspect
 import runpy
 import signal
@@ -23,6 +24,7 @@ from .shared_workspace import workspace
 APP = SITE / "app.py"
 
 _serving = threading.Event()
+_importing_the_page = threading.Lock()
 
 
 def serve(arguments: list[str]) -> None:
@@ -54,6 +56,17 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     close_all()
 
 
+def wait_for_the_page_code() -> None:
+    """Two threads that import the same packages side by side can deadlock."""
+    with _importing_the_page:
+        pass
+
+
+def leave_out_httpx_command_line() -> None:
+    """Where Rich is installed, `import httpx` loads it for a command that we never run. That takes 4 MB."""
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+
+
 def _leave_names_to_the_user() -> None:
     """Streamlit puts app.py's folder first on the path, where it would hide a user's own `app`, `pages` or `tests`."""
     sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != SITE.resolve()]
@@ -65,18 +78,27 @@ def _welcome(url: str, open_browser: bool) -> None:
     print(f"Glassloop is at {url}. Press Ctrl-C to stop it.", flush=True)
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[url], name="browser", daemon=True).start()
-    inspect.stack()  # Streamlit's first draw calls this, and the first call is slower for each module that is loaded
     try:
-        _load()
+        _load_the_page()
+        _load_the_agent()
     finally:
         gc.freeze()  # Keep imported objects out of garbage collection: scanning them would pause a turn.
         gc.enable()
 
 
-def _load() -> None:
+def _load_the_page() -> None:
+    """First, since the first draw would be slow if it had to do this while LangChain loads."""
+    with _importing_the_page:
+        importlib.import_module("streamlit.emojis")  # for the page's icon
+        importlib.import_module("glassloop.web.chat.page")
+    inspect.stack()  # Streamlit's first draw calls this, and the first call is slower for each module that is loaded
+
+
+def _load_the_agent() -> None:
+    leave_out_httpx_command_line()
     setup = None
     try:
         workspace().check(setup := workspace().default_setup())
     except ExplainedError as problem:
-        if not (setup and setup.graph):  # the page shows a graph's error, and the next save may mend it
+        if not (setup and workspace().can(setup).take_inputs):  # the page shows a graph's error until a save mends it
             leave(complain(problem))
