@@ -30,6 +30,7 @@ class Contender:
         self.page.set_default_timeout(120_000)
         self.page.add_init_script(path=HERE / "probe.js")
         env = os.environ | environment(server, home) | {"GLASSLOOP_DATABASE_URL": ""}
+        env.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed app starts from compiled files, as the peer does
         self.launched = time.time()
         self.process = subprocess.Popen(
             self.command(port), env=env, cwd=home, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
