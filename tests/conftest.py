@@ -33,6 +33,8 @@ def pytest_itemcollected(item):
     needs = {*item.fixturenames, *(value for value in parameters if isinstance(value, str))}
     if needs & SLOW or item.get_closest_marker("real_model"):
         item.add_marker("slow")
+    if "browser" in needs:
+        item.add_marker("browser")
 
 
 @pytest.fixture(autouse=True)
