@@ -63,11 +63,11 @@ def data(value: Any) -> str:
 
 def traceback(report: str) -> str:
     """Open at the last line of the user's own code, with the whole of it folded below."""
-    own = [frame for frame in FRAME.finditer(report) if is_users(frame["file"])]
-    whole = fold("Whole traceback" if own else "Traceback", code(report, "pytb"))
-    if not own:
+    users_frames = [frame for frame in FRAME.finditer(report) if is_users(frame["file"])]
+    whole = fold("Whole traceback" if users_frames else "Traceback", code(report, "pytb"))
+    if not users_frames:
         return whole
-    file, line, function, source = own[-1].groups()
+    file, line, function, source = users_frames[-1].groups()
     where = f"<b>{escape(function)}</b>, line {line} of <code>{escape(file)}</code>"
     lines = code(dedent(source).rstrip()) if source else ""
     return f'<div class="gl-stack"><p>In {where}</p>{lines}{whole}</div>'

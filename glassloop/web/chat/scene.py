@@ -103,7 +103,7 @@ class Scene:
             return None
         if self.view.turn is not None or self.view.step or not turn.end or self.view.recording_since:
             return turn
-        if self.watched or (turn.setup.graph and not self.chosen_setup.graph):  # its graph is not loaded here
+        if self.watched or self._lacks_graph_of(turn):
             return turn
         if not isinstance(self.blueprint, Blueprint) or _graph_of(turn.setup) != self._next_graph:
             return None
@@ -126,6 +126,11 @@ class Scene:
         ours = not self.focus or _graph_of(self.focus.setup) == self._next_graph or not self.step
         blueprint = self.blueprint if ours or not self.focus else describe(self.focus.setup)
         return blueprint.sources.get(node, "") if isinstance(blueprint, Blueprint) else ""
+
+    def _lacks_graph_of(self, turn: Turn) -> bool:
+        """The turn ran a user's graph, and the next will run a built-in one."""
+        can = session.workspace().can
+        return can(self.chosen_setup).configure and not can(turn.setup).configure
 
     def _declared(self) -> Shape:
         return self.blueprint.shape if isinstance(self.blueprint, Blueprint) else Shape()

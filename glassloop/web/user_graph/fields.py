@@ -75,8 +75,8 @@ def _draw(field: Field, key: str, shown: str, is_long: bool) -> None:
     if HOLDS_A_KEY.search(field.name):
         text.show(text.hint(f"{field.name} is not asked for, as it would be recorded. Set it in the environment."))
         return
-    is_plain = field.name.isidentifier() and not field.name.startswith("_")
-    label = (field.name if is_plain else literal(field.name)) + " :red[(required)]" * field.required
+    is_safe_label = field.name.isidentifier() and not field.name.startswith("_")
+    label = (field.name if is_safe_label else literal(field.name)) + " :red[(required)]" * field.required
     if field.choices:
         options = ["", *(_as_typed(field, choice) for choice in field.choices)]
         place = options.index(shown) if shown in options else 0
