@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glassloop.web.live import Conversation, tickets
+from glassloop.web.live import Conversation, burst, tickets
 from glassloop.web.live.patches import patch
 from glassloop.web.live.screen import Frame, Part, Screen
 from glassloop.web.live.tab import Tab
@@ -49,10 +49,25 @@ def test_a_stuck_browser_does_not_hold_up_a_run_and_then_gets_one_patch(chat, se
     assert sent.empty()
 
 
+def test_text_waits_until_the_run_is_quiet_and_a_token_alone_does_not_wait():
+    events = burst.Burst()
+    assert events.time_left(moved=False, now=1) == 0
+    assert events.time_left(moved=True, now=2) == pytest.approx(burst.QUIET)
+    assert events.time_left(moved=False, now=2 + burst.QUIET / 2) == pytest.approx(burst.QUIET / 2)
+    assert events.time_left(moved=False, now=2 + burst.QUIET) == 0
+
+
+def test_text_still_shows_in_a_run_that_is_never_quiet():
+    events, moments = burst.Burst(), [1 + tick / 1000 for tick in range(1000)]
+    painted = [now for now in moments if not events.time_left(moved=True, now=now)]
+    assert len(painted) == pytest.approx(1 / burst.LONGEST, abs=1)
+
+
 def test_a_region_with_a_bug_leaves_the_others_working(caplog):
-    frame = Screen(regions={"broken": Part(lambda: 1 / 0, None), "fine": Part(lambda: "text", None)}).frame()
-    assert "a bug in Glassloop" in frame.regions["broken"][""]
-    assert frame.regions["fine"] == {"": "<div>text</div>"}
+    screen = Screen(regions={"broken": Part(lambda: 1 / 0, None), "fine": Part(lambda: "text", None)})
+    regions = screen.painted_regions()
+    assert "a bug in Glassloop" in regions["broken"][""]
+    assert regions["fine"] == {"": "<div>text</div>"}
     assert "ZeroDivisionError" in caplog.text
 
 

@@ -94,7 +94,8 @@ def _conversation(scene: Scene) -> None:
             fork.origin_link(view.conversation)
         elif not watched.is_following():
             watched.announce(view)
-    live.region("transcript", ChatLog(scene, watched.WAITING if watched.is_following() else _welcome()).blocks)
+    with st.container(key="watched-turns" if scene.watched else "turns"):
+        live.region("transcript", ChatLog(scene, watched.WAITING if watched.is_following() else _welcome()).blocks)
     with st.container(key="after", gap="xsmall"):
         _after(scene)
 

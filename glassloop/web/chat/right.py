@@ -13,7 +13,7 @@ from glassloop.web import diagram, live, messages, session, steps, text, transcr
 from glassloop.web.step_tree import StepTree
 from glassloop.web.widgets import bound
 
-from . import actions, memory
+from . import actions, memory, watched
 from .scene import Scene
 
 SPEEDS = {"full": "Full speed", "slow": "Slow motion", "step": "Step by step"}
@@ -29,15 +29,8 @@ def details(scene: Scene) -> None:
             "Show", tabs, default=TABS[0], required=True, label_visibility="collapsed", size="small", key="details-tab"
         )
         st.space("stretch")
-        st.menu_button(
-            SPEEDS[session.current().pace.speed],
-            list(SPEEDS),
-            format_func=SPEEDS.__getitem__,
-            type="tertiary",
-            size="small",
-            key="pace",
-            on_click=lambda: actions.set_pace(speed=st.session_state["pace"]),
-        )
+        if not (scene.watched or watched.is_following()):
+            _pace_menu()
         live.region("scrub", lambda: _scrub_button(scene), width="content")
     with st.container(key="scrubber"):
         if turn and view.moment is not None:
@@ -49,7 +42,8 @@ def details(scene: Scene) -> None:
             memory.tab(scene)
             return
         tree = StepTree(view.folded)
-        live.region("details", lambda: _details(scene, tab, tree), changes_with=lambda: live.progress_of(scene.focus))
+        with st.container(key=None if tab == "Timeline" else "follows"):  # stays scrolled to the newest
+            live.region("details", lambda: _details(scene, tab, tree), lambda: live.progress_of(scene.focus))
 
 
 def graph(scene: Scene) -> None:
@@ -70,6 +64,18 @@ def graph(scene: Scene) -> None:
     live.redraw_when(lambda: mermaid(scene.diagram), mermaid(drawn))
 
 
+def _pace_menu() -> None:
+    st.menu_button(
+        SPEEDS[session.current().pace.speed],
+        list(SPEEDS),
+        format_func=SPEEDS.__getitem__,
+        type="tertiary",
+        size="small",
+        key="pace",
+        on_click=lambda: actions.set_pace(speed=st.session_state["pace"]),
+    )
+
+
 def _scrub_button(scene: Scene) -> str:
     if not scene.chosen:
         return ""
@@ -87,5 +93,4 @@ def _details(scene: Scene, tab: str | None, tree: StepTree) -> str | dict[str, s
         return waterfall.waterfall(turn)
     about = f"Turn {turn.number + 1}, run by {title_of(turn.setup)}"
     about += f" · tokens: {steps.tokens(*turn.tokens)}" if any(turn.tokens) else ""
-    heading = f'<p class="gl-hint gl-follows">{text.escape(about)}</p>'
-    return {"": heading} | tree.blocks(turn, scene.step.id if scene.step else "")
+    return {"": text.hint(about)} | tree.blocks(turn, scene.step.id if scene.step else "")

@@ -47,9 +47,11 @@ class Screen:
     def catch_up(self, wake: threading.Event) -> list[float | None]:
         return [source(wake) for source in self.sources.copy()]
 
-    def frame(self) -> Frame:
-        regions = {name: _blocks(part) for name, part in self.regions.copy().items()}
-        return Frame(regions, {name: part.painted() for name, part in self.marks.copy().items()})
+    def painted_marks(self) -> dict[str, object]:
+        return {name: part.painted() for name, part in self.marks.copy().items()}
+
+    def painted_regions(self) -> dict[str, Blocks]:
+        return {name: _blocks(part) for name, part in self.regions.copy().items()}
 
     @property
     def needs_redraw(self) -> bool:

@@ -8,11 +8,13 @@ from collections.abc import Callable
 from glassloop.config.errors import ExplainedError
 from glassloop.store.conversations import Store
 
+from .burst import Burst
 from .patches import patch
 from .screen import Frame, Screen
 
 RETRY = 1  # seconds, after the store could not be read
 COUNT_EVERY = 0.5  # seconds, so that many runs at once do not have every tab list its chats again and again
+SLOW = 0.004  # seconds of CPU for one paint
 
 
 class Tab:
@@ -22,6 +24,7 @@ class Tab:
         self.wake = threading.Event()
         self.writes = 0  # grows when any of the owner's conversations has been written
         self._written, self._counted = False, 0.0
+        self._burst = Burst()
         self._painting = threading.Lock()
         self._connection: threading.Event | None = None
 
@@ -52,21 +55,26 @@ class Tab:
                 if closed.is_set():
                     self.wake.set()  # in case that was meant for the newer connection
                     return
-                frame, outdated, wait = self._look(screen := self.shown)
+                frame, outdated, wait = self._look(screen := self.shown, has)
             message = patch(has, frame)
             if outdated and screen is self.drawing and screen is not asked_for:
                 message["redraw"], asked_for = True, screen
             if message:
                 send(json.dumps(message))
-            time.sleep(2 * (time.thread_time() - started))  # a long turn is slow to paint, and the run comes first
+            if (spent := time.thread_time() - started) > SLOW:  # a long turn is slow to paint, and the run comes first
+                time.sleep(2 * spent)
             if not closed.is_set():
                 self.wake.wait(wait)
 
-    def _look(self, screen: Screen) -> tuple[Frame, bool, float | None]:
+    def _look(self, screen: Screen, has: Frame) -> tuple[Frame, bool, float | None]:
         """Gives the frame, whether the script must run again, and how long to wait for news."""
         try:
             waits = [wait for wait in (self._count_writes(), *screen.catch_up(self.wake)) if wait is not None]
-            return screen.frame(), screen.needs_redraw, min(waits, default=None)
+            marks = screen.painted_marks()
+            moved = any(marks[name] is not has.marks[name] for name in marks.keys() & has.marks.keys())
+            if wait := self._burst.time_left(moved, time.monotonic()):
+                return Frame(marks=marks), False, wait
+            return Frame(screen.painted_regions(), marks), screen.needs_redraw, min(waits, default=None)
         except ExplainedError:  # the script meets the same error, and shows it
             time.sleep(RETRY)
             return Frame(), True, RETRY

@@ -52,6 +52,9 @@ function applyMarks(svg, marks) {
     const finished = node.state === "done" && (element.dataset.state === "active" || node.runs > runsBefore);
     if (finished && !first && !node.terminal) glow(element);
     element.runs = node.runs;
+    const look = JSON.stringify([node, marks.turn]);
+    if (element.look === look) continue;
+    element.look = look;
     Object.assign(element.dataset, { node: node.name, state: node.state });
     for (const flag of ["terminal", "chosen", "breakpoint"]) element.toggleAttribute(`data-${flag}`, node[flag]);
     element.setAttribute("aria-label", `${node.name}: ${node.state}${node.breakpoint ? ", breakpoint" : ""}`);

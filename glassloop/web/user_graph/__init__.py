@@ -25,7 +25,7 @@ def chooser(setup: AgentSetup) -> None:
     names = session.workspace().graphs().names()
     if names != [setup.graph]:
         choices = list(dict.fromkeys([*names, setup.graph]))
-        chosen = renewed("own-graph", setup.graph, lambda name: session.choose(graph=name, context=""))
+        chosen = renewed("chosen-graph", setup.graph, lambda name: session.choose(graph=name, context=""))
         st.selectbox("Graph", choices, choices.index(setup.graph), label_visibility="collapsed", width=200, **chosen)
     else:
         st.html(f'<div class="gl"><h3>{text.escape(setup.graph)}</h3></div>', width="content")
@@ -52,7 +52,7 @@ def input_form(setup: AgentSetup, send: Callable[[str], None]) -> bool:
     description = _description(setup.graph)
     if not description or description.chats:
         return False
-    key, asked = f"own-input-{setup.graph}", fields.fields_of(description.input)
+    key, asked = f"graph-input-{setup.graph}", fields.fields_of(description.input)
 
     def submit() -> None:
         with _explained("Input"):
@@ -63,7 +63,8 @@ def input_form(setup: AgentSetup, send: Callable[[str], None]) -> bool:
 
     last = session.runner().store.last_turn(session.conversation())
     has_room = not (last and (last.pause or last.held))  # the card that asks what to do needs the space
-    with st.expander("Input", has_room), st.form("own-input", border=False), st.container(gap="xsmall"):
+    form = st.expander("Input", has_room).form("graph-input", border=False)
+    with form, st.container(gap="xsmall", key="under-turns" if last else None):
         fields.draw(asked, key, _object_in(_last_question()))
         if not asked:
             st.text_input("Input, as JSON or text", key=key)
@@ -78,7 +79,7 @@ def revision() -> object:
 
 def _description(graph: str) -> Description | None:
     """The last one that loaded, so that saving a file with a mistake in it does not empty the forms."""
-    known: dict[str, Description] = st.session_state.setdefault("own-descriptions", {})
+    known: dict[str, Description] = st.session_state.setdefault("graph-descriptions", {})
     with suppress(ExplainedError):
         known[graph] = session.workspace().graphs().description(graph)
     return known.get(graph)
@@ -99,7 +100,7 @@ def _popover(title: str, schema: Schema, values: Values, keep: Callable[[Values]
 
     missing = [field for field in asked if field.required and field.name not in values]
     count = f" ({len(missing)} required)" if missing else f" ({len(values)} set)" if values else ""
-    with st.popover(title + count, type="tertiary", key=f"own-{title}"), st.form(title, border=False, width=460):
+    with st.popover(title + count, type="tertiary", key=f"graph-{title}"), st.form(title, border=False, width=460):
         if about:
             text.show(text.hint(about))
         fields.draw(asked, key, values)
@@ -115,14 +116,14 @@ def _set_context(context: Values) -> None:
 
 def _other_inputs() -> Values:
     """Those of the chat's last message, until they are changed. So a reload keeps them."""
-    chat, kept = (session.current().graph, session.conversation()), st.session_state.get("own-other-inputs")
+    chat, kept = (session.current().graph, session.conversation()), st.session_state.get("graph-other-inputs")
     if not kept or kept[0] != chat:
-        kept = st.session_state["own-other-inputs"] = chat, message_and_inputs(_last_question())[1]
+        kept = st.session_state["graph-other-inputs"] = chat, message_and_inputs(_last_question())[1]
     return {name: value for name, value in kept[1].items() if value not in (None, "", [], {})}
 
 
 def _set_other_inputs(values: Values) -> None:
-    st.session_state["own-other-inputs"] = (session.current().graph, session.conversation()), values
+    st.session_state["graph-other-inputs"] = (session.current().graph, session.conversation()), values
 
 
 def _without_messages(schema: Schema) -> Schema:
