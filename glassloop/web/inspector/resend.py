@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from glassloop.models.resend import RecordedRequest, Resend
 
 LONGEST_EDITED = 300_000  # characters; a text field with more freezes the page
+DOUBLE_CLICK = 2  # seconds, with room for a busy server
 ONLY_MESSAGES = "Only the messages and tools were sent, without the request's other options."
 
 
@@ -48,17 +50,22 @@ def resend_form(conversation: str, inspection: Inspection, step: Step) -> None:
     recorded = RecordedRequest(request.url, wire.read_request(request.url, request.body))
     spec = _model_of(turn, recorded)
     key = f"resend-{session.runner().store.key(conversation)}-{turn.number}-{reply.call}"
-    sent: dict[str, Resend] = st.session_state.get("resent", {})
+    # A second click runs the script again beside the first, which ends at its next use of the session's state.
+    # So `send` notes its attempt in a dict that it already holds, and under a lock.
+    sent: dict[str, Resend] = st.session_state.setdefault("resent", {})
+    sending = st.session_state.setdefault("resend-lock", threading.Lock())
 
     def send() -> None:
-        if not (running := st.session_state.get("resent", {}).get(key)) or running.ended:  # once, on a double click
-            body, typed = st.session_state.get(f"{key}-body", request.body), st.session_state.get(f"{key}-model", spec)
-            try:
-                attempt = _start(recorded, request.body, body, typed.strip() or spec, spec)
-            except ExplainedError as problem:
-                st.session_state["resend-problem"] = str(problem)
-            else:
-                st.session_state["resent"] = {key: attempt}
+        edited = st.session_state.get(f"{key}-body", request.body)
+        model = st.session_state.get(f"{key}-model", spec).strip() or spec
+        try:
+            with sending:
+                if key not in sent or not _is_too_soon(sent[key], edited, model):
+                    attempt = _start(recorded, request.body, edited, model, spec)
+                    sent.clear()
+                    sent[key] = attempt
+        except ExplainedError as problem:
+            st.session_state["resend-problem"] = str(problem)
 
     attempt, body = sent.get(key), _indented(request.body)
     with st.container(key="resend"), st.form(key, border=False), st.container(gap="xsmall"):
@@ -78,6 +85,11 @@ def resend_form(conversation: str, inspection: Inspection, step: Step) -> None:
         original = _column("Recorded", spec, reply, call_costs(turn, [reply])[0])
         live.region("resent", lambda: f'<div class="gl-two-replies">{original}{_new_column(attempt)}</div>')
         live.follow(lambda wake: None if attempt.ended else 0.1)
+
+
+def _is_too_soon(last: "Resend", body: str, spec: str) -> bool:
+    """A quick model can have answered before the second click of a double click is handled."""
+    return not last.ended or ((last.body, last.spec) == (body, spec) and time.time() - last.started < DOUBLE_CLICK)
 
 
 def _model_of(turn: Turn, recorded: "RecordedRequest") -> str:
