@@ -11,8 +11,7 @@ MOST_SHOWN = 40
 CLASSES = {"human": "HumanMessage", "ai": "AIMessage", "tool": "ToolMessage", "system": "SystemMessage"}
 
 
-def state_view(state: State, follows: bool = True) -> str:
-    """With `follows`, its pane stays scrolled to the newest message."""
+def state_view(state: State) -> str:
     messages = messages_of(state)
     names = {str(call.get("id")): call.get("name") for message in messages for call in _calls(message)}
     parts = [text.hint(f"{len(messages) - MOST_SHOWN:,} earlier messages")] if len(messages) > MOST_SHOWN else []
@@ -22,7 +21,7 @@ def state_view(state: State, follows: bool = True) -> str:
     for name, value in state.items():
         if name != "messages" or (value and not messages):
             parts.append(f"<h3><code>{text.escape(name)}</code></h3>{text.data(value)}")
-    return f'<div class="gl-stack{" gl-follows" * follows}">{"".join(parts) or text.hint("The state is empty.")}</div>'
+    return f'<div class="gl-stack">{"".join(parts) or text.hint("The state is empty.")}</div>'
 
 
 def card(message: Message, change: str = "", answers: str | None = None) -> str:

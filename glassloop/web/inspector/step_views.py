@@ -76,7 +76,7 @@ def step_input(inspection: Inspection, step: Step) -> str:
         before, after = inspection.states_around(step)
         edited = step.status == "held" and (after if step.parent else inspection.state())
         given = state_of(edited or before)
-    return _stack([*parts, messages.state_view(given, follows=False) if isinstance(given, dict) else _value(given)])
+    return _stack([*parts, messages.state_view(given) if isinstance(given, dict) else _value(given)])
 
 
 def state(inspection: Inspection, step: Step) -> str:
