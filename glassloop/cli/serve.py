@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import os
 import socket
 
 from glassloop import hosting
@@ -32,7 +33,10 @@ def _free_port(host: str, ports: list[int] | range) -> int:
     reason = ""
     for port in ports:
         try:
-            socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+            with socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
+                # This lets a restart have its port back. On Windows it would let us take another program's.
+                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name == "posix")
+                probe.bind((host, port))  # without listening, or a health check could take the probe for the app
         except (OSError, OverflowError) as error:
             reason = str(error)
         else:
