@@ -8,7 +8,7 @@ from operator import ne
 
 Delta = tuple[str | tuple[int, int], ...]  # a new string, or a slice of the old list
 
-BETWEEN_OBJECTS = re.compile(r'(?<=\})(?=, ?\{"|\], ?")')
+END_OF_AN_ITEM = re.compile(r'\}(?=, ?\{"|\], ?")')
 
 
 def diff(old: Sequence[str], new: Sequence[str]) -> Delta:
@@ -50,4 +50,5 @@ def added(delta: Delta) -> list[str]:
 
 def pieces_of(body: str) -> tuple[str, ...]:
     """Cuts a request between its messages. Joined again, the pieces are the same bytes."""
-    return tuple(BETWEEN_OBJECTS.split(body))
+    *pieces, last = END_OF_AN_ITEM.split(body)
+    return (*(piece + "}" for piece in pieces), last)

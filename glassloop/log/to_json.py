@@ -76,7 +76,8 @@ def deeper_than(depth: int, value: Any) -> bool:
 def _simpler(value: Any) -> Any:
     if isinstance(value, BaseModel):
         if hasattr(value, "additional_kwargs"):  # a message; sorted, so that an unchanged one gives the same line
-            return {name: field for name, field in sorted(vars(value).items()) if field or name == "content"}
+            fields = vars(value)
+            return {name: field for name in sorted(fields) if (field := fields[name]) or name == "content"}
         return dict(value)
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}

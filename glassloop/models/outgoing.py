@@ -61,16 +61,16 @@ def acceptable(
 ) -> list[BaseMessage]:
     """No empty messages, roles that alternate, and nothing that this server has refused or would not understand."""
     sent: list[BaseMessage] = []
+    short_ids = SHORT_IDS in workarounds
     for message in _with_tool_images_apart(_without_refused(messages, origin, workarounds)):
-        message = _with_valid_ids(message, origin, SHORT_IDS in workarounds)
-        if isinstance(message, SystemMessage | AIMessage) and not (message.text.strip() or _calls(message)):
+        message = _with_valid_ids(message, origin, short_ids)
+        if isinstance(message, HumanMessage) and sent:
+            if isinstance(sent[-1], HumanMessage):
+                message = _joined(sent.pop(), message)
+            elif isinstance(sent[-1], ToolMessage) and message.id != TOOL_IMAGES:
+                sent.append(AIMessage(NO_ANSWER))
+        elif _is_empty(message):
             continue
-        last = sent[-1] if sent else None
-        if isinstance(message, HumanMessage) and isinstance(last, HumanMessage):
-            sent[-1] = _joined(last, message)
-            continue
-        if isinstance(message, HumanMessage) and isinstance(last, ToolMessage) and message.id != TOOL_IMAGES:
-            sent.append(AIMessage(NO_ANSWER))
         sent.append(message)
     return sent
 
@@ -93,18 +93,18 @@ def _without_refused(messages: Sequence[BaseMessage], origin: str, workarounds: 
         return (DROP_IMAGES if file.is_image else DROP_PDFS) in dropping or file.mime_type not in SENDABLE
 
     for message in reversed(messages):
-        is_answer = isinstance(message, AIMessage) and not message.tool_calls
-        in_unanswered = in_unanswered and not (is_answer or isinstance(message, SystemMessage))
         if in_unanswered:
-            continue
+            if not (isinstance(message, SystemMessage) or (isinstance(message, AIMessage) and not message.tool_calls)):
+                continue
+            in_unanswered = False
         noted = used_for(message, origin)
         if isinstance(message, AIMessage) and (DROP_REASONING in dropping or not _can_go_back(message, origin)):
             message = _without_reasoning(message)
         kept.append(_without_files(message, is_refused))
         dropping |= noted
-        if isinstance(message, HumanMessage) and DROP_EARLIER_FILES in dropping:
+        if DROP_EARLIER_FILES in dropping and isinstance(message, HumanMessage):
             dropping |= {DROP_IMAGES, DROP_PDFS}
-        if isinstance(message, HumanMessage) and DROP_UNANSWERED in dropping:
+        if DROP_UNANSWERED in dropping and isinstance(message, HumanMessage):
             dropping.remove(DROP_UNANSWERED)
             in_unanswered = True
     return kept[::-1]
@@ -112,7 +112,7 @@ def _without_refused(messages: Sequence[BaseMessage], origin: str, workarounds: 
 
 def _without_files(message: BaseMessage, is_refused: Callable[[File], bool]) -> BaseMessage:
     """Leaves a note in each one's place, or the model would answer as if it had seen the file."""
-    if not any(map(is_refused, files_in(message.content))):
+    if isinstance(message.content, str) or not any(map(is_refused, files_in(message.content))):
         return message
     blocks = [
         {"type": "text", "text": LEFT_OUT.format(file.name or "An image")}
@@ -179,5 +179,7 @@ def _valid_id(call_id: str, origin: str, short: bool) -> str:
     return call_id[-40:] if origin.startswith("api.openai.com ") else call_id
 
 
-def _calls(message: BaseMessage) -> bool:
-    return isinstance(message, AIMessage) and bool(message.tool_calls)
+def _is_empty(message: BaseMessage) -> bool:
+    if isinstance(message, AIMessage):
+        return not (message.tool_calls or message.text.strip())
+    return isinstance(message, SystemMessage) and not message.text.strip()

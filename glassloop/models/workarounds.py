@@ -12,7 +12,7 @@ from langchain_core.messages import BaseMessage
 NOTE = "workarounds"  # in a reply's metadata: the names of those that its request was sent with
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Workaround:
     name: str
     refusal: str  # a pattern for the server's words

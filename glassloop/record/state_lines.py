@@ -1,7 +1,6 @@
 """Turns a graph's state into lines after every step, without writing a long history out again each time."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from langchain_core.messages import BaseMessage
@@ -9,6 +8,7 @@ from langchain_core.messages import BaseMessage
 from glassloop.log.to_json import lines_of, to_json
 
 MANY = 20  # messages; with fewer, remembering costs more than it saves
+IMMUTABLE = {str, int, float, bool, type(None)}
 
 
 class StateLines:
@@ -28,20 +28,28 @@ class StateLines:
 
     def _line_of(self, message: Any) -> str:
         known = self._known.get(id(message))
-        with suppress(ValueError, TypeError):  # an artifact such as an array, which `==` does not compare as a whole
-            if known and known[0] == getattr(message, "__dict__", None):
+        try:  # not `suppress`, which takes longer than the comparison
+            if known and known[0] == message.__dict__:
                 return known[1]
+        except (AttributeError, ValueError, TypeError):  # the last two from an array, which `==` compares by item
+            pass
         line = f'["messages",{to_json(message)}]'
-        if isinstance(message, BaseMessage):
-            with suppress(RecursionError):
+        try:
+            if isinstance(message, BaseMessage):
                 self._known[id(message)] = _copied(vars(message)), line
+        except RecursionError:
+            pass
         return line
 
 
 def _copied(value: Any) -> Any:
     """What is neither JSON nor immutable is replaced by a value that equals nothing, so it is written each time."""
-    if value is None or type(value) in (str, int, float, bool):
-        return value
     if type(value) is dict:
-        return {name: item if type(item) is str or item is None else _copied(item) for name, item in value.items()}
-    return [*map(_copied, value)] if type(value) is list else object()
+        copy = value.copy()
+        for name, item in copy.items():
+            if type(item) not in IMMUTABLE:
+                copy[name] = _copied(item)
+        return copy
+    if type(value) is list:
+        return [*map(_copied, value)]
+    return value if type(value) in IMMUTABLE else object()

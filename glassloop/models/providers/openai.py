@@ -118,10 +118,11 @@ class OpenAICompatible(Boundary, ChatOpenAI):
         **options: Any,
     ) -> dict[str, Any]:
         """Puts back what LangChain leaves out of Chat Completions: reasoning, and signatures."""
-        payload = super()._get_request_payload(input_, stop=stop, **options)
+        prompt = self._convert_input(input_)
+        payload = super()._get_request_payload(prompt, stop=stop, **options)
         if self.use_responses_api:
             return _unchecked(payload, "input")
-        for message, sent in zip(self._convert_input(input_).to_messages(), payload["messages"], strict=True):
+        for message, sent in zip(prompt.to_messages(), payload["messages"], strict=True):
             if isinstance(message, AIMessage) and ALL_REASONING in workarounds:  # DeepSeek takes a space for none
                 sent["reasoning_content"] = message.additional_kwargs.get("reasoning_content") or " "
             # Most servers need reasoning back only where it led to a tool call.
