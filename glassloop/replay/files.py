@@ -66,6 +66,7 @@ class Files:
 
     def check(self, paths: Sequence[Path]) -> bool:
         """Whether all of them go as they were recorded, or do now that they are updated."""
+        self.workspace.graphs().warm_up()  # while the files are read
         exports = [self._read(path, named=len(paths) > 1) for path in paths]
         passed = 0
         for path, export in zip(paths, exports, strict=True):

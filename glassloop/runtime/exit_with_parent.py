@@ -9,8 +9,8 @@ import signal
 import subprocess
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from queue import SimpleQueue
 
 GRACE = 0.5  # seconds to leave by itself, and as long again when asked to
 
@@ -27,14 +27,21 @@ def end(child: "subprocess.Popen[bytes]", how: int) -> None:
             os.killpg(child.pid, how)
 
 
+def write(child: "subprocess.Popen[bytes]", waiting: SimpleQueue[bytes]) -> None:
+    assert child.stdin
+    with suppress(OSError), child.stdin as pipe:
+        while data := waiting.get():
+            pipe.write(data)
+            pipe.flush()
+
+
 def relay(child: "subprocess.Popen[bytes]", kill: int) -> None:
-    pipe = child.stdin
-    assert pipe
-    writer = ThreadPoolExecutor(1)  # a command that has stopped reading must not keep us from seeing the end
+    waiting: SimpleQueue[bytes] = SimpleQueue()
+    # On another thread, since a command that has stopped reading must not keep us from seeing the end.
+    threading.Thread(target=write, args=[child, waiting], daemon=True).start()
     while data := os.read(0, 65536):
-        writer.submit(pipe.write, data)
-        writer.submit(pipe.flush)
-    writer.submit(pipe.close)
+        waiting.put(data)
+    waiting.put(b"")
     for how in (signal.SIGTERM, kill):
         threading.Event().wait(GRACE)
         end(child, how)

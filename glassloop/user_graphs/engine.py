@@ -54,6 +54,9 @@ class UserGraphEngine(ABC):
     def memories(self, graph: str, owner: str) -> Sequence[Memory]:
         """What the graph's store holds for this person."""
 
+    def warm_up(self) -> None:  # noqa: B027
+        """Begins what the first turn would have to wait for. None of the user's code runs yet."""
+
     def revision(self) -> object:
         """Changes when the graphs' source does."""
         return 0

@@ -63,6 +63,8 @@ def object_in(text: str, what: str) -> dict[str, Any]:
 
 
 def check(value: Any, schema: Schema, what: str) -> None:
+    if not schema:  # as for the context of most graphs
+        return
     from jsonschema import Draft202012Validator, exceptions  # slow to import, and most pages never need it
     from referencing import Registry
 

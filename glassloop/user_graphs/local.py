@@ -46,6 +46,11 @@ class LocalEngine(UserGraphEngine):
     def names(self) -> list[str]:
         return list(self._project.graphs) if self._project else []
 
+    def warm_up(self) -> None:
+        if self._project:
+            worker, request = self.open()
+            worker.close(request)
+
     def revision(self) -> object:
         """It stays the same when the reload that it called for takes place."""
         if not (self._worker and self._worker.outdated()):

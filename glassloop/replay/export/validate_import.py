@@ -4,8 +4,6 @@ import json
 from collections.abc import Sequence
 from itertools import pairwise
 
-from langchain_core.messages import messages_from_dict
-
 from glassloop.config.errors import UsageError
 from glassloop.config.limits import Limits
 from glassloop.log import events as e
@@ -105,6 +103,8 @@ def _check_line(line: str, ours: bool) -> None:
 
 
 def _check_message(message: Message) -> None:
+    from langchain_core.messages import messages_from_dict  # slow to import, and a replay starts its worker first
+
     if not is_message(message):
         raise ValueError(message)
     messages_from_dict([{"type": message["type"], "data": message}])

@@ -1,5 +1,6 @@
 """Starts a worker, in the project's Python. Its syntax must suit any Python 3, to tell an old one so."""
 
+import gc
 import importlib.util
 import json
 import os
@@ -37,6 +38,7 @@ def main() -> None:
         reports.write(json.dumps({"id": 0, "problem": problem, "files": watched}).encode() + b"\n")
         reports.close()
         return
+    gc.disable()  # until the first graph is loaded: imports make many objects and little garbage
     # By its path: the folder around it holds our dependencies, which must not mix with the project's.
     spec = importlib.util.spec_from_file_location("glassloop", PACKAGE / "__init__.py")
     assert spec and spec.loader

@@ -1,6 +1,7 @@
 """Answers Glassloop's requests. The main thread imports, one loop runs every turn, and commands wait for neither."""
 
 import asyncio
+import gc
 import os
 import sys
 import threading
@@ -70,6 +71,9 @@ class Worker:
             else:
                 guard_environment()  # the project may have loaded keys that Glassloop never saw
                 asyncio.run_coroutine_threadsafe(self._answer(request, work), self._loop)
+            if not gc.isenabled():
+                gc.freeze()  # Keep imported objects out of garbage collection: scanning them would pause a turn.
+                gc.enable()
 
     async def _work(self, request: WorkerRequest, found: Any) -> Report:
         if run := self._runs.get(request.id):

@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from glassloop.record.tracebacks import is_users
@@ -15,6 +16,7 @@ PROMPTS_AND_SETTINGS = (".md", ".txt", ".json", ".yaml", ".yml", ".toml", ".j2",
 class Sources:
     def __init__(self) -> None:
         self._read: set[str] = set()
+        self._modules: set[ModuleType] = set()
         self._noting = False
         sys.addaudithook(self._note)
 
@@ -27,9 +29,13 @@ class Sources:
             self._noting = False
 
     def files(self, error: BaseException | None = None) -> tuple[Path, ...]:
-        # Not `getattr`, which would wake a lazy module.
-        modules = (object.__getattribute__(m, "__dict__") for m in list(sys.modules.values()) if type(m) is type(sys))
-        names = [*self._read, *(module.get("__file__") for module in modules)]
+        """It is asked after every turn, so it looks only at the modules that are new."""
+        for module in {each for each in list(sys.modules.values()) if type(each) is ModuleType} - self._modules:
+            # Not `getattr`, which would wake a lazy module.
+            if isinstance(file := vars(module).get("__file__"), str) and is_users(file):
+                self._read.add(file)
+            self._modules.add(module)
+        names: list[object] = [*self._read]
         if error:  # a module that failed is not in `sys.modules`
             names += [frame.filename for frame in traceback.extract_tb(error.__traceback__)]
             names.append(getattr(error, "filename", None))
