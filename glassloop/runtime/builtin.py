@@ -33,6 +33,7 @@ from glassloop.store.conversations import folder_of
 from glassloop.store.database import Database
 
 from .engine import BUILT_IN, Emit, Job
+from .sibling_calls import SiblingCalls
 from .tool_boundary import run_tool
 from .toolbox import Toolbox
 
@@ -102,7 +103,7 @@ class BuiltInDriver:
         self.engine, self.job, setup = engine, job, job.setup
         self.shape = engine.describe(setup).shape
         retries = any(middleware.MIDDLEWARE[name].retries for name in setup.middleware)
-        self.run_context = RunContext(emit, engine.limits, job.controls.tape, leaves_retries=retries)
+        self.run_context = RunContext(SiblingCalls(emit), engine.limits, job.controls.tape, leaves_retries=retries)
         self.recorder = Recorder(self.run_context, job.controls.pace, job.calls_made, has_tool_boundary=True)
         self.recorder.entrypoints = self.shape.entrypoints
         self.recorder.breakpoints.uphold(job.standing)

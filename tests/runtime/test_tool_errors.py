@@ -1,11 +1,14 @@
 """Three kinds of tool error, each handled in its own layer."""
 
 import json
+import time
+from concurrent.futures import Future
 
 import pytest
 
 from glassloop.log import words
 from glassloop.log.history import CRASHED
+from glassloop.runtime import sibling_calls
 from tests.support.chat import Chat, reach, until
 from tests.support.server import call, calls
 
@@ -112,15 +115,27 @@ def test_a_bug_fails_the_turn_loudly_and_the_model_never_sees_its_text(chat, ser
     assert len(chat.runs) == 1 and b"private" not in server.bodies[-1]
 
 
-def test_the_siblings_of_a_bug_keep_their_results(chat, server, home, agent):
-    # The bug comes last, since a call that has not started by then is cancelled.
-    server.will(calls(("pay", {"to": "Sam"}), ("wait_for", {"file": "late"}), ("fail", {"error": "KeyError"})))
+@pytest.fixture
+def slow_pools(monkeypatch):
+    """Each thread of a pool picks its work up later than the one before, as on a busy machine."""
+    pick_up, delays = Future.set_running_or_notify_cancel, iter([0.05, 0.1, 0.15, 0.2, 0.25])
+
+    def late(future):
+        time.sleep(next(delays, 0))
+        return pick_up(future)
+
+    monkeypatch.setattr(Future, "set_running_or_notify_cancel", late)
+    monkeypatch.setattr(sibling_calls, "PATIENCE", 60)
+
+
+def test_the_siblings_of_a_bug_keep_their_results(chat, server, home, agent, slow_pools):
+    server.will(calls(("pay", {"to": "Sam"}), ("fail", {"error": "KeyError"}), ("wait_for", {"file": "late"})))
     feed = chat.start(agent=agent)
     reach(feed, lambda turn: any(made.status == "crashed" for made in turn.tool_calls.values()))
     (home / "late").touch()
     assert feed.finish().end.outcome == "failed"
     chat.ask()
-    assert server.told() == ["paid Sam", "late came", CRASHED]
+    assert server.told() == ["paid Sam", CRASHED, "late came"]
 
 
 @pytest.mark.parametrize(("status", "attempts"), [(0, 3), (429, 3), (503, 3), (404, 0)])
