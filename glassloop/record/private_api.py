@@ -1,8 +1,9 @@
-"""The names that we take from LangGraph although they are not public. No other module imports one.
+"""The names that we take from LangGraph and LangChain although they are not public. No other module imports one.
 
 `tests/record/test_private_api.py` says what we need of each, and fails when a release changes it.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 from langgraph._internal._constants import (
@@ -49,11 +50,17 @@ __all__ = [
     "runner",
     "save_whole",
     "server_runtimes",
+    "stream_unreported",
     "without_injected_args",
 ]
 
 
 GENERATE, AGENERATE = "_generate_with_cache", "_agenerate_with_cache"  # of a chat model; every `invoke` calls one
+
+
+def stream_unreported(model: Any, messages: Any, **options: Any) -> Iterator[Any]:
+    """A chat model's chunks. Its public `stream` would report a model call of its own, inside the caller's."""
+    yield from model._stream(messages, **options)
 
 
 def check_arguments(tool: Any, given: Any, call: str) -> None:

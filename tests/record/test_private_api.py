@@ -5,8 +5,10 @@ import inspect
 from pathlib import Path
 
 import pytest
-from langchain_core.language_models import BaseChatModel
+from langchain_core.language_models import BaseChatModel, GenericFakeChatModel
+from langchain_core.messages import HumanMessage
 from langchain_core.tools import StructuredTool
+from langchain_core.tracers.context import collect_runs
 from langgraph.func import entrypoint, task
 from langgraph.graph import START, MessagesState, StateGraph
 from pydantic import ValidationError, create_model
@@ -74,6 +76,14 @@ def test_a_tool_checks_its_arguments_without_running():
 def test_a_chat_model_generates_through_two_methods_that_are_given_its_run():
     for name in (private_api.GENERATE, private_api.AGENERATE):
         assert "run_manager" in inspect.signature(getattr(BaseChatModel, name)).parameters
+
+
+def test_a_chat_model_streams_its_chunks_without_reporting_a_call():
+    model = GenericFakeChatModel(messages=iter(["Hello there"]))
+    with collect_runs() as heard:
+        chunks = list(private_api.stream_unreported(model, [HumanMessage("Hi")], stop=None))
+    assert [chunk.message.text for chunk in chunks] == ["Hello", " ", "there"]
+    assert not heard.traced_runs
 
 
 def private_imports(file):

@@ -14,6 +14,7 @@ from glassloop.config.limits import Limits
 from glassloop.config.model_spec import ModelAddress
 from glassloop.models.boundary import Boundary
 from glassloop.models.workarounds import Workaround
+from glassloop.record.private_api import stream_unreported
 
 from . import NO_KEY
 
@@ -35,7 +36,7 @@ class Wrapped(Boundary):
     def send(
         self, messages: list[BaseMessage], workarounds: frozenset[Workaround], **options: Any
     ) -> Iterator[ChatGenerationChunk]:
-        return self.inner._stream(messages, **options)  # `stream` would report a second model call inside this one
+        return stream_unreported(self.inner, messages, **options)
 
 
 def create(provider: str, name: str, address: ModelAddress | None, limits: Limits) -> Boundary:
