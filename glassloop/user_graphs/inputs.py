@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from glassloop.config.errors import UsageError
+from glassloop.config.json_object import parse_object
 from glassloop.log.words import shorten
 
 from .protocol import Description, Schema
@@ -53,13 +54,7 @@ def with_configurable_apart(text: str, schema: Schema) -> str:
 
 
 def object_in(text: str, what: str) -> dict[str, Any]:
-    try:
-        value = json.loads(text.strip() or "{}")
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f'The {what} is not JSON ({error}). Write it like {{"name": "value"}}.') from error
-    if not isinstance(value, dict):
-        raise UsageError(f'The {what} must be a JSON object, like {{"name": "value"}}.')
-    return value
+    return parse_object(text.strip() or "{}", what, 'Write it like {"name": "value"}.')
 
 
 def check(value: Any, schema: Schema, what: str) -> None:
