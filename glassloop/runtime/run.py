@@ -199,7 +199,8 @@ class Run:
 
     def _keep_in_touch(self, when_over: Callable[[], None]) -> None:
         while not self.over.wait(POLL):
-            self._change(self._save)
+            if len(self.turn.events) > self._stored:  # or every watcher would be woken for nothing
+                self._change(self._save)
             with suppress(StoreError):  # the turn's next event reports it
                 for command in self.store.take_commands(self.conversation, self.turn.number):
                     self.send(parse_command(command))
