@@ -2,7 +2,6 @@ import re
 
 from playwright.sync_api import expect
 
-from glassloop.replay.compare import Comparison
 from tests.support.browser import node, press, send, shown
 from tests.support.chat import KEY, runs_in, until
 from tests.support.server import call, say
@@ -32,15 +31,12 @@ def test_compare_gives_a_verdict_that_outlives_a_reload_and_then_finds_one_word(
     shown(page, "At length.")
 
 
-def test_a_call_that_waits_for_approval_is_not_shown_as_running_on_the_other_side(serve, page, server, home, chat):
+def test_a_call_that_waits_for_approval_is_not_shown_as_running_on_the_other_side(serve, page, server, home):
     server.will(call("pay", {"to": "Bo"}), say("Bo is paid."))
     page.goto(serve("--agent", "create_agent", "--middleware", "approval").url + "compare")
     page.get_by_label("Question").fill("Pay Bo")
     press(page, "Compare")
     shown(page, "asks before it runs this")
-    # The page stops following once a side waits, and the second side may get to its call later than that.
-    until(lambda: any(step.tool_calls for step in Comparison(chat.runner, "page").sides()[1].turn.steps.values()))
-    page.reload()
     expect(page.locator(".gl-side-step .gl-tag")).to_have_text("waits for the first side")
     assert runs_in(home) == []
     press(page, "Approve")

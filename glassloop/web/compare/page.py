@@ -47,7 +47,8 @@ def _one_question(comparison: Comparison, chooser: Chooser) -> None:
     sides = stored if len(stored) > 1 and (busy or chooser.current() == st.session_state[chooser.RAN]) else []
     setups = [side.turn.setup for side in sides] or chooser.current().setups()
     titles = titles_of(setups)
-    now = _follow(comparison, sides) if busy and sides else lambda: [side.turn for side in sides]
+    is_over = all(side.turn.end for side in sides)
+    now = (lambda: [side.turn for side in sides]) if is_over else _follow(comparison, sides, waiting)
 
     _controls(comparison, chooser, busy)
     with st.container(key="verdict", gap="xsmall"):
@@ -68,8 +69,8 @@ def _one_question(comparison: Comparison, chooser: Chooser) -> None:
     text.show(views.footnotes(setups, [] if busy else sides))
 
 
-def _follow(comparison: Comparison, sides: Sequence[Side]) -> Turns:
-    """Keeps the sides up to date, and has the page drawn again once all have ended or one waits for a person."""
+def _follow(comparison: Comparison, sides: Sequence[Side], waiting: int | None) -> Turns:
+    """Keeps the sides up to date. The page is drawn again once all have ended, or another side waits for a person."""
     conversations = [live.Conversation(session.runner(), side.conversation) for side in sides]
 
     def now() -> list[Turn]:
@@ -78,7 +79,7 @@ def _follow(comparison: Comparison, sides: Sequence[Side]) -> Turns:
     for conversation in conversations:
         live.follow(conversation.catch_up)
     live.look_every(0.2)  # no event says that a side has begun to wait for a person
-    live.redraw_when(lambda: comparison.waiting(now()) is not None or all(turn.end for turn in now()), drawn=False)
+    live.redraw_when(lambda: (comparison.waiting(now()), all(turn.end for turn in now())), drawn=(waiting, False))
     return now
 
 
