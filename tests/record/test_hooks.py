@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import sys
+from importlib.machinery import SourceFileLoader
 
 import pytest
 from langchain_core.tools import BaseTool
@@ -42,7 +43,7 @@ def test_a_library_is_hooked_when_it_is_imported_and_not_before(library):
     seen = []
     after_import(library, lambda module: seen.append(module.VERSION))
     assert library not in sys.modules
-    assert type(importlib.import_module(library).__loader__).__name__ == "SourceFileLoader"
+    assert isinstance(importlib.import_module(library).__loader__, SourceFileLoader)  # and not our wrapper of it
     assert seen == [2]
 
 
