@@ -1,7 +1,7 @@
 """Finds the code that a person wrote, under the wrappers that LangGraph and LangChain put around it."""
 
 import inspect
-from functools import partial
+from functools import lru_cache, partial
 from textwrap import dedent
 from typing import Any
 
@@ -30,6 +30,13 @@ def source_of(thing: Any) -> str:
         return ""
     code = unwrap(thing)
     try:
-        return dedent(inspect.getsource(code if inspect.isroutine(code) or inspect.isclass(code) else type(code)))
+        if inspect.isroutine(code):
+            return dedent(inspect.getsource(code))
+        return _source_of_class(code if inspect.isclass(code) else type(code))
     except (OSError, TypeError):
         return ""
+
+
+@lru_cache  # to find a class, `inspect` parses its whole file, and ToolNode's is long
+def _source_of_class(cls: type) -> str:
+    return dedent(inspect.getsource(cls))
