@@ -1,9 +1,12 @@
+import gc
 import os
 import signal
+import ssl
 import threading
 
+import certifi
 import pytest
-from hypothesis import settings
+from hypothesis import is_hypothesis_test, settings
 from playwright.sync_api import expect, sync_playwright
 
 from glassloop.models.connect import connect
@@ -26,15 +29,20 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # The fixtures that start a browser, the app, PostgreSQL or an Agent Server, or a parameter that asks for one.
 SLOW = {"browser", "serve", "postgres", "agent_server", "other_python", "remote"}
+SLOW |= {"toolnode", "functional", "pregel"}  # of the five implementations, the quick tests try the switch's two
 
 
 def pytest_itemcollected(item):
     parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
     needs = {*item.fixturenames, *(value for value in parameters if isinstance(value, str))}
-    if needs & SLOW or item.get_closest_marker("real_model"):
+    if needs & SLOW or item.get_closest_marker("real_model") or is_hypothesis_test(item.function):
         item.add_marker("slow")
     if "browser" in needs:
         item.add_marker("browser")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # every library is imported by now, and scanning them all would cost a second each time
 
 
 @pytest.fixture(autouse=True)
@@ -62,10 +70,19 @@ def home(tmp_path, server, monkeypatch):
     return tmp_path
 
 
+@pytest.fixture(scope="session")
+def one_certificate(tmp_path_factory):
+    """A new client reads every trusted certificate, up to three times. That takes longer than most tests."""
+    path = tmp_path_factory.mktemp("certificates") / "one.pem"
+    path.write_text(ssl.DER_cert_to_PEM_cert(ssl.create_default_context(cafile=certifi.where()).get_ca_certs(True)[0]))
+    return str(path)
+
+
 @pytest.fixture
-def serve_model(home):
+def serve_model(home, one_certificate):
     """Starts a scripted server in one of the formats in `SERVERS`, and points the settings at it."""
     servers = []
+    os.environ["SSL_CERT_FILE"] = one_certificate
 
     def start(name):
         servers.append(server := SERVERS[name]())

@@ -76,6 +76,7 @@ print(json.dumps(answers))
 '''
 
 
+@pytest.mark.slow
 def test_each_file_runs_when_copied_to_an_empty_folder(tmp_path):
     (tmp_path / "fake.py").write_bytes(Path(__file__).with_name("fake.py").read_bytes())
     files = []

@@ -7,9 +7,13 @@ import signal
 import subprocess
 import threading
 
+import pytest
+
 from glassloop.log.history import UNKNOWN
 from tests.support.chat import Chat, reach, runs_in, until
 from tests.support.server import call, calls, say
+
+pytestmark = pytest.mark.slow
 
 APPROVAL = ("--agent", "create_agent", "--middleware", "approval")
 

@@ -18,6 +18,8 @@ from tests.support.chat import COMMAND, IMPLEMENTATIONS, Chat, until
 from tests.support.providers import SERVERS
 from tests.support.server import call, calls
 
+pytestmark = pytest.mark.slow
+
 SHOP, QUIET = str(Path(__file__).with_name("shop.py")), {"FASTMCP_CHECK_FOR_UPDATES": "off"}
 STDIO = {"command": sys.executable, "args": [SHOP], "env": QUIET | {"PRICE": 7}}
 

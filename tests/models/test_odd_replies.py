@@ -125,6 +125,7 @@ def test_a_broken_call_never_runs(chat, server, case):
     assert chat.ask().answered
 
 
+@pytest.mark.slow
 def test_every_implementation_sends_the_same_requests_after_odd_replies(home, server):
     replies = [reply for reply, _, _ in WHOLE.values()] + list(BROKEN.values())
     sent = {}

@@ -18,6 +18,8 @@ from tests.support.chat import reach
 from tests.support.providers import SERVERS
 from tests.support.server import call, calls, refuse, say
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_conversation_replays_with_its_commands_artifacts_and_context(project):
     chat = project.chat(context='{"tone": "brief"}')
@@ -170,7 +172,6 @@ def test_a_client_that_connected_before_the_replay_is_refused_too(project):
     assert "The node triage tried to connect" in project.replay(chat)[1]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("api", SERVERS)
 def test_a_streamed_reply_is_given_whole_and_then_streamed_again(project, api):
     with closing(SERVERS[api]()) as server:
@@ -220,7 +221,6 @@ KINDS = [
 ]
 
 
-@pytest.mark.slow
 @settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.lists(st.sampled_from(KINDS), min_size=1, max_size=3), min_size=1, max_size=3), st.booleans())
 @example([KINDS[:8], KINDS[8:]], True)

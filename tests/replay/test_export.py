@@ -48,6 +48,7 @@ def round_trip(store, *middle, **setup):
     return exported
 
 
+@pytest.mark.slow
 def test_a_turn_of_any_length_comes_back_with_one_event_to_a_line(chat):
     steps = [(e.StepStarted(step=str(n), node="work"), e.StepFinished(step=str(n))) for n in range(5_200)]
     lines = round_trip(chat.store, *(event for step in steps for event in step)).splitlines()

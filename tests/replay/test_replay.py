@@ -111,6 +111,7 @@ def test_edits_made_while_held_replay(chat, server, replay, agent):
     assert replay(chat)[0] == 0
 
 
+@pytest.mark.slow
 def test_every_recipe_and_middleware_replays(chat, server, replay):
     for agent in [*(name for name in AGENTS if name not in IMPLEMENTATIONS), "cache"]:
         assert chat.ask("Why?", agent=agent).answered

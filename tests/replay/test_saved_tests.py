@@ -15,6 +15,8 @@ from tests.replay.conftest import LOOK_UP, shell
 from tests.support.chat import KEY, PROBES, Chat
 from tests.support.server import call, refuse, say
 
+pytestmark = pytest.mark.slow
+
 GUIDE = (Path(__file__).parents[2] / "docs/testing.md").read_text()
 
 
@@ -23,7 +25,6 @@ def save(chat, file, form=as_recording):
     return file
 
 
-@pytest.mark.slow
 def test_the_guide_leads_from_a_conversation_to_a_green_job(shop, server):
     blocks = re.findall(r"^```(sh|py|console)\n(.*?)^```", GUIDE, re.MULTILINE | re.DOTALL)
     ask, export, pytest_, code, failing, update, _ = (
@@ -49,7 +50,6 @@ def test_the_guide_leads_from_a_conversation_to_a_green_job(shop, server):
     assert shell(pytest_, keys=False)[0] == 0
 
 
-@pytest.mark.slow
 def test_several_files_load_the_graph_once_and_any_missing_key_is_made_up(project, shop):
     files = []
     for name, graph in (("a.json", "shop"), ("b.json", "clerk"), ("c.json", "shop")):
@@ -64,7 +64,6 @@ def test_several_files_load_the_graph_once_and_any_missing_key_is_made_up(projec
     assert (shop / "ran.txt").read_text() == "load\n"
 
 
-@pytest.mark.slow
 def test_an_update_keeps_earlier_turns_and_approves_nothing_by_itself(project, shop, server, glassloop):
     project.server.will(say("Hello."), LOOK_UP, say("It is late."))
     (chat := project.chat("clerk")).ask("Hi"), chat.ask("Where is it?")

@@ -44,6 +44,7 @@ def test_a_call_is_approved_from_another_copy(server):
     assert here.runs == [["pay", {"to": "Ada"}]]
 
 
+@pytest.mark.slow
 def test_the_turn_of_a_killed_copy_is_interrupted_and_goes_on_elsewhere(server, monkeypatch):
     monkeypatch.setattr("glassloop.store.postgres.locks.GRACE", 0.1)
     there = Chat()

@@ -6,6 +6,8 @@ from tests.support.browser import free_port
 from tests.support.chat import Chat, reach
 from tests.support.server import call
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_server_draws_the_same_shape_as_the_source(local, remote):
     setup = local.setup.model_copy(update={"graph": "nested_chat"})

@@ -24,6 +24,8 @@ from glassloop.store.conversations import new_id
 from tests.support.chat import IMPLEMENTATIONS, Chat, reach
 from tests.support.server import call, say
 
+pytestmark = pytest.mark.slow
+
 MOVES = 40
 ASKING = [{"agent": "create_agent", "middleware": ("approval",)}, {"agent": "approve", "middleware": ()}]
 NOT_ASKING = [{"agent": name, "middleware": ()} for name in IMPLEMENTATIONS]
@@ -198,7 +200,6 @@ def test_in_built_in_graphs(chat, server, seed):
     play(User(seed, Chat, lambda: [args["to"] for _, args in chat.runs], ASKING, NOT_ASKING), server)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_in_a_users_graph(local, model, project, seed):
     """A restart keeps the worker, which takes seconds to start and holds nothing from one run to the next."""

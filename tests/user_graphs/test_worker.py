@@ -16,6 +16,8 @@ from glassloop.runtime.engine import RunControls
 from tests.support.chat import COMMAND, reach, until
 from tests.support.server import call, say
 
+pytestmark = pytest.mark.slow
+
 ECHO = """
 from langgraph.graph import START, MessagesState, StateGraph
 from .words import WORD

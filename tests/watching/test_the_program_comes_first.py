@@ -15,6 +15,8 @@ from glassloop.log.events import TurnStarted
 from glassloop.watching import spool
 from tests.support.chat import COMMAND, until
 
+pytestmark = pytest.mark.slow
+
 TWO_RUNS = """
     from shop import asking, graph
     graph.invoke(asking("tea"))
@@ -62,7 +64,6 @@ def test_a_command_that_is_missing_or_not_given(project):
     assert project.watch(sys.executable, flags=["--owner", "ada"]).returncode == 2
 
 
-@pytest.mark.slow
 def test_what_had_finished_before_a_kill_of_the_whole_group_is_kept(project):
     project.write("""
         import os, shop
@@ -76,7 +77,6 @@ def test_what_had_finished_before_a_kill_of_the_whole_group_is_kept(project):
     assert [(step.node, step.status) for step in cut.steps.values()] == [("clerk", "done"), ("tools", "stopped")]
 
 
-@pytest.mark.slow
 def test_the_program_goes_on_when_the_collector_is_killed_and_nothing_is_lost(project):
     program = started(project, TWO_RUNS)
     until(lambda: project.answers() == [("tea", "tea costs 3")])
@@ -87,7 +87,6 @@ def test_the_program_goes_on_when_the_collector_is_killed_and_nothing_is_lost(pr
     assert project.answers() == [("jam", "jam costs 3"), ("tea", "tea costs 3")]
 
 
-@pytest.mark.slow
 def test_the_program_goes_on_when_the_store_cannot_be_used_and_that_is_said_once(project):
     project.write("Not a database, and long enough for SQLite to see that.", "glassloop.db")
     program = started(project, TWO_RUNS)
@@ -97,7 +96,6 @@ def test_the_program_goes_on_when_the_store_cannot_be_used_and_that_is_said_once
     assert b"glassloop.db" in errors
 
 
-@pytest.mark.slow
 def test_the_program_does_not_wait_for_a_locked_store(project):
     project.store()
     with closing(sqlite3.connect(project.folder / "glassloop.db")) as other:
