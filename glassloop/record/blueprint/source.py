@@ -32,7 +32,8 @@ def source_of(thing: Any) -> str:
     try:
         if inspect.isroutine(code):
             return dedent(inspect.getsource(code))
-        return _source_of_class(code if inspect.isclass(code) else type(code))
+        cls: type = code if inspect.isclass(code) else type(code)
+        return _source_of_class(cls)
     except (OSError, TypeError):
         return ""
 

@@ -48,7 +48,7 @@ def _one_question(comparison: Comparison, chooser: Chooser) -> None:
     setups = [side.turn.setup for side in sides] or chooser.current().setups()
     titles = titles_of(setups)
     is_over = all(side.turn.end for side in sides)
-    now = (lambda: [side.turn for side in sides]) if is_over else _follow(comparison, sides, waiting)
+    now: Turns = (lambda: [side.turn for side in sides]) if is_over else _follow(comparison, sides, waiting)
 
     _controls(comparison, chooser, busy)
     with st.container(key="verdict", gap="xsmall"):
