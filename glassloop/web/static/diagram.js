@@ -26,17 +26,22 @@ function prepare(frame, page, root) {
   page.head.append(Object.assign(page.createElement("style"), { textContent: FRAME_STYLE }));
 
   // Mermaid downloads more code for its first drawing, and a second one that starts meanwhile garbles both.
+  // A listener could not hold it back: on a window, the frame's own listener may come first, even if ours captures.
   let held = null;
   const isDrawing = () => root.firstChild && !root.querySelector("svg");
-  const holdBack = (event) => {
-    held = isDrawing() ? event.data : null;
-    if (held) event.stopImmediatePropagation();
+  const { prototype } = page.defaultView.EventTarget;
+  const dispatch = prototype.dispatchEvent;
+  prototype.dispatchEvent = function (event) {
+    if (event.type === "streamlit:render") {
+      held = isDrawing() ? () => this.dispatchEvent(event) : null;
+      if (held) return true;
+    }
+    return dispatch.call(this, event);
   };
-  page.defaultView.addEventListener("message", holdBack, true);
 
   new MutationObserver((changes) => {
     if (!changes.some((change) => change.target.tagName === "DIV")) return; // those are our marks
-    if (held) page.defaultView.dispatchEvent(new MessageEvent("message", { data: held }));
+    held?.();
     markDiagrams();
   }).observe(root, { childList: true, subtree: true });
 }
