@@ -6,15 +6,19 @@ from typing import Any
 import streamlit as st
 
 
-def bound(key: str, value: Any, change: Callable[[Any], None], default: str = "") -> dict[str, Any]:
+def bound(
+    key: str, value: Any, change: Callable[[Any], None], default: str = "", disabled: bool = False
+) -> dict[str, Any]:
     """The keywords for such a widget. `default` names the parameter that takes its first value, if it has one.
 
     Session state alone is not enough. Streamlit sends a value set there only once, and a widget that a slow browser
     draws after the next rerun would start empty, and then report that as the user's choice.
     """
-    if key not in st.session_state or st.session_state[key] != value:
+    # Streamlit would undo an edit that arrives in the run that disables the widget, unless the value is set here.
+    if disabled or key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-    return {"key": key, "on_change": lambda: change(st.session_state[key])} | ({default: value} if default else {})
+    keywords = {"key": key, "on_change": lambda: change(st.session_state[key])}
+    return keywords | ({default: value} if default else {}) | ({"disabled": True} if disabled else {})
 
 
 def renewed(name: str, value: Any, change: Callable[[Any], None], default: str = "") -> dict[str, Any]:

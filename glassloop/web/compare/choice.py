@@ -76,8 +76,7 @@ def sides(disabled: bool) -> None:
         selection_mode="multi",
         format_func=lambda name: AGENTS[name].title,
         label_visibility="collapsed",
-        disabled=disabled,
-        **bound("compare-agents", [name for name in NAMES if name in current().sides], pick, "default"),
+        **bound("compare-agents", [name for name in NAMES if name in current().sides], pick, "default", disabled),
     )
 
 
@@ -93,25 +92,26 @@ def second_side(disabled: bool) -> None:
         text.show(text.alert(notice + asks * ("approval" in choice.shared_middleware), "info"))
     others = [name for name in MIDDLEWARE if name not in choice.shared_middleware]
     picked = [name for name in choice.middleware if name in others]
+    fixed = disabled or choice.sides[1] != TAKES_MIDDLEWARE
     st.pills(
         "Middleware",
         others,
         selection_mode="multi",
-        disabled=disabled or choice.sides[1] != TAKES_MIDDLEWARE,
         help=f"Only {TAKES_MIDDLEWARE} takes middleware.\n\n"
         + "\n".join(f"- **{name}**: {each.summary}" for name, each in MIDDLEWARE.items()),
-        **bound("compare-middleware", picked, lambda now: session.choose(compare_middleware=now), "default"),
+        **bound("compare-middleware", picked, lambda now: session.choose(compare_middleware=now), "default", fixed),
     )
 
     def change_prompt(prompt: str) -> None:
         session.choose(compare_prompt=None if prompt == base.system_prompt else prompt)
 
     longest = session.workspace().settings.limits.max_message_chars
-    typed = bound(
-        "compare-prompt", base.system_prompt if choice.prompt is None else choice.prompt, change_prompt, "value"
-    )
-    st.text_area("System prompt", height=120, max_chars=longest, disabled=disabled, **typed)
+    prompt = base.system_prompt if choice.prompt is None else choice.prompt
+    typed = bound("compare-prompt", prompt, change_prompt, "value", disabled)
+    st.text_area("System prompt", height=120, max_chars=longest, **typed)
     if not signin.is_hosted():
         about = "Another model cannot use the first side's replies, so it is really called."
-        typed = bound("compare-model", choice.model, lambda model: session.choose(compare_model=model), "value")
-        st.text_input("Model", placeholder=base.model, help=about, disabled=disabled, **typed)
+        typed = bound(
+            "compare-model", choice.model, lambda model: session.choose(compare_model=model), "value", disabled
+        )
+        st.text_input("Model", placeholder=base.model, help=about, **typed)

@@ -47,10 +47,8 @@ def begin(stored: list[Side]) -> None:
 
 def sides(disabled: bool) -> None:
     for side in ("first", "second") if len(_names()) > 1 else ():
-        chosen = bound(f"graphs-{side}", getattr(current(), side), partial(_pick, side))
-        st.selectbox(
-            f"The {side} graph", _names(), label_visibility="collapsed", width=200, disabled=disabled, **chosen
-        )
+        chosen = bound(f"graphs-{side}", getattr(current(), side), partial(_pick, side), disabled=disabled)
+        st.selectbox(f"The {side} graph", _names(), label_visibility="collapsed", width=200, **chosen)
     st.space("stretch")
     st.page_link("pages/compare.py", label="Built-in implementations", query_params={"built-in": "1"})
 
@@ -62,8 +60,8 @@ def second_side(disabled: bool) -> None:
     text.show(f'<div class="gl-stack"><h3>Contexts</h3>{text.hint(about)}</div>')
     for side in ("first", "second"):
         field = f"{side}_context"
-        typed = bound(f"graphs-{field}", getattr(current(), field), partial(_type_context, field), "value")
-        st.text_area(f"{side.title()} side", height=100, placeholder='{"name": "value"}', disabled=disabled, **typed)
+        typed = bound(f"graphs-{field}", getattr(current(), field), partial(_type_context, field), "value", disabled)
+        st.text_area(f"{side.title()} side", height=100, placeholder='{"name": "value"}', **typed)
 
 
 def _names() -> list[str]:
