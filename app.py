@@ -6,6 +6,7 @@ import streamlit as st
 
 from glassloop.config.errors import ExplainedError
 from glassloop.web import bridge, evaluations, launch, live, session, signin, text
+from glassloop.web.in_order import IN_ORDER
 from glassloop.web.live.route import ROUTE
 
 
@@ -36,4 +37,4 @@ def main() -> None:
         text.show(text.alert(str(problem)))
 
 
-app = st.App(main, routes=[ROUTE], lifespan=launch.lifespan)
+app = st.App(main, routes=[ROUTE], middleware=[IN_ORDER], lifespan=launch.lifespan)

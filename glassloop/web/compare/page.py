@@ -36,7 +36,7 @@ def show() -> None:
 
 
 def _one_question(comparison: Comparison, chooser: Chooser) -> None:
-    # A click that also leaves a field runs the page twice, side by side. The second must find the comparison whole.
+    # If the start is slow, Streamlit may run the page again beside it. That run must find the comparison whole.
     with st.session_state.setdefault("compare-lock", threading.Lock()):
         if st.session_state.get("compare-wanted"):
             _start(comparison, chooser)
