@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+UV := $(or $(shell command -v uv),$(BIN)/uv)
 AGENT_SERVER := 'langgraph-cli[inmem]==0.4.40' langgraph-api==0.16.7 langgraph-runtime-inmem==0.36.7 langchain-openai==1.8.11
 PEERS := chainlit==2.12.0 openinference-instrumentation-langchain==0.1.90 langgraph langchain-openai
 
-.PHONY: run test test-fast lint bench recording screenshot
+.PHONY: run test test-fast lint bench recording screenshot pins
 
 run: .venv/.app
 	$(BIN)/glassloop serve $(ARGS)
@@ -32,25 +33,33 @@ recording: .venv/.app
 screenshot: .venv/.dev
 	$(BIN)/python -m scripts.screenshot
 
+# Pins the versions to install, for every platform. `make pins ARGS=--upgrade` takes the newest; then run `make test`.
+pins: | $(UV)
+	$(UV) pip compile --quiet --universal --python-version 3.11 --no-annotate --no-header $(ARGS) \
+		pyproject.toml --extra dev --output-file tests/requirements.txt
+	{ echo "-e ."; $(UV) pip compile --quiet --universal --python-version 3.11 --no-annotate --no-header \
+		pyproject.toml --constraints tests/requirements.txt; } > requirements.txt
+
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Glassloop needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv || { rm -rf .venv; echo "On Debian or Ubuntu, run: sudo apt-get install python3-venv"; exit 1; }
 
-.venv/.app: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -r requirements.txt
+$(BIN)/uv: | $(BIN)/python
+	$(BIN)/python -m pip install uv
+
+.venv/.app: pyproject.toml requirements.txt | $(BIN)/python $(UV)
+	$(UV) pip install --python .venv --requirements requirements.txt
 	touch $@
 
-.venv/.dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -e '.[dev]'
+.venv/.dev: pyproject.toml tests/requirements.txt | $(BIN)/python $(UV)
+	$(UV) pip install --python .venv --editable . --requirements tests/requirements.txt
 	touch $@ .venv/.app
 
 # These two pin other versions of our libraries, so each has an environment of its own.
-.venv-agent-server/bin/langgraph:
-	$(PYTHON) -m venv .venv-agent-server
-	.venv-agent-server/bin/python -m pip install --quiet $(AGENT_SERVER)
+.venv-agent-server/bin/langgraph: | $(UV)
+	$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv-agent-server
+	$(UV) pip install --quiet --python .venv-agent-server $(AGENT_SERVER)
 
-# pip can search for many minutes among the versions of Chainlit's dependencies, so uv installs it.
-.venv-chainlit/bin/chainlit:
-	$(PYTHON) -m venv .venv-chainlit
-	.venv-chainlit/bin/python -m pip install --quiet uv
-	.venv-chainlit/bin/uv pip install --quiet --compile-bytecode --python .venv-chainlit $(PEERS)
+.venv-chainlit/bin/chainlit: | $(UV)
+	$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv-chainlit
+	$(UV) pip install --quiet --compile-bytecode --python .venv-chainlit $(PEERS)

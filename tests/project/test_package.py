@@ -1,20 +1,27 @@
 """The package works from outside the checkout, as a wheel and from a git URL."""
 
+import ast
 import os
 import re
 import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from uv import find_uv_bin
 
 from tests.support.browser import App, at_rest, ended, node, send
 from tests.support.server import call
 
 ROOT = Path(__file__).parents[2]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 
 
 def run(*command, **how):
@@ -27,11 +34,10 @@ def install(source, folder):
     """Into a new environment that borrows our dependencies, but not our editable install, so nothing is downloaded."""
     venv.create(folder, symlinks=True)
     packages = Path(sysconfig.get_path("purelib", vars={"base": folder}))
-    pip = [sys.executable, "-m", "pip"]
-    run(*pip, "wheel", "--no-deps", "--no-index", "--no-build-isolation", "--wheel-dir", folder, source)
-    run(*pip, "--python", folder / "bin/python", "install", "--no-deps", "--no-index", *folder.glob("*.whl"))
-    added = {path.name for path in packages.iterdir() if path.suffix != ".dist-info"}
     (packages / "borrowed.pth").write_text(str(Path(pytest.__file__).parents[1]))
+    alone = ["--no-deps", "--no-index", "--no-build-isolation", "--no-cache"]
+    run(find_uv_bin(), "pip", "install", "--python", folder, *alone, source)
+    added = {path.name for path in packages.iterdir() if path.suffix not in (".dist-info", ".pth")}
     return folder / "bin/glassloop", added
 
 
@@ -77,6 +83,36 @@ def test_an_install_from_git_serves_every_page_beside_a_project_named_like_our_p
         ended(page)
     finally:
         app.kill()
+
+
+def requirements(lines):
+    return {canonicalize_name(found.name): found for found in map(Requirement, lines)}
+
+
+def test_every_library_that_the_source_imports_is_declared():
+    extras = [line for name, lines in PROJECT["optional-dependencies"].items() if name != "dev" for line in lines]
+    declared = {"glassloop", *requirements([*PROJECT["dependencies"], *extras])}
+    imported = set()
+    for file in [*(ROOT / "glassloop").rglob("*.py"), *(ROOT / "agent").rglob("*.py")]:
+        for statement in ast.walk(ast.parse(file.read_text())):
+            if isinstance(statement, ast.Import):
+                imported |= {alias.name.partition(".")[0] for alias in statement.names}
+            elif isinstance(statement, ast.ImportFrom) and not statement.level:
+                imported.add(statement.module.partition(".")[0])
+    providers = packages_distributions()
+    libraries = imported - sys.stdlib_module_names - declared
+    assert {name for name in libraries if not declared & set(map(canonicalize_name, providers[name]))} == set()
+
+
+def test_users_install_the_versions_that_the_tests_ran_on():
+    cure = "Run: make pins"
+    editable, *lines = (ROOT / "requirements.txt").read_text().splitlines()
+    pinned, tested = requirements(lines), requirements((ROOT / "tests/requirements.txt").read_text().splitlines())
+    assert editable == "-e ."
+    assert {name for name, pin in pinned.items() if pin.specifier != tested[name].specifier} == set(), cure
+    for name, wanted in requirements(PROJECT["dependencies"]).items():
+        assert name in pinned, cure
+        assert str(pinned[name].specifier).removeprefix("==") in wanted.specifier, cure
 
 
 def test_the_agent_folder_imports_nothing_of_the_machinery():
