@@ -1,17 +1,15 @@
 """The `glassloop` command."""
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
 from glassloop import user_graphs
-from glassloop.config.errors import ExplainedError, UsageError
-from glassloop.config.keys import hide_keys
+from glassloop.config.errors import ExplainedError
 from glassloop.config.settings import add_options
-from glassloop.store.sqlite import close_all
+from glassloop.runtime.end_process import complain, leave
 
 from . import ask, compare, delete, eval, export, import_, list_, move, replay, serve, show, watch
 from .terminal import replace_bad_characters
@@ -66,21 +64,6 @@ def run(arguments: Sequence[str]) -> int:
         return complain(problem)
     except (KeyboardInterrupt, BrokenPipeError):
         return 1
-
-
-def complain(problem: ExplainedError) -> int:
-    print(f"glassloop: {hide_keys(str(problem))}", file=sys.stderr, flush=True)
-    return 2 if isinstance(problem, UsageError) else 1
-
-
-def leave(status: int) -> NoReturn:
-    """Exits at once. `sys.exit` would wait for a stopped turn's threads, and they may be waiting for a silent model."""
-    try:
-        sys.stdout.flush()
-        sys.stderr.flush()
-        close_all()
-    finally:
-        os._exit(status)
 
 
 def main() -> NoReturn:

@@ -8,15 +8,11 @@ import socket
 from glassloop import hosting
 from glassloop.config.errors import UsageError
 from glassloop.config.settings import load_settings
-
-FIRST_PORT = 8501
+from glassloop.web.options import FIRST_PORT, add_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: 127.0.0.1)")
-    parser.add_argument("--port", type=int, help=f"default: the first free one from {FIRST_PORT}")
-    parser.add_argument("--no-browser", action="store_true")
-    hosting.add_options(parser)
+    add_options(parser)
 
 
 def run(flags: argparse.Namespace) -> int:

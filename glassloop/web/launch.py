@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from glassloop import hosting
-from glassloop.cli import complain, leave
 from glassloop.config.errors import ExplainedError
+from glassloop.runtime.end_process import complain, leave
 from glassloop.store.sqlite import close_all
 
 from .paths import SITE
@@ -62,11 +62,6 @@ def wait_for_the_page_code() -> None:
         pass
 
 
-def leave_out_httpx_command_line() -> None:
-    """Where Rich is installed, `import httpx` loads it for a command that we never run. That takes 4 MB."""
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
-
-
 def _leave_names_to_the_user() -> None:
     """Streamlit puts app.py's folder first on the path, where it would hide a user's own `app`, `pages` or `tests`."""
     sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != SITE.resolve()]
@@ -95,7 +90,6 @@ def _load_the_page() -> None:
 
 
 def _load_the_agent() -> None:
-    leave_out_httpx_command_line()
     setup = None
     try:
         workspace().check(setup := workspace().default_setup())

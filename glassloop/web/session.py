@@ -24,7 +24,7 @@ IN_URL = "c"
 
 
 @dataclass
-class Session:
+class TabSession:
     runner: Runner
     saved: SavedPreferences
     # Each tab has its own implementation or graph, so that two tabs can show two of them side by side.
@@ -66,12 +66,12 @@ def begin(runner: Runner) -> None:
         default = workspace().default_setup() if has_graphs() else workspace().settings.setup
         saved = SavedPreferences(runner.store, workspace().settings, signin.is_hosted())
         agent = saved.in_force().agent
-        st.session_state["session"] = Session(runner, saved, agent, default.graph, default.context)
+        st.session_state["session"] = TabSession(runner, saved, agent, default.graph, default.context)
     current().runner = runner
 
 
-def current() -> Session:
-    session: Session = st.session_state["session"]
+def current() -> TabSession:
+    session: TabSession = st.session_state["session"]
     return session
 
 

@@ -4,9 +4,10 @@ import sys
 import threading
 from functools import cache
 
-from glassloop.cli import parse
 from glassloop.config.settings import load_settings
 from glassloop.workspace import Workspace
+
+from . import options
 
 _opening = threading.Lock()
 
@@ -18,4 +19,4 @@ def workspace() -> Workspace:
 
 @cache
 def _open() -> Workspace:
-    return Workspace(load_settings(parse(["serve", *sys.argv[1:]])))
+    return Workspace(load_settings(options.parse(sys.argv[1:])))

@@ -14,9 +14,3 @@ def modules_after(code):
 def test_the_chat_page_needs_no_langchain_and_leaves_mermaid_for_its_script_to_register():
     loaded = modules_after("import glassloop.web.chat.page")
     assert not loaded & {"langchain_core", "langgraph", "streamlit_mermaid", "httpx"}
-
-
-def test_httpx_works_without_its_command_line():
-    leave_out = "from glassloop.web.launch import leave_out_httpx_command_line as leave_out; leave_out()"
-    assert "httpx._main" in modules_after("import httpx"), "httpx has changed: see whether launch.py still helps"
-    assert "rich" not in modules_after(f"{leave_out}\nimport httpx; httpx.Client().close()")

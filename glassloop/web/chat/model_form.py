@@ -21,7 +21,7 @@ SERVICE_BY_TITLE = {service.title: service for service in SERVICES}
 
 
 @dataclass
-class Draft:
+class ModelDraft:
     """What one form holds until it is used. A new draft has new widgets, so no key is carried to another server."""
 
     service: Service
@@ -92,7 +92,7 @@ def open_service(place: str, service: Service) -> None:
     if service is service_of(choice.provider, choice.url):
         draft = _draft_of_choice()
     else:
-        draft = Draft(service, service.url, local.DEFAULT.spec if service is BUILT_IN else "", _in_force())
+        draft = ModelDraft(service, service.url, local.DEFAULT.spec if service is BUILT_IN else "", _in_force())
     st.session_state[f"draft-{place}"] = draft
     if service.provider in PROVIDERS:
         from glassloop.models.connect import check_installed
@@ -116,18 +116,18 @@ def key_prompt() -> None:
         text.show(draft.notice)
 
 
-def _draft(place: str) -> Draft:
-    draft: Draft | None = st.session_state.get(f"draft-{place}")
+def _draft(place: str) -> ModelDraft:
+    draft: ModelDraft | None = st.session_state.get(f"draft-{place}")
     if not draft or draft.in_force != _in_force():  # also after a change in another tab
         draft = st.session_state[f"draft-{place}"] = _draft_of_choice()
     return draft
 
 
-def _draft_of_choice() -> Draft:
+def _draft_of_choice() -> ModelDraft:
     choice = session.model_choice()
     service = service_of(choice.provider, choice.url)
     name = choice.spec if service in (BUILT_IN, ANOTHER_PROVIDER) else choice.spec.partition(":")[2]
-    return Draft(service, choice.url, name, _in_force())
+    return ModelDraft(service, choice.url, name, _in_force())
 
 
 def _in_force() -> object:
@@ -135,7 +135,7 @@ def _in_force() -> object:
     return choice.spec, choice.url, choice.lacks_key
 
 
-def _server_fields(draft: Draft) -> None:
+def _server_fields(draft: ModelDraft) -> None:
     service = draft.service
     hint = "Optional" if service is ANOTHER_PROVIDER else "http://localhost:8000/v1"
     st.text_input("Base URL", draft.url, placeholder=hint, **draft.bound("url"))
@@ -160,7 +160,7 @@ def _server_fields(draft: Draft) -> None:
             st.button("List models", key=f"list-{draft.id}", width="stretch", on_click=setattr, args=wanted)
 
 
-def _known_key(draft: Draft) -> str:
+def _known_key(draft: ModelDraft) -> str:
     """Says where the key comes from if none is typed now."""
     provider = draft.service.provider or draft.model.partition(":")[0]
     try:
@@ -172,7 +172,7 @@ def _known_key(draft: Draft) -> str:
     return "Held in memory" if key else ""
 
 
-def _local_models(draft: Draft) -> None:
+def _local_models(draft: ModelDraft) -> None:
     titles = {choice.spec: choice.model.title for choice in local.CHOICES}
     try:
         named = local.find(draft.model)
@@ -192,7 +192,7 @@ def _local_models(draft: Draft) -> None:
 
 
 @contextmanager
-def _explained(draft: Draft) -> Iterator[None]:
+def _explained(draft: ModelDraft) -> Iterator[None]:
     draft.notice = ""
     try:
         yield
@@ -200,14 +200,14 @@ def _explained(draft: Draft) -> Iterator[None]:
         draft.notice = text.alert(str(problem))
 
 
-def _checked(draft: Draft) -> tuple[str, ModelAddress]:
+def _checked(draft: ModelDraft) -> tuple[str, ModelAddress]:
     from glassloop.models.connect import check_model
 
     check_model(spec := draft.spec())
     return spec, draft.address(spec.partition(":")[0])
 
 
-def _list(draft: Draft) -> None:
+def _list(draft: ModelDraft) -> None:
     draft.wants_list = False
     with _explained(draft):
         draft.models = list_models(address := draft.address(draft.service.provider))
@@ -215,7 +215,7 @@ def _list(draft: Draft) -> None:
             draft.notice = text.alert(f"{address.server_name} has no chat models. {draft.service.if_empty}", "wait")
 
 
-def _test(draft: Draft) -> None:
+def _test(draft: ModelDraft) -> None:
     from glassloop.models.trial_call import try_a_tool_call
 
     with _explained(draft):
@@ -223,7 +223,7 @@ def _test(draft: Draft) -> None:
 
 
 def _use(place: str) -> None:
-    draft: Draft = st.session_state[f"draft-{place}"]
+    draft: ModelDraft = st.session_state[f"draft-{place}"]
     with _explained(draft):
         session.model_choice().use(*_checked(draft))
         st.session_state[f"draft-{place}"] = used = _draft_of_choice()

@@ -4,7 +4,7 @@ import streamlit as st
 
 from glassloop.web import bridge, live, session, text, user_graph
 
-from . import actions, chat_list, header, left, local_model, right, sidebar, view
+from . import actions, chat_list, conversation_pane, graph_pane, header, local_model, sidebar, view
 from .scene import Scene
 
 LOOK_FOR_SAVES = 0.5  # seconds
@@ -22,10 +22,10 @@ def show() -> None:
     with st.container(key="stage"):
         top = st.container(key="header", gap="xxsmall")
         with st.container(key="left", gap="xxsmall"):  # first, since it is what the user waits for
-            left.left_pane(scene)
+            conversation_pane.show(scene)
         with st.container(key="right", gap="xsmall"):
             graph = st.container(key="graph")
-            right.details(scene)
+            graph_pane.details(scene)
     with top:
         header.header(scene)
     with st.sidebar, st.container(gap="xsmall"):
@@ -33,7 +33,7 @@ def show() -> None:
     bridge.mount(actions.CLICKS | chat_list.CLICKS, scene.view.id)
 
     with graph:  # last, since on a cold start it waits for LangGraph to load
-        right.graph(scene)
+        graph_pane.graph(scene)
     if session.workspace().can(scene.chosen_setup).take_inputs:
         _reload_on_save(scene)
     else:

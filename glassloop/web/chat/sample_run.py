@@ -13,7 +13,7 @@ FILE = Path(__file__).with_name("sample_run.jsonl")
 
 
 class SampleRun:
-    """It stands in for a `live.Conversation`."""
+    """It stands in for a `live.LastTurn`."""
 
     def __init__(self, since: float) -> None:
         first, *self._coming = _events()

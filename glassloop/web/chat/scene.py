@@ -25,7 +25,7 @@ class Scene:
     def __init__(self, view: View) -> None:
         self.view, self.runner, self.chosen_setup = view, session.runner(), session.current().chosen
         since = view.recording_since
-        self.source = SampleRun(since) if since else live.Conversation(self.runner, view.id)
+        self.source = SampleRun(since) if since else live.LastTurn(self.runner, view.id)
         self.blueprint: Blueprint | ExplainedError | None = None  # of the graph that the next turn would run
         found = self.runner.store.find(view.conversation) if view.conversation else None
         self.watched = found if found and found.origin == "watched" else None

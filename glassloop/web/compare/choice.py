@@ -19,7 +19,7 @@ NAMES = [entry.name for entry in IMPLEMENTATIONS]
 
 
 @dataclass(frozen=True)
-class Choice:
+class ComparedAgents:
     agents: tuple[str, ...]
     shared_middleware: tuple[str, ...]  # what is on in the chat, for every side that takes middleware
     middleware: tuple[str, ...]
@@ -45,11 +45,11 @@ class Choice:
         return approval_first([first, second, *rest])
 
 
-def current() -> Choice:
+def current() -> ComparedAgents:
     saved = session.preferences()
     agents = tuple(name for name in NAMES if name in saved.compare_agents) or (NAMES[0],)
     model = "" if signin.is_hosted() else saved.compare_model
-    return Choice(agents, saved.middleware, saved.compare_middleware, saved.compare_prompt, model)
+    return ComparedAgents(agents, saved.middleware, saved.compare_middleware, saved.compare_prompt, model)
 
 
 def begin(stored: list[Side]) -> None:

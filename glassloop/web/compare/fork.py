@@ -16,7 +16,7 @@ def show(fork: str) -> None:
         st.page_link("pages/compare.py", label="Compare something else", icon=":material/compare_arrows:")
     sides = fork_and_original(session.runner().store, fork)
     text.show(views.verdict(verdict_on(sides), sides))
-    running = live.Conversation(session.runner(), fork) if sides[1].turn.running else None
+    running = live.LastTurn(session.runner(), fork) if sides[1].turn.running else None
 
     def now() -> list[Turn]:
         return [sides[0].turn, (running and running.turn) or sides[1].turn]

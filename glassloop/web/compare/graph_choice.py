@@ -14,7 +14,7 @@ QUESTION, RAN, CHOSEN = "graphs-question", "graphs-ran", "graphs-chosen"
 
 
 @dataclass(frozen=True)
-class Choice:
+class ComparedGraphs:
     first: str
     second: str
     first_context: str
@@ -30,8 +30,8 @@ def applies() -> bool:
     return can.take_inputs and can.replay and "built-in" not in st.query_params
 
 
-def current() -> Choice:
-    choice: Choice = st.session_state[CHOSEN]
+def current() -> ComparedGraphs:
+    choice: ComparedGraphs = st.session_state[CHOSEN]
     return choice
 
 
@@ -41,7 +41,7 @@ def begin(stored: list[Side]) -> None:
     if CHOSEN not in st.session_state:
         setups = [side.turn.setup for side in stored if side.turn.setup.graph in _names()]
         first, second = setups if len(setups) == 2 else [session.current().chosen] * 2
-        st.session_state[CHOSEN] = Choice(first.graph, second.graph, first.context, second.context)
+        st.session_state[CHOSEN] = ComparedGraphs(first.graph, second.graph, first.context, second.context)
         st.session_state[RAN] = current() if len(setups) == 2 else None
 
 

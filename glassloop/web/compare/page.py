@@ -71,7 +71,7 @@ def _one_question(comparison: Comparison, chooser: Chooser) -> None:
 
 def _follow(comparison: Comparison, sides: Sequence[Side], waiting: int | None) -> Turns:
     """Keeps the sides up to date. The page is drawn again once all have ended, or another side waits for a person."""
-    conversations = [live.Conversation(session.runner(), side.conversation) for side in sides]
+    conversations = [live.LastTurn(session.runner(), side.conversation) for side in sides]
 
     def now() -> list[Turn]:
         return [conversation.turn or side.turn for conversation, side in zip(conversations, sides, strict=True)]

@@ -16,7 +16,7 @@ from glassloop.log.turn import Turn
 from glassloop.store.conversations import Store
 
 from . import tickets
-from .conversation import Conversation as Conversation
+from .last_turn import LastTurn as LastTurn
 from .screen import CatchUp, Html, Part, Screen
 from .tab import Tab
 

@@ -8,7 +8,7 @@ from glassloop.runtime.runner import Runner
 CHECK_ALIVE = 1  # seconds between checks that the other process which runs the turn has not died
 
 
-class Conversation:
+class LastTurn:
     def __init__(self, runner: Runner, name: str) -> None:
         self._runner, self._name = runner, name
         self._feed = runner.follow(name)

@@ -16,7 +16,7 @@ from .model_form import key_prompt
 from .scene import Scene
 
 
-def left_pane(scene: Scene) -> None:
+def show(scene: Scene) -> None:
     view, turn = scene.view, scene.newest
     covered = view.source or bool(view.node) or scene.step is not None
     with st.container(key="back"):
