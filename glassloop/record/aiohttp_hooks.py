@@ -9,8 +9,8 @@ from typing import Any
 from .http_hooks import exchange_of
 from .model_calls import Exchange
 from .patching import Function, after_import, wrap
-from .run_context import HttpReply
 from .spans import current_span
+from .tape import HttpReply
 
 
 def listen() -> None:

@@ -11,8 +11,8 @@ from glassloop.config.keys import guard
 
 from .model_calls import Exchange, exchange_for
 from .patching import Function, after_import, wrap
-from .run_context import HttpReply
 from .spans import current_span
+from .tape import HttpReply
 
 HARMLESS_PARAMETERS = ("alt", "api-version", "beta")  # of a URL; any other might be a key
 CREDENTIAL_HEADER = re.compile(r"authorization|api-?key|auth-token|security-token|subscription-key", re.IGNORECASE)

@@ -21,8 +21,9 @@ from glassloop.log.delta import pieces_of
 from glassloop.log.parts import Reply
 from glassloop.log.to_json import Message, jsonable, reasoning_of, to_json, valid_text
 
-from .run_context import HttpReply, call_id
+from .run_context import call_id
 from .spans import Span, current_span
+from .tape import HttpReply
 
 # Within a LangChain call, this tells a request to an unknown provider from one for an access token.
 HAS_A_PROMPT = re.compile(r'"(messages?|contents|inputs?|prompt|instances)"\s*:')
@@ -49,7 +50,8 @@ class ModelCall:
         if not embedding:
             span.recorder.count_model_call()
         kinds = {"hidden": hidden, "structured": structured, "embedding": embedding}
-        self.run.emit(e.ModelStarted(call=call, step=span.step, tool=span.tool, **kinds))  # type: ignore[arg-type]
+        self.started = e.ModelStarted(call=call, step=span.step, tool=span.tool, **kinds)  # type: ignore[arg-type]
+        self.run.emit(self.started)
 
     @property
     def can_send(self) -> bool:
@@ -62,7 +64,7 @@ class ModelCall:
             return None
         self.reported, recorded = True, None
         try:
-            recorded = self.run.tape.reply_to(body, self.hidden, url, self.span.step) if self.run.tape else None
+            recorded = self.run.tape.reply_to(self.started, url, body) if self.run.tape else None
         finally:  # a request that a strict tape refuses is the very one to look at
             self.run.emit(e.RequestSent(call=self.id, delta=pieces_of(body), url=url, replayed=bool(recorded)))
         if isinstance(recorded, Reply):
@@ -89,7 +91,7 @@ class ModelCall:
         tape = self.run.tape
         if not (tape and self.rebuild) or tape.has_http_requests:
             return None
-        if not isinstance(recorded := tape.reply_to(body := self.rebuild(), self.hidden, "", self.span.step), Reply):
+        if not isinstance(recorded := tape.reply_to(self.started, "", body := self.rebuild()), Reply):
             return None
         self.reported = True
         self.run.emit(e.RequestSent(call=self.id, delta=pieces_of(body), replayed=True))

@@ -4,17 +4,16 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeVar
+from typing import TypeVar
 
 import tenacity
 
 from glassloop.config.limits import Limits
 from glassloop.config.transient_errors import LONGEST_WAIT, Transient
-from glassloop.log.events import Event, Interrupt, MemoryUsed, Raised, Retrying
-from glassloop.log.parts import Reply
-from glassloop.log.to_json import Message
+from glassloop.log.events import Event, Retrying
 
 from .spans import current_span
+from .tape import Tape
 
 T = TypeVar("T")
 
@@ -27,44 +26,6 @@ class Halt(BaseException):
 
     Its argument, if it has one, is the `TurnEnded` that is still to be recorded.
     """
-
-
-@dataclass(frozen=True)
-class HttpReply:
-    status: int
-    content_type: str
-    body: str
-
-
-@dataclass(frozen=True)
-class ToolResult:
-    """As in `ToolFinished`, unless the tool raised an `error`, or paused to ask."""
-
-    message: Message
-    returned: Any = None
-    wrote: Any = None
-    answers_used: int = 0
-    error: Raised | None = None
-    asks: Interrupt | None = None
-
-
-class Tape(Protocol):
-    """Recorded replies, results and memories, to use in place of the real ones. None means: do it for real."""
-
-    strict: bool  # it ends the turn rather than let anything be done for real
-    offline: bool  # and so does any connection that a user's graph tries
-
-    @property
-    def has_http_requests(self) -> bool:
-        """False if its requests were rebuilt from messages, because their provider could not be heard."""
-
-    def reply_to(self, body: str, hidden: bool, url: str, step: str) -> HttpReply | Reply | None:
-        """Any client can take an `HttpReply`. A `Reply` is for our model boundary, or for a rebuilt request."""
-
-    def result_of(self, call_id: str, name: str, args: Any, step: str) -> ToolResult | None: ...
-
-    def memories_for(self, use: MemoryUsed) -> list[Any] | None:
-        """What a read found, as in `MemoryUsed.found`. Unless this is None, the store is neither read nor written."""
 
 
 @dataclass

@@ -18,8 +18,9 @@ from . import private_api as private
 from .graph_spans import Writes
 from .kept_values import is_json_data, kept, kept_error, revived, revived_error
 from .patching import Function, wrap
-from .run_context import ToolResult, call_id
+from .run_context import call_id
 from .spans import Span, current_span, entered
+from .tape import ToolResult
 
 SAME_AS_MESSAGE = {"$text": None}  # the tool returned plain text, which its message already holds
 
@@ -30,9 +31,9 @@ class ToolSpan(Span):
         self.tool, self.name, self._parent = call, name, parent
         self._writes: list[tuple[str, Any]] = []
         self._answers_used = 0
-        args, tape = jsonable(args), self.run.tape
-        self.run.emit(e.ToolStarted(call=call, step=self.step, tool=parent.tool, name=name, args=args))
-        self.recorded: ToolResult | None = tape.result_of(call, name, args, self.step) if tape else None
+        started = e.ToolStarted(call=call, step=self.step, tool=parent.tool, name=name, args=jsonable(args))
+        self.run.emit(started)
+        self.recorded: ToolResult | None = self.run.tape.result_of(started) if self.run.tape else None
 
     def note_writes(self, writes: Writes) -> None:
         """A tool may write to the state without returning a `Command`, as the file tools of Deep Agents do.

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from typing import cast
 
 from glassloop.config.errors import UsageError
-from glassloop.log.events import Guard
+from glassloop.log.events import Guard, ModelStarted
 from glassloop.log.parts import Reply, Step
 from glassloop.log.turn import Turn
 from glassloop.log.words import ending
-from glassloop.record.run_context import HttpReply
+from glassloop.record.tape import HttpReply
 from glassloop.runtime.engine import RunControls
 from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import UNLISTED, new_id
@@ -29,15 +29,15 @@ class LooseGraphTape(UserGraphTape):
 
     until = ""  # the spot of the step to stop before
 
-    def reply_to(self, body: str, hidden: bool, url: str, step: str) -> HttpReply | Reply | None:
+    def reply_to(self, call: ModelStarted, url: str, body: str) -> HttpReply | Reply | None:
         def in_this_step() -> list[Exchange]:
-            spot, spots = self._spots.get(step), self.recording.spots
+            spot, spots = self._spots.get(call.step), self.recording.spots
             found = [each for each in self.recording.exchanges if spots.get(each.step) == spot and each.has_reply]
             return sorted(found, key=lambda each: self.matcher.request(each, url, body) is None)
 
-        if exchange := self._take(in_this_step, lambda each: each.rebuilt == (not url), step):
+        if exchange := self._take(in_this_step, lambda each: each.rebuilt == (not url), call.step):
             return exchange.reply_for(url, body)
-        return super().reply_to(body, hidden, url, step)
+        return super().reply_to(call, url, body)
 
 
 class _StoppingPlayer(UserGraphPlayer):

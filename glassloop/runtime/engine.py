@@ -12,7 +12,7 @@ from glassloop.log.to_json import State
 from glassloop.record.commands import Command, Pace, Standing
 
 if TYPE_CHECKING:
-    from glassloop.record.run_context import Tape
+    from glassloop.record.tape import Tape
 
 # States and requests are emitted whole, and the run stores only their differences.
 Emit = Callable[[Event], None]

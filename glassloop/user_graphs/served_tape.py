@@ -2,9 +2,11 @@
 
 from typing import Any, Protocol
 
-from glassloop.log.events import Event, MemoryUsed, TurnEnded, TurnPaused
+from glassloop.log.events import Event, TurnEnded, TurnPaused, parse_event
 from glassloop.log.parts import Reply
-from glassloop.record.run_context import Halt, Tape
+from glassloop.log.to_json import to_json
+from glassloop.record.run_context import Halt
+from glassloop.record.tape import Tape
 
 from .protocol import StorageCall, StorageReply, TapeTraits
 
@@ -37,14 +39,13 @@ class ServedTape:
         try:
             return StorageReply(number=call.number, result=self._result(call))
         except Halt as halt:
-            ending = halt.args[0].model_copy(update={"step": call.arguments[-1]})
+            ending = halt.args[0].model_copy(update={"step": call.arguments[0]["step"]})
         except Exception as error:
             ending = TurnEnded(outcome="failed", message=f"The recording is damaged: {error!r}")
         self.ending = self.ending or ending
         return StorageReply(number=call.number, result=False)
 
     def _result(self, call: StorageCall) -> Any:
-        if call.method == "memories_for":
-            return self.tape.memories_for(MemoryUsed.model_validate(call.arguments[0]))
-        found = getattr(self.tape, call.method)(*call.arguments)
+        started, *more = call.arguments
+        found = getattr(self.tape, call.method)(parse_event(to_json(started)), *more)
         return found.original if isinstance(found, Reply) else found

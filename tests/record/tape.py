@@ -1,7 +1,7 @@
 """The simplest tape, to see that the recorder asks one."""
 
 from glassloop.log import events as e
-from glassloop.record.run_context import HttpReply, ToolResult
+from glassloop.record.tape import HttpReply, ToolResult
 
 
 class Tape:
@@ -14,11 +14,11 @@ class Tape:
         self._replies, self._results = recording.events(e.ReplyReceived), recording.events(e.ToolFinished)
         self._reads = [use for use in recording.events(e.MemoryUsed) if use.action in ("get", "search", "list")]
 
-    def reply_to(self, body, hidden, url, step):
+    def reply_to(self, call, url, body):
         reply = self._replies.pop(0)
         return HttpReply(reply.status, reply.content_type, reply.text)
 
-    def result_of(self, call_id, name, args, step):
+    def result_of(self, call):
         result = self._results.pop(0)
         return ToolResult(result.message, result.returned)
 

@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from glassloop.log import approval
-from glassloop.log.events import MemoryUsed, Outcome, TurnEnded, TurnPaused
+from glassloop.log.events import MemoryUsed, ModelStarted, Outcome, ToolStarted, TurnEnded, TurnPaused
 from glassloop.log.parts import Reply
-from glassloop.record.run_context import Halt, HttpReply, ToolResult, current_run
+from glassloop.record.run_context import Halt, current_run
+from glassloop.record.tape import HttpReply, ToolResult
 from glassloop.replay.matching import Matcher, usual_matcher
 from glassloop.replay.recording import Exchange, Memory, Question, Recording, Result
 
@@ -44,19 +45,21 @@ class Tape:
     def has_http_requests(self) -> bool:
         return not any(exchange.rebuilt for exchange in self.recording.exchanges)
 
-    def reply_to(self, body: str, hidden: bool, url: str, step: str) -> HttpReply | Reply | None:
+    def reply_to(self, call: ModelStarted, url: str, body: str) -> HttpReply | Reply | None:
         def fits(exchange: Exchange) -> bool:
             return self.matcher.request(exchange, url, body) is not None
 
         if self.gone_live:
             return None
-        if exchange := self._take(lambda: self.recording.exchanges, lambda x: x.has_reply and fits(x), step):
+        if exchange := self._take(lambda: self.recording.exchanges, lambda x: x.has_reply and fits(x), call.step):
             return exchange.reply_for(url, body)
         left = self._unused(self.recording.exchanges)
         self._missed(DIVERGED, ran_out=any(map(fits, left)) or not (left or self.recording.turn.answered))
         return None
 
-    def result_of(self, call_id: str, name: str, args: Any, step: str) -> ToolResult | None:
+    def result_of(self, call: ToolStarted) -> ToolResult | None:
+        call_id, name, args, step = call.call, call.name, call.args, call.step
+
         def alike() -> list[Result]:  # of two identical calls, each gets its own result
             found = [result for result in self.recording.results if result.name == name]
             return sorted(found, key=lambda result: result.call != call_id)
@@ -146,10 +149,12 @@ class LooseTape(Tape):
     def __init__(self, recording: Recording) -> None:
         super().__init__([recording], strict=False)
 
-    def reply_to(self, body: str, hidden: bool, url: str, step: str) -> HttpReply | Reply | None:
-        if reply := super().reply_to(body, hidden, url, step):  # parallel calls come in any order
+    def reply_to(self, call: ModelStarted, url: str, body: str) -> HttpReply | Reply | None:
+        if reply := super().reply_to(call, url, body):  # parallel calls come in any order
             return reply
-        exchange = self._take(lambda: self.recording.exchanges, lambda x: bool(x.reply) and x.hidden == hidden, step)
+        exchange = self._take(
+            lambda: self.recording.exchanges, lambda x: bool(x.reply) and x.hidden == call.hidden, call.step
+        )
         return exchange.reply if exchange else None
 
 

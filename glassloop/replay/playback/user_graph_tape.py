@@ -8,7 +8,7 @@ from typing import Any
 from glassloop.log import events as e
 from glassloop.log.approval import requests_in
 from glassloop.log.parts import Reply
-from glassloop.record.run_context import HttpReply
+from glassloop.record.tape import HttpReply
 from glassloop.replay.matching import Matcher
 from glassloop.replay.recording import Exchange, Memory, Question, Recording, Spots
 
@@ -39,14 +39,14 @@ class UserGraphTape(Tape):
     def see(self, event: e.Event) -> None:
         self._spots.see(event)
 
-    def reply_to(self, body: str, hidden: bool, url: str, step: str) -> HttpReply | Reply | None:
+    def reply_to(self, call: e.ModelStarted, url: str, body: str) -> HttpReply | Reply | None:
         if url or all(exchange.rebuilt for exchange in self.recording.exchanges):
-            return super().reply_to(body, hidden, url, step)
+            return super().reply_to(call, url, body)
 
         def fits(exchange: Exchange) -> bool:  # if none does, this model may be one of those that do send a request
             return bool(exchange.reply) and self.matcher.request(exchange, url, body) is not None
 
-        found = None if self.gone_live else self._take(lambda: self.recording.exchanges, fits, step)
+        found = None if self.gone_live else self._take(lambda: self.recording.exchanges, fits, call.step)
         return found.reply if found else None
 
     def memories_for(self, use: e.MemoryUsed) -> list[Any]:

@@ -13,7 +13,7 @@ from glassloop.log.parts import Reply
 from glassloop.log.to_json import Message, State, state_of
 from glassloop.log.turn import Turn
 from glassloop.log.wire import model_in, read_request
-from glassloop.record.run_context import HttpReply, ToolResult
+from glassloop.record.tape import HttpReply, ToolResult
 from glassloop.replay.streaming import converted
 
 Body = Sequence[str]  # a request in pieces, most of which it shares with its neighbours

@@ -8,7 +8,7 @@ from glassloop.log.decisions import FORK
 from glassloop.log.delta import patch
 from glassloop.log.parts import Reply
 from glassloop.log.turn import Turn
-from glassloop.record.run_context import ToolResult
+from glassloop.record.tape import ToolResult
 
 from .parts import Body, Exchange, Memory, Question, Recording, Result
 

@@ -15,7 +15,8 @@ from glassloop.config.errors import ExplainedError
 from glassloop.log import events as e
 from glassloop.record.commands import OVERWRITE, Command, Stop
 from glassloop.record.recorder import MOST_AT_ONCE, Recorder
-from glassloop.record.run_context import Halt, RunContext, Tape
+from glassloop.record.run_context import Halt, RunContext
+from glassloop.record.tape import Tape
 from glassloop.user_graphs.protocol import Task
 from glassloop.user_graphs.streams import breakpoint_pause, command_for
 

@@ -4,10 +4,11 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from glassloop.log.events import MemoryUsed
+from glassloop.log.events import MemoryUsed, ModelStarted, ToolStarted
 from glassloop.log.parts import Reply
 from glassloop.record import offline, unheard_models
-from glassloop.record.run_context import Halt, HttpReply, ToolResult
+from glassloop.record.run_context import Halt
+from glassloop.record.tape import HttpReply, ToolResult
 from glassloop.user_graphs.protocol import Method, TapeTraits
 
 from .link import Link
@@ -22,13 +23,13 @@ class LinkedTape:
         offline.listen()
         unheard_models.listen()
 
-    def reply_to(self, body: str, hidden: bool, url: str, step: str) -> HttpReply | Reply | None:
-        if not (reply := self._ask("reply_to", body, hidden, url, step)):
+    def reply_to(self, call: ModelStarted, url: str, body: str) -> HttpReply | Reply | None:
+        if not (reply := self._ask("reply_to", call, url, body)):
             return None
         return HttpReply(**reply) if url else Reply(original=reply)
 
-    def result_of(self, call_id: str, name: str, args: Any, step: str) -> ToolResult | None:
-        result = self._ask("result_of", call_id, name, args, step)
+    def result_of(self, call: ToolStarted) -> ToolResult | None:
+        result = self._ask("result_of", call)
         return _TOOL_RESULT.validate_python(result) if result else None
 
     def memories_for(self, use: MemoryUsed) -> list[Any]:
