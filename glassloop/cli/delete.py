@@ -8,7 +8,7 @@ from glassloop.log.words import count
 from glassloop.runtime.clean_up import delete_all
 from glassloop.store.listing import Filter, every
 
-from .finding import WHEN, add_owner, moment, runner_for
+from .filters import WHEN, add_owner, moment, runner_for
 from .terminal import say
 
 

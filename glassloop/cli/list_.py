@@ -8,7 +8,7 @@ from glassloop.config.errors import UsageError
 from glassloop.store.conversations import LAST, Conversation
 from glassloop.store.listing import OUTCOMES, Filter, every, listed
 
-from .finding import WHEN, add_owner, fields_of, moment, runner_for
+from .filters import WHEN, add_owner, fields_of, moment, runner_for
 from .terminal import print_escaped, print_json, say
 
 SHOWN = 50

@@ -16,7 +16,7 @@ from glassloop.log.turn import Turn
 from glassloop.runtime.answers import json_or_text
 from glassloop.store.conversations import Conversation, Store, checked_id
 
-from .finding import add_owner, fields_of, runner_for
+from .filters import add_owner, fields_of, runner_for
 from .terminal import print_escaped, print_json
 
 LONGEST = 200  # characters of a value, in the tree
