@@ -1,7 +1,8 @@
 """All that can happen in a turn. These are stored and exported, so a change here is a change of format.
 
 An event's place in the turn's tree is its `step` and its `tool`: the id of that step's tool call inside which it
-happened, if it was inside one. Version 1 had neither `tool` nor `graph`.
+happened, if it was inside one. Version 1 had neither `tool` nor `graph`. `within` is the id of the retrieval or the
+embedding that a call was made for, or `STORE`.
 """
 
 import base64
@@ -23,6 +24,7 @@ Outcome = Literal["answered", "failed", "stopped", "interrupted", "limit", "decl
 GraphStatus = Literal["done", "paused", "failed", "stopped"]
 
 LONGEST_REPLY = 200_000_000  # bytes, unpacked
+STORE = "store"  # as `within`: a LangGraph store made the call, to index an item or to search
 
 
 class Timed(Frozen):
@@ -50,6 +52,19 @@ class TurnStarted(Timed):
     attachments: tuple[dict[str, Any], ...] = ()  # content blocks that go to the model after the question
     guard: Guard = Guard()
     closes_calls: bool = False  # it begins by answering the history's open tool calls with "outcome unknown"
+
+
+class RunLabelled(Timed):
+    """What the caller's config said of a run. A turn that is resumed has several runs."""
+
+    kind: Literal["run_labelled"] = "run_labelled"
+    thread: str = ""
+    run: str = ""
+    name: str = ""  # `run_name`
+    user: str = ""
+    tags: tuple[str, ...] = ()
+    metadata: dict[str, Any] = Field(default_factory=dict)
+    configurable: dict[str, Any] = Field(default_factory=dict)  # only its plain values
 
 
 class Waiting(Timed):
@@ -216,6 +231,7 @@ class ModelStarted(Timed):
     tool: str = ""
     structured: bool = False  # its reply is data, even if that comes as a tool call
     embedding: bool = False
+    within: str = ""
 
 
 class Trimmed(Timed):
@@ -347,6 +363,104 @@ class Rejected(Timed):
     call: str
 
 
+# HTTP requests that are not to a model, retrievals and embeddings. `call` joins a start to its end.
+
+
+class Body(Frozen):
+    """The body of a request or a reply. A large one has only its size and its hash."""
+
+    content_type: str = ""
+    size: int = 0  # in bytes
+    text: str = ""  # if it is UTF-8
+    base64: str = ""  # if it is not
+    sha256: str = ""  # if it was too large to keep
+    unread: bool = False  # an upload from a stream or a file, which only the client may read
+
+
+class HttpSent(Timed):
+    kind: Literal["http_sent"] = "http_sent"
+    call: str
+    step: str
+    tool: str = ""
+    within: str = ""
+    method: str
+    url: str
+    body: Body = Body()
+    replayed: bool = False
+
+
+class HttpReceived(Timed):
+    """The last reply, after any redirects that the client followed."""
+
+    kind: Literal["http_received"] = "http_received"
+    call: str
+    status: int
+    body: Body = Body()
+    url: str = ""  # where redirects led
+
+
+class HttpFailed(Timed):
+    """A request, to a model or not, got no reply. After a reply's own event, it means that the reply broke off."""
+
+    kind: Literal["http_failed"] = "http_failed"
+    call: str
+    cause: Literal["timeout", "connection", "cancelled", "other"]
+    raised: Raised
+
+
+class RetrievalStarted(Timed):
+    """A call to a retriever, or a search of a vector store."""
+
+    kind: Literal["retrieval_started"] = "retrieval_started"
+    call: str
+    step: str
+    tool: str = ""
+    within: str = ""
+    name: str  # of the class
+    method: str = ""  # of a vector store
+    query: str  # empty in a search by vector
+    options: dict[str, Any] = Field(default_factory=dict)  # such as `k` and `filter`
+
+
+class FoundDocument(Frozen):
+    text: str
+    id: str | None = None
+    metadata: dict[str, Any] = Field(default_factory=dict)
+    score: float | None = None  # if the search gave one beside the document
+
+
+class RetrievalFinished(Timed):
+    kind: Literal["retrieval_finished"] = "retrieval_finished"
+    call: str
+    documents: tuple[FoundDocument, ...] = ()  # the best first
+    raised: Raised | None = None
+    unheard: bool = False  # it got them by a way that the recorder cannot hear, so a replay gives this result
+    replayed: bool = False
+
+
+class EmbeddingStarted(Timed):
+    """A call to a LangChain `Embeddings`. Its requests to a provider are model calls within it."""
+
+    kind: Literal["embedding_started"] = "embedding_started"
+    call: str
+    step: str
+    tool: str = ""
+    within: str = ""
+    name: str  # of the class
+    model: str = ""
+    texts: tuple[str, ...]
+    options: dict[str, Any] = Field(default_factory=dict)  # such as `dimensions`
+
+
+class EmbeddingFinished(Timed):
+    kind: Literal["embedding_finished"] = "embedding_finished"
+    call: str
+    dimensions: int = 0
+    vectors: str = ""  # all their numbers, packed; empty if a replay can run the embedder's own code
+    raised: Raised | None = None
+    replayed: bool = False
+
+
 # The debugger
 
 EditedPart = Literal["arguments", "result", "text", "channel"]
@@ -394,6 +508,7 @@ class Released(Timed):
 
 Event = Annotated[
     TurnStarted
+    | RunLabelled
     | Waiting
     | GraphBuilt
     | Notice
@@ -424,6 +539,13 @@ Event = Annotated[
     | ToolFinished
     | ToolCrashed
     | Rejected
+    | HttpSent
+    | HttpReceived
+    | HttpFailed
+    | RetrievalStarted
+    | RetrievalFinished
+    | EmbeddingStarted
+    | EmbeddingFinished
     | Held
     | Continued
     | Edited

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from .events import MemoryUsed, Noted, Repaired, ReplyReceived, Retrying, Routed, StepInput
+from .events import HttpFailed, MemoryUsed, Noted, Repaired, ReplyReceived, Retrying, Routed, StepInput
+from .outside_calls import OutsideCall
 from .to_json import Message, reasoning_of, text_of
 
 
@@ -25,6 +26,7 @@ class ToolCall:
     rejected: bool = False  # by the user; the model gets that as an error
     children: list["Reply | ToolCall | GraphRun"] = field(default_factory=list)  # what ran inside it
     memories: list[MemoryUsed] = field(default_factory=list)
+    outside_calls: list[OutsideCall] = field(default_factory=list)  # that it made itself; they hold those within them
     same_before: "ToolCall | None" = field(default=None, repr=False, compare=False)  # the same call, just before it
     times_in_a_row: int = 1  # that this call gave this result
 
@@ -67,6 +69,8 @@ class Reply:
     embedding: bool = False
     repeats_tokens: bool = False
     received: list[ReplyReceived] = field(default_factory=list)  # one for each attempt that the server answered
+    failures: list[HttpFailed] = field(default_factory=list)  # one for each that got no reply, or only a part of one
+    within: str = ""
 
     @property
     def tokens(self) -> tuple[int, int]:
@@ -113,6 +117,7 @@ class Step:
     replies: list[Reply] = field(default_factory=list)  # this and the next three lists have those inside its tools too
     memories: list[MemoryUsed] = field(default_factory=list)
     tool_calls: list[ToolCall] = field(default_factory=list)
+    outside_calls: list[OutsideCall] = field(default_factory=list)  # as in `ToolCall`, so without those of its tools
     notes: list[Noted] = field(default_factory=list)
     routes: list[Routed] = field(default_factory=list)
     retries: list[str] = field(default_factory=list)

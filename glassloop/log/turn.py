@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from . import events as e
+from . import outside_calls
 from .decisions import Answer, Decisions
 from .delta import added
 from .files import content_of
@@ -35,6 +36,8 @@ class Turn:
         self.children: list[Step | GraphRun | ToolCall] = []  # the top of the tree
         self.graphs: dict[str, GraphRun] = {}
         self.notices: list[str] = []
+        self.labels: list[e.RunLabelled] = []  # one for each run: the first, and each resume
+        self.outside_calls: dict[str, outside_calls.OutsideCall] = {}  # at any depth, in the order of their starts
         self._replies_by_id: dict[str, Reply] = {}
         # By a step's or a graph's id, and the call's. Some models give the same id to calls in different sub-agents.
         self._calls_in: dict[tuple[str, str], ToolCall] = {}
@@ -102,6 +105,8 @@ class Turn:
                 self.trail.declare(event.shape)
             case e.Notice():
                 self.notices.append(event.text)
+            case e.RunLabelled():
+                self.labels.append(event)
             case e.TurnPaused():
                 self.pause = event
                 for step in self.steps.values():
@@ -134,6 +139,12 @@ class Turn:
                 self._start_model_call(event)
             case e.ToolStarted():
                 self._start_tool(event)
+            case e.HttpSent() | e.RetrievalStarted() | e.EmbeddingStarted():
+                self._start_outside_call(event)
+            case e.HttpReceived() | e.HttpFailed() | e.RetrievalFinished() | e.EmbeddingFinished() if (
+                event.call in self.outside_calls
+            ):
+                outside_calls.finish(self.outside_calls[event.call], event)
             case e.StepRetried() | e.Routed() | e.StepFinished() | e.Held() | e.Released():
                 if event.step in self.steps:
                     self._in_step(self.steps[event.step], event)
@@ -169,7 +180,7 @@ class Turn:
 
     def _start_model_call(self, event: e.ModelStarted) -> None:
         reply = Reply(event.call, event.hidden, event.at, step=event.step, in_tool=self._is_in_tool(event))
-        reply.structured, reply.embedding = event.structured, event.embedding
+        reply.structured, reply.embedding, reply.within = event.structured, event.embedding, event.within
         self.model_calls[event.call] = reply
         self.replies.append(reply)
         if above := self._around(event):
@@ -177,7 +188,17 @@ class Turn:
         if event.step in self.steps:
             self.steps[event.step].replies.append(reply)
 
-    def _around(self, event: e.GraphStarted | e.ModelStarted | e.ToolStarted) -> ToolCall | Step | None:
+    def _start_outside_call(self, event: outside_calls.Start) -> None:
+        outer = self.outside_calls.get(event.within)
+        call = self.outside_calls[event.call] = outside_calls.begin(event)
+        if isinstance(outer, outside_calls.Retrieval | outside_calls.Embedding):
+            outer.inner.append(call)
+        elif above := self._around(event) or self.steps.get(event.step):
+            above.outside_calls.append(call)
+
+    def _around(
+        self, event: e.GraphStarted | e.ModelStarted | e.ToolStarted | outside_calls.Start
+    ) -> ToolCall | Step | None:
         return self._calls_in.get((event.step, event.tool)) if event.tool else self.steps.get(event.step)
 
     def _is_in_tool(self, event: e.GraphStarted | e.ModelStarted) -> bool:
@@ -226,6 +247,8 @@ class Turn:
                 reply.replayed = event.replayed
             case e.ReplyReceived():
                 reply.received.append(event)
+            case e.HttpFailed():
+                reply.failures.append(event)
             case e.Trimmed():
                 reply.trimmed = event.turns
             case e.Repaired():

@@ -1,4 +1,4 @@
-"""Brings a database from format 1 to format 2. The caller holds one transaction around all of it."""
+"""Makes a new database's tables, or brings an older one up to date. The caller holds one transaction around it."""
 
 import json
 from contextlib import suppress
@@ -8,10 +8,27 @@ from .attachments import NewAttachments
 from .conversations import UNLISTED, outcome_after
 from .database import Read, Statement
 from .event_rows import packed
-from .schema import CONVERSATION_COLUMNS_SINCE_2, TABLES_SINCE_2, Dialect
+from .schema import CONVERSATION_COLUMNS_SINCE_2, TABLES_SINCE_1, TABLES_SINCE_2, TABLES_SINCE_3, Dialect
 
 
-def migrate(run: Read, dialect: Dialect) -> None:
+def create_tables(run: Read, dialect: Dialect) -> None:
+    for sql in (*TABLES_SINCE_1, *TABLES_SINCE_2, *dialect.search_tables, *TABLES_SINCE_3):
+        run(sql)
+
+
+def migrate(run: Read, dialect: Dialect, version: int) -> None:
+    """`version` is the format that the database has now."""
+    for upgrade in (_from_1_to_2, _from_2_to_3)[version - 1 :]:
+        upgrade(run, dialect)
+
+
+def _from_2_to_3(run: Read, dialect: Dialect) -> None:
+    """Events stay as they are: format 3 only adds kinds of event, and fields that have defaults."""
+    for sql in TABLES_SINCE_3:
+        run(sql)
+
+
+def _from_1_to_2(run: Read, dialect: Dialect) -> None:
     for column in CONVERSATION_COLUMNS_SINCE_2:
         run(f"ALTER TABLE conversations ADD COLUMN {column}")
     run("DROP INDEX conversations_by_owner")

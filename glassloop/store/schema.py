@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-VERSION = 2
+VERSION = 3
 
 # `origin` is chat, watched, case (of an evaluation) or side (of a comparison).
 # Editing a message or regenerating makes another version of a chat. In all of them, `version_of` is the first one's id.
@@ -56,6 +56,9 @@ TABLES_SINCE_2 = (
         evaluation TEXT NOT NULL REFERENCES evaluations, number INTEGER NOT NULL, body TEXT NOT NULL,
         PRIMARY KEY (evaluation, number))""",
 )
+
+# A new database and an upgraded one both get these, so a new column of an older table is an ALTER TABLE here.
+TABLES_SINCE_3: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from filelock import FileLock, Timeout
 
 from .changes import UNKNOWN, Changes
 from .database import Row, Statement, StoreError, Unlock
-from .migration import migrate
-from .schema import SQLITE, TABLES_SINCE_1, TABLES_SINCE_2, VERSION
+from .migration import create_tables, migrate
+from .schema import SQLITE, VERSION
 from .sqlite_files import MOVE_IT, check, connect, explained, note_sound, read_only
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from langgraph.store.base import BaseStore
     from langgraph.store.sqlite import SqliteStore
 
-FILE, CHECKPOINTS, BACKUP = "glassloop.db", "checkpoints.db", "glassloop.format-1.db"
+FILE, CHECKPOINTS, BACKUP = "glassloop.db", "checkpoints.db", "glassloop.format-{}.db"
 APPLICATION_ID = int.from_bytes(b"Glas")
 # Seconds between looks for what another process wrote: short just after a write, and growing while there is none.
 SOONEST_LOOK, LATEST_LOOK = 0.02, 0.25
@@ -157,23 +157,22 @@ class SQLite:
 
     def _bring_up_to_date(self, version: int) -> None:
         if version:
-            self._back_up()
+            self._back_up(self.home / BACKUP.format(version))
         with self._connection:
             self._run("BEGIN IMMEDIATE")
             if version:
-                migrate(self._run, SQLITE)
+                migrate(self._run, SQLITE, version)
             else:
-                for sql in (*TABLES_SINCE_1, *TABLES_SINCE_2, *SQLITE.search_tables):
-                    self._run(sql)
+                create_tables(self._run, SQLITE)
             self._run(f"PRAGMA application_id = {APPLICATION_ID}")
             self._run(f"PRAGMA user_version = {VERSION}")
 
-    def _back_up(self) -> None:
+    def _back_up(self, backup: Path) -> None:
         """Under another name until it is whole."""
-        (partial := self.home / f"{BACKUP}.partial").unlink(missing_ok=True)
+        (partial := backup.with_name(f"{backup.name}.partial")).unlink(missing_ok=True)
         with closing(sqlite3.connect(partial)) as copy:
             self._connection.backup(copy)
-        partial.replace(self.home / BACKUP)
+        partial.replace(backup)
 
     def _run(self, sql: str, *parameters: Any) -> list[Row]:
         return self._connection.execute(sql, parameters).fetchall()

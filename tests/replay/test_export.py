@@ -135,7 +135,7 @@ def with_event(**event):
         (b'{"title": "caf\xe9"}', "not UTF-8"),
         (b"[" * 100_000, "nested too deep"),
         (b'{"messages": []}', "not a Glassloop export"),
-        (json.dumps(sample() | {"version": 3}).encode(), "newer Glassloop"),
+        (json.dumps(sample() | {"version": 4}).encode(), "newer Glassloop"),
         (with_marks(1, attachments={}), "attachment 0+ is not in the file"),
         (with_marks(300, attachments={"0" * 32: "x" * 100_000}), "Unpacked.* Raise --max-import-mb"),
         (json.dumps(sample() | {"turns": [[]]}).encode(), "Turn 1 .* does not begin"),

@@ -19,7 +19,6 @@ from glassloop.store.conversations import Store
 from glassloop.store.database import StoreError
 from glassloop.store.graph_checkpoints import GraphCheckpoints
 from glassloop.store.listing import Filter, listed
-from glassloop.store.sqlite import BACKUP
 from glassloop.user_graphs.thread_files import adopt_thread, id_of
 from tests.store.postgres import program
 from tests.support.chat import Chat
@@ -130,7 +129,10 @@ def test_sqlite_is_backed_up_first_and_ends_with_the_tables_of_a_new_database(ol
     open_database(old_home, "").close()
     open_database(old_home / "new", "").close()
 
-    backup, original = old_home / BACKUP, shutil.copy(OLD / "home/glassloop.db", old_home / "original.db")
+    backup, original = (
+        old_home / "glassloop.format-1.db",
+        shutil.copy(OLD / "home/glassloop.db", old_home / "original.db"),
+    )
     assert execute(backup, "PRAGMA user_version") == [(1,)]
     assert execute(backup, "SELECT * FROM events") == execute(original, "SELECT * FROM events")
     layout = "SELECT s.name, c.* FROM sqlite_schema s LEFT JOIN pragma_table_info(s.name) c ORDER BY 1, 2"

@@ -23,7 +23,7 @@ from glassloop.store.large_values import MARK, put_back, take_out
 from .markdown import as_markdown, fork_notes
 from .validate_import import ImportCheck, InvalidTurn, over_the_limit
 
-FORMAT, VERSION = "glassloop-conversation", 2
+FORMAT, VERSION = "glassloop-conversation", 3
 SHORTEST_ATTACHED = 8_000  # characters; an ordinary prompt stays in its event, where a diff shows what changed
 MOST_UNPACKED = 20  # times the limit on a file's size, once each attachment is put back in all its places
 LEFT_OPEN = "This turn had not ended when it was exported."

@@ -11,8 +11,8 @@ from psycopg import Connection
 
 from glassloop.store.changes import UNKNOWN, Changes
 from glassloop.store.database import Row, Statement, StoreError, Unlock
-from glassloop.store.migration import migrate
-from glassloop.store.schema import POSTGRES, TABLES_SINCE_1, TABLES_SINCE_2, VERSION
+from glassloop.store.migration import create_tables, migrate
+from glassloop.store.schema import POSTGRES, VERSION
 
 from .locks import LOCKS_TABLE, NAMESPACE, Locks
 from .pool import Pool
@@ -47,12 +47,12 @@ class Postgres:
         with connection.transaction():
             [(ours,)] = run("SELECT to_regclass('glassloop')")
             if not ours:
-                for sql in (*TABLES_SINCE_1, *TABLES_SINCE_2, *POSTGRES.search_tables, LOCKS_TABLE):
-                    run(sql)
+                create_tables(run, POSTGRES)
+                run(LOCKS_TABLE)
                 run(f"CREATE TABLE glassloop AS SELECT {VERSION} AS version")
             [(version,)] = run("SELECT version FROM glassloop")
             if version < VERSION:
-                migrate(run, POSTGRES)
+                migrate(run, POSTGRES, version)
                 run("UPDATE glassloop SET version = ?", VERSION)
         if version > VERSION:
             raise StoreError(
