@@ -2,7 +2,9 @@ import gc
 import os
 import signal
 import ssl
+import tempfile
 import threading
+from pathlib import Path
 
 import certifi
 import pytest
@@ -10,6 +12,8 @@ from hypothesis import is_hypothesis_test, settings
 from playwright.sync_api import expect, sync_playwright
 
 from glassloop.models.connect import connect
+from glassloop.user_graphs.local import LocalEngine
+from tests.support import warm_start
 from tests.support.browser import App, launch_chromium
 from tests.support.chat import IMPLEMENTATIONS, Chat, environment
 from tests.support.providers import SERVERS
@@ -45,9 +49,21 @@ def pytest_collection_finish():
     gc.freeze()  # every library is imported by now, and scanning them all would cost a second each time
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _warm_starts():
+    with tempfile.TemporaryDirectory() as folder:  # not pytest's, whose path can be too long for a socket
+        servers = warm_start.start_servers(Path(folder))
+        warm_start.install()
+        yield
+        for server in servers:
+            server.communicate()
+
+
 @pytest.fixture(autouse=True)
-def _environment_is_restored():
+def _environment_is_restored(request):
     before = dict(os.environ)
+    if request.node.get_closest_marker("cold_start") or request.node.get_closest_marker("real_model"):
+        del os.environ[warm_start.SERVERS]
     yield
     os.environ.clear()
     os.environ.update(before)
@@ -62,7 +78,22 @@ def server():
 
 
 @pytest.fixture
-def home(tmp_path, server, monkeypatch):
+def _workers_are_ended(monkeypatch):
+    """A command leaves its graph's worker to end with the process, which here would be the end of all tests."""
+    engines, plain_init = [], LocalEngine.__init__
+
+    def init(engine, *arguments, **options):
+        plain_init(engine, *arguments, **options)
+        engines.append(engine)
+
+    monkeypatch.setattr(LocalEngine, "__init__", init)
+    yield
+    for engine in engines:
+        engine.close()
+
+
+@pytest.fixture
+def home(tmp_path, server, monkeypatch, _workers_are_ended):
     """An empty home and working folder, with settings that point at the scripted server."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("glassloop.record.run_context.FIRST_WAIT", 0.001)
