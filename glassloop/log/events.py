@@ -35,12 +35,32 @@ class Timed(Frozen):
 
 
 class Guard(Frozen):
-    """What a fork or a retry must ask about before it runs, because it may have taken effect already."""
+    """What a turn of format 2 had to ask about. Nothing reads it now, and `ask --json` keeps its fields."""
 
-    tools: tuple[str, ...] = ()  # any call to one of these
-    calls: tuple[str, ...] = ()  # and these calls, by id
-    cleared: tuple[str, ...] = ()  # but not these
-    steps: tuple[str, ...] = ()  # and these steps, by id or by node, which call tools by themselves
+    tools: tuple[str, ...] = ()
+    calls: tuple[str, ...] = ()
+    cleared: tuple[str, ...] = ()
+    steps: tuple[str, ...] = ()
+
+
+CallOutcome = Literal["ran", "failed", "unknown", "rejected", "unanswered", "not run"]
+AskBefore = Literal["any call", "same arguments", "same call", "nothing"]
+
+
+class EarlierCall(Frozen):
+    """A tool call that a turn could repeat: one from another version or fork of its chat, or from its last attempt."""
+
+    id: str
+    name: str
+    args: Any
+    outcome: CallOutcome
+    ask_before: AskBefore  # which new calls to that tool count as a repeat
+    in_last_attempt: bool = False
+    needed_approval: bool = False
+    step: str = ""  # by id or by node: the step that made the call by itself, with no model's call in its input
+
+
+AllowedRepeats = tuple[str, ...] | Literal["all"]  # the ids of calls
 
 
 class TurnStarted(Timed):
@@ -51,6 +71,7 @@ class TurnStarted(Timed):
     holds_answers: bool = False
     attachments: tuple[dict[str, Any], ...] = ()  # content blocks that go to the model after the question
     guard: Guard = Guard()
+    allowed_repeats: AllowedRepeats = ()  # on the fork form; a call that needed approval is still asked about
     closes_calls: bool = False  # it begins by answering the history's open tool calls with "outcome unknown"
 
 
@@ -94,6 +115,7 @@ class Interrupt(Frozen):
     step: str = ""  # the innermost one that asked
     node: str = ""
     response_schema: dict[str, Any] | None = None
+    earlier: tuple[EarlierCall, ...] = ()  # to the tools that it asks about
 
 
 class TurnPaused(Timed):
@@ -125,6 +147,7 @@ class TurnEnded(Timed):
     answer: Message | None = None  # the last message of what a user's own graph gave
     removed: tuple[str, ...] = ()  # ids of the replies that reached its state and were taken out again
     withdrawn: bool = False  # the user stopped it, and the model will be told so; version 1 did not tell it
+    withdrawn_after_text: bool = False  # and also if it had begun to write, where format 2 did not tell it
 
 
 # Steps. `step` is LangGraph's id for the task.
@@ -470,7 +493,8 @@ class Held(Timed):
     kind: Literal["held"] = "held"
     step: str
     briefly: bool = False  # slow motion, which goes on by itself
-    calls: tuple[str, ...] = ()  # the guarded calls that it is held for
+    calls: tuple[str, ...] = ()  # the calls that may be repeats, or the step itself if it makes its own
+    earlier: tuple[EarlierCall, ...] = ()  # what they would repeat
 
 
 class Edit(Frozen):

@@ -96,6 +96,19 @@ class Store:
     def forks_of(self, conversation: str) -> list[Conversation]:
         return self._select("owner = ? AND parent = ? ORDER BY created", self.owner, conversation)
 
+    def family(self, conversation: str) -> list[Conversation]:
+        """All that are linked to this one as versions or forks, itself included. A parent comes before its forks."""
+        root, passed = conversation, {conversation}
+        while (found := self.find(root)) and found.parent and found.parent not in passed:
+            passed.add(root := found.parent)  # which may have been deleted, and still links its forks
+        family = {root: found} if found else {}
+        waiting = [root]
+        while waiting:
+            forks = {fork.id: fork for fork in self.forks_of(waiting.pop()) if fork.id not in family}
+            family |= forks
+            waiting += forks
+        return list(family.values())
+
     def create(self, conversation: Conversation, turns: Sequence[Sequence[Event]]) -> None:
         """A whole conversation at once, such as a fork or an import. With no turns, it only says what will follow."""
         events = [(turn, seq, event) for turn, listed in enumerate(turns) for seq, event in enumerate(listed)]
@@ -160,6 +173,13 @@ class Store:
         with _undamaged():
             events = map(parse_event, unpacked(self.database.read, [body for _, body in rows]))
             return [Turn(turn, [next(events) for _ in group]) for turn, group in groupby(rows, lambda row: row[0])]
+
+    def turns_with_calls(self, conversation: str, first: int) -> list[Turn]:
+        """Leaves out the turns that were answered with no tool call and no pause."""
+        sql = """SELECT DISTINCT turn FROM events WHERE conversation = ? AND turn >= ? AND (
+                 kind IN ('tool_started', 'turn_paused') OR (kind = 'turn_ended' AND body NOT LIKE ?)) ORDER BY turn"""
+        numbers = self.database.read(sql, self.key(conversation), first, '%"outcome":"answered"%')
+        return [turn for (number,) in numbers for turn in self.turns(conversation, number, number)]
 
     def last_turn(self, conversation: str) -> Turn | None:
         turns = self.turns(conversation, first=self.turn_count(conversation) - 1)

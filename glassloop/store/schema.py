@@ -58,7 +58,7 @@ TABLES_SINCE_2 = (
 )
 
 # A new database and an upgraded one both get these, so a new column of an older table is an ALTER TABLE here.
-TABLES_SINCE_3: tuple[str, ...] = ()
+TABLES_SINCE_3: tuple[str, ...] = ("CREATE INDEX conversations_by_parent ON conversations (owner, parent)",)
 
 
 @dataclass(frozen=True)
