@@ -90,11 +90,12 @@ class Workspace:
 
     def _open_graphs(self) -> "UserGraphEngine":
         settings, target = self.settings, option(self.settings.flags, "graph")
+        limits = settings.limits.for_a_users_graph()
         if target and target.lower().startswith(("http://", "https://")):
             with self._loading:
                 from glassloop.user_graphs.agent_server import RemoteEngine
 
-            return RemoteEngine(target, settings.home, settings.limits)
+            return RemoteEngine(target, settings.home, limits)
         from glassloop.user_graphs.local import LocalEngine
 
-        return LocalEngine(target, option(settings.flags, "python"), settings.home, settings.limits, self.database)
+        return LocalEngine(target, option(settings.flags, "python"), settings.home, limits, self.database)
