@@ -1,7 +1,11 @@
 """What `--graph` names on this machine: one graph in a file, or those of a `langgraph.json`."""
 
+import os
 import shutil
 import sys
+import tomllib
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -70,15 +74,46 @@ def read_project(target: str, folder: Path) -> Project:
 
 
 def python_for(project: Project, given: str | None) -> str:
-    """The path is never resolved, since a virtual environment's Python is a link that leads out of it."""
-    environment = Path(given).expanduser() if given else project.folder / ".venv"
-    choices = [environment / "bin" / "python", environment / "Scripts" / "python.exe"]
-    for choice in [*choices, environment] if given else choices:
-        if found := shutil.which(choice):
-            return str(Path(found).absolute())
-    if given:
+    """The Python that runs the project's graphs: the one given, else its environment's, else Glassloop's own."""
+    if not given:
+        return next(filter(None, map(_python_in, _environments(project.folder))), sys.executable)
+    path = Path(given).expanduser()
+    if not (found := _python_in(path) or _program(path)):
         raise UsageError(f"--python: {given} is not a program. Give the path of a Python, or of its environment.")
-    return sys.executable
+    return found
+
+
+def _environments(folder: Path) -> Iterator[Path]:
+    """Where the project's environment may be, best first. One that is active may belong to another project."""
+    yield folder / ".venv"
+    if workspace := _uv_workspace_of(folder.resolve()):
+        yield workspace / ".venv"
+    if active := os.environ.get("VIRTUAL_ENV"):
+        yield Path(active)
+
+
+def _uv_workspace_of(folder: Path) -> Path | None:
+    """The root of the nearest uv workspace above the folder, if the folder is in one of its members."""
+    for root in folder.parents:
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            workspace = tomllib.loads((root / "pyproject.toml").read_text("utf-8-sig"))["tool"]["uv"]["workspace"]
+            members, excluded = (_matches(root, workspace.get(name, [])) for name in ("members", "exclude"))
+            return root if (members - excluded) & {folder, *folder.parents} else None
+    return None
+
+
+def _matches(root: Path, patterns: list[str]) -> set[Path]:
+    return {path for pattern in patterns if Path(pattern).parts for path in root.glob(pattern)}
+
+
+def _python_in(environment: Path) -> str | None:
+    return _program(environment / "bin" / "python") or _program(environment / "Scripts" / "python.exe")
+
+
+def _program(path: Path) -> str | None:
+    """The path is never resolved, since a virtual environment's Python is a link that leads out of it."""
+    found = shutil.which(path)
+    return str(Path(found).absolute()) if found else None
 
 
 def _from_config(path: Path) -> Project:

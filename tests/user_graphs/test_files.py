@@ -1,6 +1,7 @@
 """`langgraph.json` and `.env`, as people save them."""
 
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -74,3 +75,26 @@ def test_python_may_be_named_by_its_environment_and_its_link_is_not_followed(tmp
     assert python_for(read(tmp_path), str(tmp_path / "env")) == python_for(read(tmp_path), str(python)) == str(python)
     with pytest.raises(UsageError, match="--python: nowhere is not a program"):
         python_for(read(tmp_path), "nowhere")
+
+
+def test_the_projects_python_is_its_own_then_its_workspaces_then_the_active_one(tmp_path, monkeypatch):
+    def environment(folder):
+        (python := folder / "bin" / "python").parent.mkdir(parents=True)
+        python.symlink_to(Path("/bin/sh"))
+        return str(python)
+
+    for name in ("desk", "legacy"):
+        (tmp_path / "apps" / name).mkdir(parents=True)
+    member, excluded = read(tmp_path / "apps/desk"), read(tmp_path / "apps/legacy")
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+    shared = environment(tmp_path / ".venv")
+    assert python_for(member, None) == sys.executable
+    active = environment(tmp_path / "active")
+    monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path / "active"))
+    assert python_for(member, None) == active
+    (tmp_path / "pyproject.toml").write_text(
+        '[tool.uv.workspace]\nmembers = [".", "apps/*"]\nexclude = ["apps/legacy"]'
+    )
+    assert (python_for(member, None), python_for(excluded, None)) == (shared, active)
+    own = environment(tmp_path / "apps/desk/.venv")
+    assert python_for(member, None) == own
