@@ -20,7 +20,7 @@ from glassloop.store.conversations import checked_id, new_id
 from glassloop.workspace import Workspace
 
 if TYPE_CHECKING:
-    from glassloop.replay.files import ScratchWorkspace
+    from glassloop.replay.check_exports import ScratchWorkspace
 
 _workspaces: list[Workspace] = []
 _scratch: list[tuple[object, "ScratchWorkspace"]] = []  # for replays, each with its settings and `update`
@@ -64,7 +64,7 @@ def replay(
     update: bool,
 ) -> tuple[bool, str]:
     """Whether all files passed, and the report. Calls with the same settings load the graph once."""
-    from glassloop.replay.files import Files, ScratchWorkspace, options_for
+    from glassloop.replay.check_exports import ExportChecker, ScratchWorkspace, options_for
 
     if not files:
         raise UsageError("There is nothing to replay. Give one file or more.")
@@ -72,8 +72,9 @@ def replay(
     if not (workspace := next((each for key, each in _scratch if key == (settings, update)), None)):
         _scratch.append(((settings, update), workspace := ScratchWorkspace(settings, goes_live=update)))
     options = options_for(workspace, [ignore] if isinstance(ignore, str) else ignore, strict, allow_network)
-    passed = Files(workspace, options, lines.append, partial(print, file=sys.stderr), update).check([*map(Path, files)])
-    return passed, "\n".join(lines)
+    checker = ExportChecker(workspace, options, lines.append, partial(print, file=sys.stderr), update)
+    failed = [file.path for file in checker.check([*map(Path, files)]) if not file.passed]
+    return not failed, "\n".join(lines)
 
 
 def workspace_for(

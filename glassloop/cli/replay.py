@@ -12,12 +12,14 @@ from .terminal import print_result
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", metavar="FILE", type=Path, nargs="+", help="a conversation, exported as JSON")
     add = parser.add_argument
+    add("files", metavar="FILE", type=Path, nargs="+", help="a conversation, exported as JSON, or a folder of them")
     add("--ignore", metavar="REGEX", action="append", default=[], help="text, or a field's name, that may differ")
     add("--strict", action="store_true", help="do not even ignore timestamps, today's date and generated ids")
     add("--allow-network", action="store_true", help="let the code of a node make connections of its own")
     add("--update", action="store_true", help="record again from the first difference on, live, and rewrite the file")
+    add("--junit", metavar="FILE", type=Path, help="write the results there as JUnit XML, one case for each recording")
+    add("--coverage", action="store_true", help="list the nodes, edges and tools that no recording reaches")
     decide = parser.add_mutually_exclusive_group().add_argument
     decide("--approve", action="store_true", help="with --update, run each new call that waits for approval")
     decide("--reject", metavar="REASON", nargs="?", const="", help="or refuse them")
@@ -25,12 +27,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(flags: argparse.Namespace) -> int:
-    from glassloop.replay.files import Files, ScratchWorkspace, options_for
+    from glassloop.replay.check_exports import ExportChecker, ScratchWorkspace, options_for
+    from glassloop.replay.totals import Totals
 
     decision = decision_in(flags)
     if decision and not flags.update:
         raise UsageError("A replay makes the recorded decisions. --approve and --reject apply only with --update.")
+    totals = Totals(flags.junit, flags.coverage)
     with closing(ScratchWorkspace(load_settings(flags), goes_live=flags.update)) as workspace:
         options = options_for(workspace, flags.ignore, flags.strict, flags.allow_network)
-        files = Files(workspace, options, print_result, print_result, flags.update, decision)
-        return 0 if files.check(flags.files) else 1
+        checker = ExportChecker(workspace, options, print_result, print_result, flags.update, decision)
+        for file in checker.check(flags.files):
+            totals.add(file)
+        totals.write_junit()
+        if flags.coverage:
+            print_result(totals.coverage_report(workspace.graphs().names()))
+    return 0 if totals.passed else 1

@@ -17,8 +17,9 @@ from glassloop.record.offline import REFUSED
 from glassloop.workspace import Workspace
 
 from .export import Export, read_file
+from .find_exports import exports_named
 from .matching.ignoring import patterns_of
-from .offline import UNLIMITED, Replay, ReplayOptions
+from .offline import UNLIMITED, CheckedTurn, Replay, ReplayOptions
 from .report import as_text
 from .saved_test import as_recording
 from .update import recorded_again
@@ -55,8 +56,17 @@ def options_for(workspace: ScratchWorkspace, ignore: Sequence[str], strict: bool
     return ReplayOptions(changes, patterns_of(ignore), strict, allow_network, workspace.opened)
 
 
+@dataclass(frozen=True)
+class CheckedFile:
+    path: Path
+    passed: bool  # it goes as it was recorded, or does now that it is updated
+    report: str  # all that was said of it
+    seconds: float
+    turns: Sequence[CheckedTurn]  # up to the first that differs
+
+
 @dataclass
-class Files:
+class ExportChecker:
     workspace: ScratchWorkspace
     options: ReplayOptions
     say: Callable[[str], None]
@@ -64,17 +74,17 @@ class Files:
     update: bool = False
     decision: approval.Decision | None = None  # with `update`, for a call that the recording has no decision on
 
-    def check(self, paths: Sequence[Path]) -> bool:
-        """Whether all of them go as they were recorded, or do now that they are updated."""
+    def check(self, paths: Sequence[Path]) -> Iterator[CheckedFile]:
+        """Each file, and each export in a folder. All are read before any runs."""
+        paths = exports_named(paths)
         self.workspace.graphs().warm_up()  # while the files are read
         exports = [self._read(path, named=len(paths) > 1) for path in paths]
         passed = 0
         for path, export in zip(paths, exports, strict=True):
-            different = self._check_one(export, f"{path}, turn" if len(paths) > 1 else "Turn")
-            passed += different is None or (self.update and self._update(path, export, different))
+            yield (checked := self._check_file(path, export, f"{path}, turn" if len(paths) > 1 else "Turn"))
+            passed += checked.passed
         if len(paths) > 1:
             self.say(f"{passed} of {count(len(paths), 'file')} passed.")
-        return passed == len(paths)
 
     def _read(self, path: Path, named: bool) -> Export:
         try:
@@ -82,32 +92,32 @@ class Files:
         except UsageError as problem:
             raise UsageError(f"{path}: {problem}" if named and str(path) not in str(problem) else problem) from problem
 
-    def _check_one(self, export: Export, prefix: str) -> int | None:
-        """The number of the turn that differs, if one does."""
-        verdicts = self._verdicts(export)
-        for number, verdict in enumerate(verdicts, 1):
-            self.say(f"{prefix} {number}: {as_text(verdict)}")
-        if verdicts[-1].text.endswith(REFUSED):
-            self.say(NETWORK)
-        return len(verdicts) - 1 if verdicts[-1].kind == "different" else None
+    def _check_file(self, path: Path, export: Export, prefix: str) -> CheckedFile:
+        started, turns = time.perf_counter(), self._check_turns(export)
+        lines = [f"{prefix} {number}: {as_text(turn.verdict)}" for number, turn in enumerate(turns, 1)]
+        if turns[-1].verdict.text.endswith(REFUSED):
+            lines.append(NETWORK)
+        self.say(report := "\n".join(lines))
+        passed = turns[-1].verdict.kind != "different" or (self.update and self._update(path, export, len(turns) - 1))
+        return CheckedFile(path, passed, report, time.perf_counter() - started, turns)
 
-    def _verdicts(self, export: Export) -> list[Verdict]:
+    def _check_turns(self, export: Export) -> list[CheckedTurn]:
         """A client wants a key even when it sends nothing. Each that is missing gets a made-up one."""
         replay = self._replay(export)
         if self.update and any(recording.lacks_replies for recording in replay.recordings):
-            return [Verdict("different", "The recording lacks the model's replies.")]
+            return [CheckedTurn(Verdict("different", "The recording lacks the model's replies."))]
         self._make_up(list(_keys_for(export)))
         try:
             with closing(replay):
                 checked = list(replay.check())
         except UsageError as problem:
             if self._make_up(NAME_OF_A_KEY.findall(str(problem))):
-                return self._verdicts(export)
+                return self._check_turns(export)
             raise
         ends = [side.turn.end for side in checked[-1].sides[1:] if checked[-1].verdict.kind == "different"]
         if any(self._make_up(NAME_OF_A_KEY.findall(end.message)) for end in ends if end and end.outcome == "failed"):
-            return self._verdicts(export)
-        return [each.verdict for each in checked]
+            return self._check_turns(export)
+        return checked
 
     def _make_up(self, keys: list[str]) -> bool:
         return not self.update and self.workspace.graphs().make_up_keys(keys)
