@@ -1,32 +1,118 @@
-"""Keeps keys out of everything that is stored, printed or shown."""
+"""Keeps keys out of everything that is stored, printed or shown.
+
+The process has a few keys, from its settings. A run has its own, which it comes across and which end with it.
+"""
 
 import hashlib
 import json
 import os
 import re
 from collections import defaultdict
+from collections.abc import Collection, Mapping
 from itertools import islice
+from typing import Any
+
+from .find_keys import PLAIN_WORDS, SHORTEST, find_keys, is_key, is_key_setting, without_scheme
 
 NAME_OF_A_KEY = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
-SHORTEST = 12  # anything shorter is a placeholder such as "ollama", and hiding it would damage ordinary text
 HIDDEN = "[key hidden]"
 JSON_FIELD = re.compile(r'"(\w++)": ?"((?:[^"\\\n]++|\\.)*+)"')  # its name, and its text
+MOST_IN_A_RUN = 300  # keys; a run that signs every request keeps its first and its latest ones
 
-_keys: frozenset[str] = frozenset()
+_keys: tuple[str, ...] = ()  # the longest first, as one key may be the start of another
 
 
 def guard(key: str) -> None:
-    """From now on, this key is hidden wherever it appears."""
+    """From now on, this key is hidden wherever it appears. For a key that one run uses, see `RunKeys`."""
     global _keys
-    if len(key) >= SHORTEST:
-        escaped = json.dumps(key, ensure_ascii=False)[1:-1]
-        _keys |= {key, escaped, json.dumps(escaped, ensure_ascii=False)[1:-1]}  # the log holds JSON inside JSON
+    if len(key) >= SHORTEST and key not in _keys:
+        _keys = _longest_first({*_keys, *_spellings(key)})
 
 
 def guard_environment() -> None:
-    for name, value in os.environ.items():
-        if NAME_OF_A_KEY.search(name):
-            guard(value.strip())
+    for name in os.environ:
+        if NAME_OF_A_KEY.search(name) and is_key_setting(name, value := os.environ.get(name, "").strip()):
+            guard(value)
+
+
+def hide_keys(text: str) -> str:
+    return _hide(text, _keys)
+
+
+class RunKeys:
+    """The keys of one run: those of the process, and any that the run has come across."""
+
+    def __init__(self) -> None:
+        self._found: list[str] = []
+        self._spellings: tuple[str, ...] = ()
+        self._public: set[str] = set()
+
+    def never_hide(self, value: str) -> None:
+        """For what names the run, such as its thread's id, which a program may also keep under a key's name."""
+        self._public.add(value)
+
+    def add(self, key: str) -> None:
+        """A key that may be ordinary text too is not looked for: it is hidden only beside its name."""
+        if len(key) < SHORTEST or PLAIN_WORDS.fullmatch(key) or key in self._public:
+            return
+        if key not in self._spellings and key not in _keys:
+            self._found.append(key)
+            if len(self._found) > MOST_IN_A_RUN:
+                del self._found[MOST_IN_A_RUN // 2]
+            self._spellings = _longest_first({spelling for key in self._found for spelling in _spellings(key)})
+
+    def add_from(self, headers: Mapping[str, Any]) -> None:
+        """Headers are never recorded, but a server may quote one in its refusal."""
+        for name, value in headers.items():
+            if isinstance(value, str) and is_key_setting(name, value):
+                self.add(without_scheme(value))
+
+    def hide(self, text: str) -> str:
+        """Hides the keys that are known, and those that `find_keys` finds here, which are known from now on."""
+        pieces, place = [], 0
+        for found in find_keys(text):
+            if found.start >= place and (key := text[found.start : found.end]) not in self._public:
+                self.add(key)
+                pieces += [text[place : found.start], HIDDEN]
+                place = found.end
+        return self.hide_known("".join([*pieces, text[place:]]) if pieces else text)
+
+    def hide_known(self, text: str) -> str:
+        return _hide(text, self._all())
+
+    def hide_field(self, name: str, value: str) -> str:
+        """For a value whose name is not written beside it."""
+        if not is_key(name, value) or value in self._public:
+            return value
+        self.add(key := without_scheme(value))
+        return value.removesuffix(key) + HIDDEN
+
+    def hide_in_chunks(self, body: str) -> str:
+        """For a streamed reply as it came, where a key may be spread over the same field of several JSON chunks."""
+        return _hide_in_chunks(self.hide(body), self._all())
+
+    def _all(self) -> tuple[str, ...]:
+        return _longest_first(_keys + self._spellings) if self._spellings else _keys
+
+
+def _spellings(key: str) -> set[str]:
+    escaped = json.dumps(key, ensure_ascii=False)[1:-1]
+    return {key, escaped, json.dumps(escaped, ensure_ascii=False)[1:-1]}  # the log holds JSON inside JSON
+
+
+def _longest_first(keys: Collection[str]) -> tuple[str, ...]:
+    return tuple(sorted(keys, key=len, reverse=True))
+
+
+def _hide(text: str, keys: tuple[str, ...]) -> str:
+    for key in keys:
+        if key not in text:
+            continue
+        if PLAIN_WORDS.fullmatch(key):  # it may also be in a field's name, which must stay as it is
+            text = re.sub(rf'{key}(?!\w*\\*": ?)', HIDDEN, text)
+        else:
+            text = text.replace(key, HIDDEN)
+    return text
 
 
 def mask(data: bytes) -> bytes:
@@ -48,18 +134,15 @@ def _stand_ins() -> list[tuple[bytes, bytes]]:
     return [(key, hashlib.shake_256(key).hexdigest(len(key))[: len(key)].encode()) for key in keys]
 
 
-def hide_keys(text: str) -> str:
-    for key in sorted(_keys, key=len, reverse=True):  # one key may be the start of another
-        text = text.replace(key, HIDDEN)
-    return text
-
-
 def hide_keys_in_chunks(body: str) -> str:
-    """For a streamed reply as it came, where a key may be spread over the same field of several JSON chunks."""
-    body, pieces = hide_keys(body), defaultdict(list)
-    for name, piece in JSON_FIELD.findall(body) if _keys else ():
+    return _hide_in_chunks(hide_keys(body), _keys)
+
+
+def _hide_in_chunks(body: str, keys: tuple[str, ...]) -> str:
+    pieces = defaultdict(list)
+    for name, piece in JSON_FIELD.findall(body) if keys else ():
         pieces[name].append(piece)
-    hidden = {name: iter(_hidden_across(each)) for name, each in pieces.items() if _has_a_key("".join(each))}
+    hidden = {name: iter(_hidden_across(each, keys)) for name, each in pieces.items() if _has_a_key(each, keys)}
 
     def rewritten(field: re.Match[str]) -> str:
         return f'"{field[1]}":"{next(hidden[field[1]])}"' if field[1] in hidden else field[0]
@@ -67,14 +150,15 @@ def hide_keys_in_chunks(body: str) -> str:
     return JSON_FIELD.sub(rewritten, body) if hidden else body
 
 
-def _has_a_key(text: str) -> bool:
-    return any(key in text for key in _keys)
+def _has_a_key(pieces: list[str], keys: tuple[str, ...]) -> bool:
+    text = "".join(pieces)
+    return any(key in text for key in keys)
 
 
-def _hidden_across(pieces: list[str]) -> list[str]:
+def _hidden_across(pieces: list[str], keys: tuple[str, ...]) -> list[str]:
     """The piece in which a key begins gets the mark, and the others lose their parts of it."""
     characters = list(text := "".join(pieces))
-    for key in re.finditer("|".join(map(re.escape, sorted(_keys, key=len, reverse=True))), text):
+    for key in re.finditer("|".join(map(re.escape, keys)), text):
         characters[key.start() : key.end()] = [HIDDEN, *[""] * (len(key[0]) - 1)]
     rest = iter(characters)
     return ["".join(islice(rest, len(piece))) for piece in pieces]

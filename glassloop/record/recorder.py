@@ -10,6 +10,7 @@ from langchain_core.messages import AIMessage
 from langgraph.errors import EmptyChannelError, GraphRecursionError
 
 from glassloop.config.errors import ExplainedError, summary
+from glassloop.config.keys import RunKeys
 from glassloop.log import events as e
 from glassloop.log.to_json import jsonable, valid_text
 
@@ -19,7 +20,9 @@ from .answer import answer_in
 from .answered_calls import CallFinder
 from .breakpoints import Breakpoints
 from .commands import Pace
+from .fail_safe import FailSafe
 from .graph_spans import GraphSpan, StepSpan
+from .key_filter import KeyFilter
 from .model_calls import Exchange, ModelCall
 from .run_context import Halt, RunContext
 from .spans import Span, entered
@@ -39,6 +42,9 @@ class Recorder:
         has_tool_boundary: bool = False,
     ) -> None:
         hooks.install()
+        self.keys = RunKeys()
+        self.fail_safe = FailSafe(run_context, self.keys, lambda: has_tool_boundary or self.breakpoints.are_set)
+        run_context.record = KeyFilter(run_context.record, self.keys)
         self.calls = CallFinder(run_context.record)
         if not has_tool_boundary:  # which reports every call that runs, so that there are none to find
             run_context.record = self.calls

@@ -20,6 +20,7 @@ class Span:
 
     def __init__(self, recorder: "Recorder", parent: "Span | None" = None) -> None:
         self.recorder, self.run = recorder, recorder.run_context
+        self.fail_safe, self.keys = recorder.fail_safe, recorder.keys
         self.graph: GraphSpan | None = parent.graph if parent else None
         self.step: str = parent.step if parent else ""
         self.node: str = parent.node if parent else ""  # the step's, with those of the subgraphs around it

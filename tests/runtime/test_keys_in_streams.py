@@ -42,7 +42,7 @@ def test_most_of_a_key_is_not_shown_by_a_stop(chat, server, silence):
     assert chat.store.last_turn("test").answer == "It is [key hidden]"
 
 
-KEYS = frozenset({"abcdefghijkla", "abcdefghijkla-longer", "zzzzzzzzzzzzy"})
+KEYS = ("abcdefghijkla-longer", "abcdefghijkla", "zzzzzzzzzzzzy")  # the longest first
 
 
 @given(st.lists(st.sampled_from([*sorted(KEYS), "a", "abc", "z", " "])), st.data())
