@@ -23,7 +23,19 @@ from . import storage, thread_files
 from .engine import SHARED_STORE, Moment, NoCheckpoint, UserGraphEngine, begins
 from .inputs import CONFIGURABLE, context_of, input_of
 from .project import python_for, read_project
-from .protocol import Browse, Description, Memory, Task, WorkerRequest
+from .protocol import (
+    BrowseStore,
+    DescribeGraph,
+    Description,
+    EventReport,
+    GraphDescribed,
+    Memory,
+    RunTask,
+    SteerTask,
+    StoreBrowsed,
+    TapeCall,
+    Task,
+)
 from .served_tape import ServedTape, WholeTape
 from .worker_process import WorkerProcess, stamp_of
 
@@ -124,13 +136,14 @@ class LocalEngine(UserGraphEngine):
 
     def memories(self, graph: str, owner: str) -> Sequence[Memory]:
         self.description(graph)
-        browse = Browse(root=self._memories(owner).root, own_store_too=owner == LOCAL_OWNER)
+        root = self._memories(owner).root
         worker, request = self.open()
-        worker.send(WorkerRequest(id=request, graph=graph, browse=browse))
+        worker.send(BrowseStore(id=request, graph=graph, root=root, own_store_too=owner == LOCAL_OWNER))
         try:
             [report] = worker.reports(request, self.limits.timeout)
         except TimeoutError:
             raise ExplainedError("The graph's store did not answer. Check it, or raise --timeout.") from None
+        assert isinstance(report, StoreBrowsed)
         if report.memories is None:
             raise ExplainedError(SHARED_STORE)
         return report.memories
@@ -170,7 +183,7 @@ class LocalEngine(UserGraphEngine):
 
     def _load(self, graph: str) -> Description | str:
         worker, request = self.open()
-        worker.send(WorkerRequest(id=request, graph=graph))
+        worker.send(DescribeGraph(id=request, graph=graph))
         with suppress(StoreError):  # a turn will report it
             self.database.checkpointer()  # imports LangGraph here while the worker does so there
         try:
@@ -180,7 +193,7 @@ class LocalEngine(UserGraphEngine):
             return f"The graph did not load in {seconds:g} s. Look for work done on import, or raise --timeout."
         except ExplainedError as problem:
             return hide_keys(str(problem))
-        assert report.description
+        assert isinstance(report, GraphDescribed)
         return Description.model_validate_json(hide_keys(report.description.model_dump_json()))
 
 
@@ -202,14 +215,14 @@ class LocalDriver:
             if Stop() in self._early:
                 worker.close(request)
                 return
-            worker.send(WorkerRequest(id=request, graph=self._graph, task=self._task))
+            worker.send(RunTask(id=request, graph=self._graph, task=self._task))
             self._running = worker, request
         for command in self._early:
             self.obey(command)
         for report in worker.reports(request):
-            if served and report.call:
-                worker.send(WorkerRequest(id=request, reply=served.answer(report.call)))
-            elif report.event:
+            if served and isinstance(report, TapeCall):
+                worker.send(served.answer(report))
+            elif isinstance(report, EventReport):
                 self._emit(served.see(report.event) if served else report.event)
         if served and served.ending:
             self._emit(served.ending)
@@ -220,6 +233,6 @@ class LocalDriver:
                 self._early.append(command)
                 return
         worker, request = self._running
-        worker.send(WorkerRequest(id=request, command=command))
+        worker.send(SteerTask(id=request, command=command))
         if isinstance(command, Stop):
             worker.expect_end(request)

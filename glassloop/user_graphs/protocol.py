@@ -1,22 +1,24 @@
 """What Glassloop and a graph's worker say to each other, one JSON object to a line."""
 
+from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, TypeAdapter
 
 from glassloop.config.frozen import Frozen
 from glassloop.config.limits import Limits
-from glassloop.log.events import Event
+from glassloop.log import outside_calls
+from glassloop.log.events import Event, MemoryUsed, ModelStarted, ToolStarted
 from glassloop.log.shape import Blueprint
 from glassloop.log.to_json import Message
 from glassloop.record.commands import Command, Pace, Standing
 
 Schema = dict[str, Any]  # a JSON Schema
 Whose = str | tuple[str, ...]  # a conversation's key for its checkpoints, or the root namespace of some memories
-Method = Literal[
-    "mark_starts", "has_started", "put", "put_writes", "find", "get", "under", "reply_to", "result_of", "memories_for"
-]
+StorageMethod = Literal["mark_starts", "has_started", "put", "put_writes", "find", "get", "under"]
+TapeMethod = Literal["reply_to", "result_of", "memories_for", "outcome_of"]
+CallStarted = Annotated[ModelStarted | ToolStarted | MemoryUsed | outside_calls.Start, Field(discriminator="kind")]
 
 MOST_MEMORIES = 5_000  # that are read for the page
 DEFAULT_SERIALIZER = "default/"  # before a value's type: LangGraph's default serializer wrote it, whatever the graph's
@@ -83,46 +85,143 @@ class Memory(Frozen):
     value: Any
 
 
-class Browse(Frozen):
+# From Glassloop to the worker. A request has an `id`, and gets any number of event reports and then one final report.
+
+
+class DescribeGraph(Frozen):
+    kind: Literal["describe_graph"] = "describe_graph"
+    id: int
+    graph: str
+
+
+class RunTask(Frozen):
+    kind: Literal["run_task"] = "run_task"
+    id: int
+    graph: str
+    task: Task
+
+
+class BrowseStore(Frozen):
     """Asks for the items of a graph's store."""
 
+    kind: Literal["browse_store"] = "browse_store"
+    id: int
+    graph: str
     root: tuple[str, ...]
     own_store_too: bool  # a store that the graph was compiled with is not divided among people
 
 
-class StorageCall(Frozen):
-    """From the worker: a method of `GraphCheckpoints`, of `GraphMemories`, or of a turn's tape."""
+class SteerTask(Frozen):
+    """A command for the `RunTask` with this id."""
 
+    kind: Literal["steer_task"] = "steer_task"
+    id: int
+    command: Command
+
+
+class CallReturned(Frozen):
+    """The answer to the `StorageCall` or the `TapeCall` with this number."""
+
+    kind: Literal["call_returned"] = "call_returned"
+    number: int
+    result: Any
+
+
+class CallFailed(Frozen):
+    kind: Literal["call_failed"] = "call_failed"
+    number: int
+    problem: str
+
+
+class CallRefused(Frozen):
+    """The turn that asked its tape is over. Glassloop knows why, and records the ending."""
+
+    kind: Literal["call_refused"] = "call_refused"
+    number: int
+
+
+Request = DescribeGraph | RunTask | BrowseStore
+CallAnswer = CallReturned | CallFailed | CallRefused
+ToWorker = Request | SteerTask | CallAnswer
+
+
+# From the worker to Glassloop
+
+
+class EventReport(Frozen):
+    kind: Literal["event_report"] = "event_report"
+    id: int
+    event: Event
+
+
+class TapeCall(Frozen):
+    """Calls a method of the tape of the `RunTask` with this id."""
+
+    kind: Literal["tape_call"] = "tape_call"
+    id: int
+    number: int
+    method: TapeMethod
+    started: CallStarted
+    more_arguments: tuple[str, ...]
+
+
+class StorageCall(Frozen):
+    """Calls a method of `GraphCheckpoints` or of `GraphMemories`."""
+
+    kind: Literal["storage_call"] = "storage_call"
     number: int
     whose: Whose
-    method: Method
+    method: StorageMethod
     arguments: tuple[Any, ...]
 
 
-class StorageReply(Frozen):
-    number: int
-    result: Any = None
-    problem: str = ""
+class FilesRead(Frozen):
+    """Files that the graphs came from. A change to any of them calls for a new worker."""
+
+    kind: Literal["files_read"] = "files_read"
+    files: tuple[Path, ...]
 
 
-class WorkerRequest(Frozen):
-    """With only a graph, it asks for the graph's description."""
+class CannotStart(Frozen):
+    """The worker's last message, if its Python is too old or lacks LangGraph."""
 
+    kind: Literal["cannot_start"] = "cannot_start"
+    problem: str
+
+
+class GraphDescribed(Frozen):
+    kind: Literal["graph_described"] = "graph_described"
     id: int
-    graph: str = ""
-    task: Task | None = None
-    command: Command | None = None
-    browse: Browse | None = None
-    reply: StorageReply | None = None
+    description: Description
 
 
-class Report(Frozen):
-    """Any number with an event, and then one without."""
-
+class TaskDone(Frozen):
+    kind: Literal["task_done"] = "task_done"
     id: int
-    event: Event | None = None
-    description: Description | None = None
-    memories: tuple[Memory, ...] | None = None
-    call: StorageCall | None = None  # only one for a tape belongs to a request
-    problem: str = ""
-    files: tuple[Path, ...] = ()  # a change to any of these calls for a new worker
+
+
+class StoreBrowsed(Frozen):
+    kind: Literal["store_browsed"] = "store_browsed"
+    id: int
+    memories: tuple[Memory, ...] | None  # None if the graph has a store of its own, which is not to be shown
+
+
+class RequestFailed(Frozen):
+    kind: Literal["request_failed"] = "request_failed"
+    id: int
+    problem: str
+
+
+FinalReport = GraphDescribed | TaskDone | StoreBrowsed | RequestFailed
+Report = EventReport | TapeCall | FinalReport
+FromWorker = Report | StorageCall | FilesRead | CannotStart
+
+
+@cache
+def reader_in_worker() -> TypeAdapter[ToWorker]:
+    return TypeAdapter(Annotated[ToWorker, Field(discriminator="kind")])
+
+
+@cache
+def reader_in_glassloop() -> TypeAdapter[FromWorker]:
+    return TypeAdapter(Annotated[FromWorker, Field(discriminator="kind")])

@@ -1,14 +1,13 @@
 """Answers what a worker asks of a turn's tape."""
 
-from typing import Any, Protocol
+from typing import Protocol
 
-from glassloop.log.events import Event, TurnEnded, TurnPaused, parse_event
+from glassloop.log.events import Event, TurnEnded, TurnPaused
 from glassloop.log.parts import Reply
-from glassloop.log.to_json import to_json
 from glassloop.record.run_context import Halt
 from glassloop.record.tape import Tape
 
-from .protocol import StorageCall, StorageReply, TapeTraits
+from .protocol import CallAnswer, CallRefused, CallReturned, TapeCall, TapeTraits
 
 
 class WholeTape(Tape, Protocol):
@@ -34,18 +33,14 @@ class ServedTape:
         self.tape.see(event)
         return self.ending if self.ending and isinstance(event, TurnEnded | TurnPaused) else event
 
-    def answer(self, call: StorageCall) -> StorageReply:
-        """Never raises, as the worker waits for a reply. False tells it to halt."""
+    def answer(self, call: TapeCall) -> CallAnswer:
+        """Never raises, as the worker waits for a reply."""
         try:
-            return StorageReply(number=call.number, result=self._result(call))
+            found = getattr(self.tape, call.method)(call.started, *call.more_arguments)
+            return CallReturned(number=call.number, result=found.original if isinstance(found, Reply) else found)
         except Halt as halt:
-            ending = halt.args[0].model_copy(update={"step": call.arguments[0]["step"]})
+            ending = halt.args[0].model_copy(update={"step": call.started.step})
         except Exception as error:
             ending = TurnEnded(outcome="failed", message=f"The recording is damaged: {error!r}")
         self.ending = self.ending or ending
-        return StorageReply(number=call.number, result=False)
-
-    def _result(self, call: StorageCall) -> Any:
-        started, *more = call.arguments
-        found = getattr(self.tape, call.method)(parse_event(to_json(started)), *more)
-        return found.original if isinstance(found, Reply) else found
+        return CallRefused(number=call.number)

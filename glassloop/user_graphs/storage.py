@@ -6,17 +6,17 @@ from glassloop.store.database import Database
 from glassloop.store.graph_checkpoints import GraphCheckpoints
 from glassloop.store.graph_memories import GraphMemories
 
-from .protocol import StorageCall, StorageReply
+from .protocol import CallAnswer, CallFailed, CallReturned, StorageCall
 
 
-def answer(database: Database, call: StorageCall) -> StorageReply:
+def answer(database: Database, call: StorageCall) -> CallAnswer:
     """Never raises, as the worker waits for a reply."""
     whose = call.whose
     kept = GraphCheckpoints(database, whose) if isinstance(whose, str) else GraphMemories(database, whose)
     try:
-        return StorageReply(number=call.number, result=getattr(kept, call.method)(*call.arguments))
+        return CallReturned(number=call.number, result=getattr(kept, call.method)(*call.arguments))
     except Exception as error:
         reason = (
             str(error) if isinstance(error, ExplainedError) else f"The graph's data was not saved or read: {error!r}"
         )
-        return StorageReply(number=call.number, problem=valid_text(reason))
+        return CallFailed(number=call.number, problem=valid_text(reason))

@@ -16,7 +16,7 @@ from pydantic import ValidationError
 from glassloop.config.errors import ExplainedError
 from glassloop.runtime.exit_with_parent import exiting_with_parent
 
-from .protocol import Project, Report, StorageCall, StorageReply, WorkerRequest
+from . import protocol as p
 
 BOOT = Path(__file__).parent / "worker" / "boot.py"
 GRACE = 1.0  # seconds for a stopped turn to unwind, before its worker is given up
@@ -27,7 +27,11 @@ Stamp = tuple[int, int] | None
 
 class WorkerProcess:
     def __init__(
-        self, project: Project, python: str, watched: dict[Path, Stamp], store: Callable[[StorageCall], StorageReply]
+        self,
+        project: p.Project,
+        python: str,
+        watched: dict[Path, Stamp],
+        store: Callable[[p.StorageCall], p.CallAnswer],
     ) -> None:
         """`watched` comes from the worker that this one takes over from, if the source has not changed."""
         self.project, self._started = project, time.time_ns()
@@ -35,7 +39,7 @@ class WorkerProcess:
         self.usable = True  # for new requests; those under way may go on in a worker that is not
         self.watched = {file: stamp_of(file) for file in project.files} | watched
         self._ids = itertools.count(1)
-        self._inboxes: dict[int, SimpleQueue[Report]] = {}  # of the requests under way
+        self._inboxes: dict[int, SimpleQueue[p.Report]] = {}  # of the requests under way
         self._stopping: set[int] = set()
         self._death = ""
         self._changed = threading.Condition()
@@ -60,19 +64,19 @@ class WorkerProcess:
         with self._changed:
             self._inboxes[request := next(self._ids)] = SimpleQueue()
             if self._death:
-                self._inboxes[request].put(Report(id=request, problem=self._death))
+                self._inboxes[request].put(p.RequestFailed(id=request, problem=self._death))
             return request
 
-    def send(self, request: WorkerRequest) -> None:
-        self._outbox.put(request.model_dump_json())
+    def send(self, message: p.ToWorker) -> None:
+        self._outbox.put(message.model_dump_json())
 
-    def reports(self, request: int, timeout: float | None = None) -> Iterator[Report]:
+    def reports(self, request: int, timeout: float | None = None) -> Iterator[p.Report]:
         """Raises `TimeoutError` if the worker stays silent."""
         inbox = self._inboxes[request]
         try:
-            while (report := inbox.get(timeout=timeout)).event or report.call:
+            while isinstance(report := inbox.get(timeout=timeout), p.EventReport | p.TapeCall):
                 yield report
-            if report.problem:
+            if isinstance(report, p.RequestFailed):
                 raise ExplainedError(report.problem)
             yield report
         except Empty:
@@ -89,13 +93,13 @@ class WorkerProcess:
             self._changed.notify_all()
 
     def expect_end(self, request: int) -> None:
-        """A node that blocks cannot be cancelled, so a turn that is slow to stop costs the worker its life."""
+        """Replaces the worker if the turn has not stopped within a second. A node that blocks cannot be cancelled."""
 
         def insist() -> None:
             with self._changed:
                 if not self._changed.wait_for(lambda: request not in self._inboxes, GRACE):
                     self.usable = False
-                    self._inboxes[request].put(Report(id=request))
+                    self._inboxes[request].put(p.TaskDone(id=request))
 
         with self._changed:
             if request in self._inboxes and request not in self._stopping:
@@ -127,8 +131,8 @@ class WorkerProcess:
         assert self._process.stdout
         try:
             for line in self._process.stdout:
-                if line.startswith(b'{"id":') and line.endswith(b"\n"):  # Python's own start-up may print
-                    self._take(Report.model_validate_json(line))
+                if line.startswith(b'{"kind":') and line.endswith(b"\n"):  # Python's own start-up may print
+                    self._take(p.reader_in_glassloop().validate_json(line))
         except ValidationError as error:
             self._death = f"The graph's process sent what cannot be read ({error.errors()[0]['msg']}). Try again."
         self._process.stdout.close()
@@ -138,26 +142,27 @@ class WorkerProcess:
             self._death = self._death or _death(status)
             self.usable = False
             for request, inbox in self._inboxes.items():
-                inbox.put(Report(id=request, problem=self._death))
+                inbox.put(p.RequestFailed(id=request, problem=self._death))
 
-    def _take(self, report: Report) -> None:
-        if report.call and report.id and report.id not in self._inboxes:  # for the tape of a turn that is over
-            self.send(WorkerRequest(id=0, reply=StorageReply(number=report.call.number, result=False)))
-            return
-        if (
-            report.call and not report.id
-        ):  # answered at once, so a checkpoint is stored before any event that follows it
-            self.send(WorkerRequest(id=0, reply=self._store(report.call)))
-            return
-        new = {file: stamp_of(file) for file in report.files if file not in self.watched}
+    def _take(self, message: p.FromWorker) -> None:
+        match message:
+            case p.StorageCall():  # answered at once, so a checkpoint is stored before any event that follows it
+                self.send(self._store(message))
+            case p.FilesRead():
+                self._watch(message.files)
+            case p.CannotStart():
+                self._death = message.problem
+            case _ if inbox := self._inboxes.get(message.id):
+                inbox.put(message)
+            case p.TapeCall():
+                self.send(p.CallRefused(number=message.number))
+
+    def _watch(self, files: tuple[Path, ...]) -> None:
+        new = {file: stamp_of(file) for file in files if file not in self.watched}
         for file, stamp in new.items():
             if stamp and file.suffix == ".py" and self._started < stamp[0] <= time.time_ns():
                 new[file] = None  # saved while the worker loaded, so it may have read either version
         self.watched = self.watched | new
-        if not report.id:  # about the worker itself
-            self._death = report.problem
-        elif inbox := self._inboxes.get(report.id):
-            inbox.put(report)
 
 
 def stamp_of(file: Path) -> Stamp:

@@ -35,7 +35,8 @@ def main() -> None:
 
     if problem := lack():
         watched = [entry for entry in sys.path if Path(entry).is_dir()]  # so that installing it is noticed
-        reports.write(json.dumps({"id": 0, "problem": problem, "files": watched}).encode() + b"\n")
+        for message in ({"kind": "files_read", "files": watched}, {"kind": "cannot_start", "problem": problem}):
+            reports.write(json.dumps(message).encode() + b"\n")
         reports.close()
         return
     gc.disable()  # until the first graph is loaded: imports make many objects and little garbage

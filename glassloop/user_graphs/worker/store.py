@@ -20,7 +20,7 @@ from langgraph.store.base import BaseStore, GetOp, Item, Op, PutOp, Result, Sear
 from langgraph.store.memory import InMemoryStore
 
 from glassloop.log.to_json import jsonable, to_json
-from glassloop.user_graphs.protocol import MOST_MEMORIES, Browse, Memory
+from glassloop.user_graphs.protocol import MOST_MEMORIES, BrowseStore, Memory
 
 from .link import Link
 from .load import graph_from
@@ -41,7 +41,7 @@ class Storage:
     def store(self, root: tuple[str, ...]) -> "Store":
         return Store(self, root)
 
-    async def browse(self, found: Any, wanted: Browse) -> tuple[Memory, ...] | None:
+    async def browse(self, found: Any, wanted: BrowseStore) -> tuple[Memory, ...] | None:
         """None if the graph has a store of its own, which is not to be shown."""
         async with graph_from(found, {"configurable": {}}, ours := self.store(wanted.root)) as graph:
             store = graph.store or ours

@@ -1,5 +1,6 @@
 """The worker's end of a tape. The recording stays with Glassloop, which is asked for each reply, result and memory."""
 
+from functools import partial
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -7,9 +8,8 @@ from pydantic import TypeAdapter
 from glassloop.log.events import MemoryUsed, ModelStarted, ToolStarted
 from glassloop.log.parts import Reply
 from glassloop.record import offline, unheard_models
-from glassloop.record.run_context import Halt
 from glassloop.record.tape import HttpReply, ToolResult
-from glassloop.user_graphs.protocol import Method, TapeTraits
+from glassloop.user_graphs.protocol import TapeTraits
 
 from .link import Link
 
@@ -18,7 +18,7 @@ _TOOL_RESULT = TypeAdapter(ToolResult)
 
 class LinkedTape:
     def __init__(self, link: Link, request: int, traits: TapeTraits) -> None:
-        self._link, self._request = link, request
+        self._ask = partial(link.ask_tape, request)
         self.strict, self.offline, self.has_http_requests = traits.strict, traits.offline, traits.has_http_requests
         offline.listen()
         unheard_models.listen()
@@ -34,9 +34,3 @@ class LinkedTape:
 
     def memories_for(self, use: MemoryUsed) -> list[Any]:
         return list(self._ask("memories_for", use))
-
-    def _ask(self, method: Method, *arguments: Any) -> Any:
-        """It blocks, on the event loop too, but only for a look-up."""
-        if (answer := self._link.send("", method, *arguments, request=self._request).result()) is False:
-            raise Halt  # Glassloop knows why, and records the ending
-        return answer
