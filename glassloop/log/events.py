@@ -200,6 +200,15 @@ class Routed(Timed):
     returned: tuple[str, ...]
 
 
+class KeysDropped(Timed):
+    """A node returned keys that its graph's state does not have."""
+
+    kind: Literal["keys_dropped"] = "keys_dropped"
+    step: str
+    keys: tuple[str, ...]
+    state_keys: tuple[str, ...]
+
+
 class StepFinished(Timed):
     kind: Literal["step_finished"] = "step_finished"
     step: str
@@ -546,6 +555,7 @@ Event = Annotated[
     | StepInput
     | StepRetried
     | Routed
+    | KeysDropped
     | StepFinished
     | StateChanged
     | Noted

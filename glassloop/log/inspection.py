@@ -51,15 +51,22 @@ class Inspection:
 
     def request(self, call: str) -> ModelRequest | None:
         """The last attempt of a model call."""
-        pieces, previous, found = self.request_before, None, None
+        earlier = self.request_before
+        found: ModelRequest | None = None
+        for event, pieces in self.requests():
+            if event.call == call:
+                previous = found.previous if found else "".join(earlier)
+                found = ModelRequest("".join(pieces), event.url, previous, event.replayed)
+            earlier = pieces
+        return found
+
+    def requests(self) -> Iterator[tuple[e.RequestSent, list[str]]]:
+        """Each request to a model, with the pieces of its body."""
+        pieces = self.request_before
         for event in self.turn.events:
             if isinstance(event, e.RequestSent):
-                if event.call == call and previous is None:
-                    previous = "".join(pieces)
                 pieces = patch(pieces, event.delta)
-                if event.call == call:
-                    found = ModelRequest("".join(pieces), event.url, previous or "", event.replayed)
-        return found
+                yield event, pieces
 
     def state(self) -> list[str]:
         """The latest."""

@@ -17,6 +17,7 @@ from glassloop.log.to_json import jsonable, valid_text
 
 from . import memory
 from . import private_api as private
+from .dropped_keys import dropped_keys
 from .graph_spans import GraphSpan, StepSpan, Writes
 from .patching import Function, wrap
 from .spans import current_span, entered
@@ -91,6 +92,7 @@ def _graph_run(graph: Any, given: Any, config: Any, context: Any) -> Iterator[Gr
         return
     names = (each.get("run_name") for each in (config, graph.config) if each)
     span = GraphSpan(parent, str(next(filter(None, names), graph.get_name())))
+    span.builder = getattr(graph, "builder", None)
     error = None
     try:
         yield span
@@ -233,6 +235,8 @@ def _noting_goto(step: StepSpan, returned: Any) -> Any:
     for command in returned if isinstance(returned, list) else [returned]:
         if isinstance(command, Command) and command.goto:
             step.routed("Command", command.goto)
+    if dropped := dropped_keys(step.step, step.graph.builder, returned):
+        step.run.emit(dropped)
     return returned
 
 

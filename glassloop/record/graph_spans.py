@@ -30,6 +30,7 @@ class GraphSpan(Span):
         self.graph, self.is_top = self, parent is parent.recorder.root
         self.steps: dict[str, StepSpan] = {}  # those that have not finished
         self.loop: Any = None  # LangGraph's, unless the graph runs on a server
+        self.builder: Any = None  # the `StateGraph` that it was compiled from, if it was
         self.state: Any = None
         self._state_lines = StateLines()
         self._lines: tuple[str, ...] = ()
