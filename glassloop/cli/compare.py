@@ -8,7 +8,7 @@ from contextlib import redirect_stdout
 from typing import TYPE_CHECKING
 
 from glassloop.config.agent_setup import AgentSetup
-from glassloop.config.agents import AGENTS, TAKES_MIDDLEWARE, check_agent
+from glassloop.config.agents import AGENTS, TAKES_MIDDLEWARE, check_agent, middleware_for
 from glassloop.config.errors import UsageError
 from glassloop.config.settings import listed, load_settings
 from glassloop.evaluation.output import answer_of
@@ -107,12 +107,12 @@ def _agent_setups(flags: argparse.Namespace, base: AgentSetup) -> list[AgentSetu
     setups = []
     for spec, model, prompt in zip(*given.values(), strict=True):
         agent, *added = spec.split("+")
-        middleware = tuple(dict.fromkeys([*(base.middleware if agent == TAKES_MIDDLEWARE else ()), *added]))
+        middleware = tuple(dict.fromkeys([*middleware_for(agent, base.middleware), *added]))
         changes = {"agent": agent, "middleware": middleware, "model": model, "system_prompt": prompt}
         check_agent(setup := base.model_copy(update=changes))
         setups.append(setup)
-    if base.middleware and not any(setup.middleware for setup in setups):
-        raise UsageError(f"Middleware applies only to {TAKES_MIDDLEWARE}. Add --agent {TAKES_MIDDLEWARE}.")
+    if not any(setup.agent == TAKES_MIDDLEWARE for setup in setups):
+        check_agent(base.model_copy(update={"agent": setups[0].agent}))  # refuses middleware that no side takes
     return setups
 
 

@@ -8,6 +8,7 @@ from glassloop.evaluation.output import answer_of
 from glassloop.log import events as e
 from glassloop.log import words
 from glassloop.log.approval import requests_in
+from glassloop.log.repeats import most_relevant, what_happened
 from glassloop.log.to_json import to_json
 from glassloop.log.turn import Turn
 
@@ -44,6 +45,9 @@ class Narrator:
                     calls = [f"{r.name}({words.arguments(r.args)})" for r in requests_in(interrupt)]
                     asks = f"Waiting for approval: {'; '.join(calls)}" if calls else f"Asks: {to_json(interrupt.value)}"
                     say(asks if len(event.interrupts) == 1 else f"{asks}  ({interrupt.node}, id {interrupt.id})")
+                    for request in requests_in(interrupt):
+                        for earlier in most_relevant(interrupt.earlier, request.name, request.args):
+                            say(what_happened(earlier, request.args))
             case e.TurnEnded():
                 self._ending(event, turn)
 

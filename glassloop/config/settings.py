@@ -41,7 +41,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--model", metavar="SPEC", help="local, local:PATH.gguf, local:REPO/FILE.gguf or provider:name")
     add("--system-prompt", metavar="TEXT")
     add("--tools", metavar="X", action="append", help="a built-in tool or a Python file; replaces the default set")
-    add("--middleware", metavar="NAME", action="append", help=f"for create_agent: {', '.join(MIDDLEWARE)}")
+    add(
+        "--middleware",
+        metavar="NAME",
+        action="append",
+        help=f"{', '.join(MIDDLEWARE)}; all but approval need create_agent",
+    )
     add("--needs-approval", metavar="TOOL", action="append", help="for approval (default: tools with side effects)")
     add("--summarize-at", metavar="TOKENS", help="for summarization (default: 2000)")
     add = parser.add_argument_group("limits").add_argument
@@ -62,7 +67,7 @@ def load_settings(flags: argparse.Namespace) -> Settings:
     split(setup.model)
     check_agent(setup)
     if setup.needs_approval and "approval" not in setup.middleware:
-        raise UsageError("--needs-approval does nothing alone. Add --agent create_agent --middleware approval.")
+        raise UsageError("--needs-approval does nothing alone. Add --middleware approval.")
     home = Path(option(flags, "home") or user_data_path("glassloop", appauthor=False)).expanduser().absolute()
     return Settings(setup, listed(flags, "tools"), server, limits, home, option(flags, "database_url") or "", flags)
 

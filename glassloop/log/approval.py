@@ -24,6 +24,22 @@ class ApprovalRequest:
     allowed: tuple[str, ...]
     description: str = field(default="", compare=False)
     call: str = field(default="", compare=False)  # its id, if the request gives one
+    only_repeat: bool = field(default=False, compare=False)  # approval is off, but it would repeat an earlier call
+
+
+def request_for(call: str, name: str, args: Any, only_repeat: bool = False) -> ApprovalRequest:
+    return ApprovalRequest(name, args, ("approve", "edit", "reject"), call=call, only_repeat=only_repeat)
+
+
+def asking_about(requests: list[ApprovalRequest]) -> dict[str, Any]:
+    """An interrupt's value, in the form that the middleware gives when it asks about all calls at once."""
+    return {
+        "action_requests": [
+            {"name": each.name, "args": each.args, "id": each.call, "only_repeat": each.only_repeat}
+            for each in requests
+        ],
+        "review_configs": [{"action_name": each.name, "allowed_decisions": list(each.allowed)} for each in requests],
+    }
 
 
 def approve() -> Decision:
@@ -58,7 +74,7 @@ def requests_in(interrupt: Interrupt) -> list[ApprovalRequest]:
             allowed = _types_in(interrupt.response_schema) or ("approve", "edit", "reject")
             return [ApprovalRequest(str(value["name"]), value["args"], allowed, _about(value), value["tool_call_id"])]
         pairs = zip(value["action_requests"], value["review_configs"], strict=True)
-        return [ApprovalRequest(str(c["name"]), c["args"], tuple(r["allowed_decisions"]), _about(c)) for c, r in pairs]
+        return [_batched_request(action, review) for action, review in pairs]
     except (KeyError, TypeError, ValueError, AttributeError):
         return []
 
@@ -101,6 +117,13 @@ def check(request: ApprovalRequest, decision: Any) -> None:
             raise UsageError(f"An edit needs an edited_action with the name {request.name} and its args.")
         if not isinstance(action.get("args"), dict):
             raise UsageError(f"The arguments of {request.name} must be a JSON object.")
+
+
+def _batched_request(action: dict[str, Any], review: dict[str, Any]) -> ApprovalRequest:
+    allowed, call = tuple(review["allowed_decisions"]), str(action.get("id", ""))
+    return ApprovalRequest(
+        str(action["name"]), action["args"], allowed, _about(action), call, action.get("only_repeat") is True
+    )
 
 
 def _about(request: dict[str, Any]) -> str:

@@ -48,7 +48,9 @@ class Decisions:
     edits: list[e.Continued] = field(default_factory=list)  # without those that were refused
     repeats: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by held step: the calls that it asks about
     asked_by: set[str] = field(default_factory=set)  # the steps that were given an answer or a decision
-    allowed: set[str] = field(default_factory=set)  # guarded calls that the user let run
+    allowed: set[str] = field(default_factory=set)  # the repeats that the user let run
+    earlier: dict[str, tuple[e.EarlierCall, ...]] = field(default_factory=dict)  # by held step: what it would repeat
+    never_released: set[str] = field(default_factory=set)  # steps that were held, and so far have not run
 
     def apply(self, turn: "Turn", event: e.Event) -> None:
         """Called before the turn applies the event."""
@@ -58,10 +60,12 @@ class Decisions:
             case e.Held(briefly=False):
                 # Steps that are held side by side go on together, but no click from before may let a guarded call run.
                 self.pause_id = self.pause_id if self.pause_id and not event.calls else _name(turn)
-                self.repeats[event.step] = event.calls
+                self.repeats[event.step], self.earlier[event.step] = event.calls, event.earlier
+                self.never_released.add(event.step)
             case e.Continued():
                 self.pause_id = "" if turn.running and event.steps else _name(turn)
                 self.edits += [event] if event.edits else []
+                self.never_released -= set(event.steps)
                 self.allowed.update(call for step in event.steps for call in self.repeats.get(step, ()))
             case e.EditRefused():
                 self.pause_id = _name(turn)
@@ -98,6 +102,8 @@ class Decisions:
                     call.args, call.edited = decision["edited_action"]["args"], True
                 elif call and turns_down(request, decision):
                     call.rejected = True
+                if step := turn.steps.get(interrupt.step):
+                    step.decided.append((decision["type"], request.name))
 
 
 def call_of(turn: "Turn", request: ApprovalRequest, taken: list[ToolCall | None]) -> ToolCall | None:

@@ -45,7 +45,8 @@ def settle(messages: list[Message], turn: Turn) -> list[Message]:
             calls = [{"name": c.name, "args": c.args, "id": c.id, "type": "tool_call"} for c in reply.calls]
             messages.append(reply.message | {"tool_calls": calls} if calls else reply.message)
         elif reply.text.strip() and turn.end and turn.end.outcome == "stopped":
-            messages.append(message("ai", reply.text))
+            notice = f"\n\n{WITHDRAWN}" if turn.end.withdrawn_after_text else ""  # a call may have been on its way
+            messages.append(message("ai", reply.text + notice))
     messages = close_calls(messages, turn)
     if turn.end and turn.end.withdrawn and messages and messages[-1]["type"] != "ai":
         messages.append(message("ai", WITHDRAWN))  # or the model would carry it out along with the next message

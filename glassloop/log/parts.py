@@ -121,6 +121,7 @@ class Step:
     notes: list[Noted] = field(default_factory=list)
     routes: list[Routed] = field(default_factory=list)
     retries: list[str] = field(default_factory=list)
+    decided: list[tuple[str, str]] = field(default_factory=list)  # for each call that it asked about: decision, tool
     writes: Any = None
     cached: bool = False
     error: str = ""

@@ -8,6 +8,7 @@ from .to_json import to_json
 from .turn import Turn
 
 STUCK_FROM = 3  # times in a row
+DECIDED = {"approve": "approved", "edit": "edited", "reject": "rejected", "respond": "answered"}
 
 
 def doing(step: Step) -> str:
@@ -20,6 +21,8 @@ def doing(step: Step) -> str:
         return {"paused": "waits for you", "failed": "failed", "stopped": "did not finish"}[step.status]
     if step.cached:
         return "from the cache"
+    if step.decided and not asked:
+        return ", ".join(f"you {DECIDED[decision]} {tool}" for decision, tool in step.decided)
     if asked:
         return f"asks for {', '.join(asked)}"
     if calls:

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 
 from glassloop.config.errors import UsageError
 from glassloop.log import events as e
+from glassloop.log.repeats import MOST_SHOWN, is_repeat, most_relevant
+from glassloop.log.to_json import jsonable
 
 from . import channels, edits
 from . import private_api as private
@@ -18,6 +20,8 @@ from .graph_spans import GraphSpan, StepSpan
 from .run_context import RunContext
 
 SLOW_MOTION = 1.2  # seconds before each step
+
+Repeats = dict[str, list[e.EarlierCall]]  # by the id of a call or of a step: the earlier calls that it would repeat
 
 
 @dataclass
@@ -32,33 +36,31 @@ class Update:
 class Breakpoints:
     def __init__(self, run_context: RunContext, pace: Pace) -> None:
         self.run_context, self.pace = run_context, pace
-        self.guard = e.Guard()
-        self._cleared: set[str] = set()  # guarded calls and steps that may run
+        self.earlier_calls: tuple[e.EarlierCall, ...] = ()  # that must not be repeated unasked
+        self._allowed: set[str] = set()  # the calls and steps that may run all the same
         self._asks_again: set[str] = set()
         self._resumed: set[str] = set()
         self._edits: list[e.Edit] = []  # of calls and messages
         self._updates: list[Update] = []
         self._held: dict[str, StepSpan] = {}
+        # A run holds its own lock while it sends a command, so no event may be emitted under `_changed`.
         self._changed = threading.Condition()
+        self._editing = threading.Lock()  # parallel steps share the messages that they edit
 
     def uphold(self, standing: Standing) -> None:
         """Takes the decisions that were made before this run began."""
         for decision in standing.edits:
             self._remember(decision)
-        self.guard, self._cleared = standing.guard, set(standing.guard.cleared)
+        self.earlier_calls, self._allowed = standing.earlier_calls, set(standing.allowed)
         self._asks_again, self._resumed = set(standing.asks_again), set(standing.resumed)
-
-    @property
-    def guards(self) -> bool:
-        return bool(self.guard.tools or self.guard.calls or self.guard.steps)
 
     @property
     def are_set(self) -> bool:
         """If not, `pass_through` would do nothing, and an async step need not leave its event loop to call it."""
-        return bool(self._edits or self._updates or self._asks_again or self.guards or self.pace != Pace())
+        return bool(self._edits or self._updates or self._asks_again or self.earlier_calls or self.pace != Pace())
 
     def pass_through(self, step: StepSpan) -> None:
-        with self._changed:
+        with self._editing:
             refusal = self._edit_again(step)
         repeats = self._repeats_in(step)
         at_breakpoint = self.pace.speed == "step" or step.node in self.pace.breakpoints
@@ -82,24 +84,27 @@ class Breakpoints:
         with self._changed:
             self._changed.notify_all()
 
-    def _hold(self, step: StepSpan, repeats: tuple[str, ...], refusal: str) -> None:
+    def _hold(self, step: StepSpan, repeats: Repeats, refusal: str) -> None:
         step.report_input()
         self._held[step.step] = step
-        self.run_context.emit(e.Held(step=step.step, calls=repeats))
+        earlier = [call for calls in repeats.values() for call in calls]
+        self.run_context.emit(e.Held(step=step.step, calls=tuple(repeats), earlier=tuple(earlier)))
         if refusal:
             self.run_context.emit(e.EditRefused(reason=refusal))
         with self._changed:
             self._changed.wait_for(lambda: step.step not in self._held or self.run_context.halted.is_set())
-        self._cleared.update(repeats)
+        self._allowed.update(repeats)
         self.run_context.emit(e.Released(step=step.step))
 
-    def _repeats_in(self, step: StepSpan) -> tuple[str, ...]:
-        """The guarded calls that the step may run, or the step itself if it makes its own."""
-        guard = self.guard
-        calls = edits.open_calls(step.input) if guard.tools or guard.calls else []
-        guarded = [str(call["id"]) for call in calls if call["name"] in guard.tools or call["id"] in guard.calls]
-        guarded += [step.step] if step.step in guard.steps or step.node in guard.steps else []
-        return tuple(each for each in guarded if each not in self._cleared)
+    def _repeats_in(self, step: StepSpan) -> Repeats:
+        """Among the calls that the step may run, or by the step itself if it makes calls of its own."""
+        repeats: Repeats = {}
+        for call in edits.open_calls(step.input) if self.earlier_calls else ():
+            call_id, name, args = str(call["id"]), call["name"], jsonable(call["args"])
+            repeated = (earlier for earlier in self.earlier_calls if is_repeat(earlier, call_id, name, args))
+            repeats[call_id] = most_relevant(repeated, name, args)
+        repeats[step.step] = [call for call in self.earlier_calls if call.step in (step.step, step.node)][:MOST_SHOWN]
+        return {key: earlier for key, earlier in repeats.items() if earlier and key not in self._allowed}
 
     def _release(self, command: Release) -> None:
         decision, held = command.decision, list(self._held.values())
@@ -155,7 +160,7 @@ class Breakpoints:
 
     def _edit(self, wanted: Sequence[e.Edit], steps: Sequence[StepSpan]) -> None:
         parts = _parts_around(steps) if wanted else []
-        if made := [edit for edit in wanted if edits.make(edit, parts)]:
+        if made := edits.make_all(wanted, parts):
             self._report(made)
             for graph in _graphs_around(steps):
                 if graph.loop:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, TypeAdapter
 
 from glassloop.config.frozen import Frozen
-from glassloop.log.events import Continued, Guard
+from glassloop.log.events import Continued, EarlierCall
 from glassloop.log.to_json import jsonable
 
 OVERWRITE = "__overwrite__"  # as a channel's update, {OVERWRITE: value} goes past its reducer
@@ -50,7 +50,8 @@ class Standing(Frozen):
     """The decisions that were made before a run began, and still hold in it."""
 
     edits: tuple[Continued, ...] = ()
-    guard: Guard = Guard()
+    earlier_calls: tuple[EarlierCall, ...] = ()  # a step that would repeat one of these is held
+    allowed: tuple[str, ...] = ()  # unless the user has let that call, or that step, run
     resumed: tuple[str, ...] = ()  # the steps that go on after an interrupt, and have passed their breakpoints
     asks_again: tuple[str, ...] = ()  # the steps that failed after an answer, which may have been the cause
 

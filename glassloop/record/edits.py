@@ -4,7 +4,7 @@ Edits are made in place, because the step and the graph's state hold the very sa
 """
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from langchain_core.messages import BaseMessage, ToolMessage
@@ -70,16 +70,26 @@ def check(edit: Edit, parts: list[Part]) -> None:
         raise UsageError("A message cannot be empty. Type some text.")
 
 
-def make(edit: Edit, parts: list[Part]) -> bool:
-    """False if there was nothing to change."""
-    stale = [part for part in targets_of(edit, parts) if _value_of(part) != edit.value]
-    for part in stale:
-        if isinstance(part, BaseMessage):
-            files = [file.block() for file in files_in(part.content)]  # only the text was shown for editing
-            part.content = [{"type": "text", "text": edit.value}, *files] if files else edit.value
-        else:
-            part["args"] = jsonable(edit.value)
-    return bool(stale)
+def make_all(wanted: Sequence[Edit], parts: list[Part]) -> list[Edit]:
+    """Makes the edits in order. Gives the last edit of each value that has changed, so none if all were made before."""
+    before: dict[int, Any] = {}  # by the `id()` of the part
+    last: dict[int, tuple[Edit, Part]] = {}
+    for edit in wanted:
+        for part in targets_of(edit, parts):
+            before.setdefault(id(part), _value_of(part))
+            last[id(part)] = edit, part
+            if _value_of(part) != edit.value:
+                _set(part, edit.value)
+    changed = [edit for key, (edit, part) in last.items() if _value_of(part) != before[key]]
+    return [edit for edit in wanted if any(edit is each for each in changed)]
+
+
+def _set(part: Part, value: Any) -> None:
+    if isinstance(part, BaseMessage):
+        files = [file.block() for file in files_in(part.content)]  # only the text was shown for editing
+        part.content = [{"type": "text", "text": value}, *files] if files else value
+    else:
+        part["args"] = jsonable(value)
 
 
 def _is_call(value: Any) -> bool:

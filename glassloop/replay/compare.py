@@ -9,7 +9,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from glassloop.config.agent_setup import AgentSetup
-from glassloop.config.agents import TAKES_MIDDLEWARE, title_of
+from glassloop.config.agents import APPROVAL, title_of
 from glassloop.config.errors import UsageError
 from glassloop.log.turn import Turn
 from glassloop.record.commands import Pace, Stop
@@ -49,7 +49,7 @@ class Comparison:
         """Replaces the comparison of this name.
 
         A side whose request differs stops there. It asks for itself with `live`, or if it has another model.
-        If a side has approval on, only such sides may run for real: put them in order with `approval_first`.
+        If one side asks for approval, so does every side that can run tools for real.
         """
         if len(setups) < 2:
             raise UsageError("A comparison needs two sides or more. Add another.")
@@ -59,24 +59,21 @@ class Comparison:
                     "A graph on an Agent Server cannot be given recorded replies. Give --graph its source."
                 )
             engine.describe(setup)
-        for number, setup in enumerate(setups):
-            if (live or not number or setup.model != setups[0].model) and not may_run_live(setup, setups):
-                raise UsageError(cannot_ask(setup))
         controls = replace(controls, pace=Pace())  # nothing here could release a breakpoint
         self.clear()
         try:
             self._create(0, history)
-            self.runner.ask(self._conversation(0), question, setups[0], controls)
+            self.runner.ask(self._conversation(0), question, _to_run_live(setups[0], setups), controls)
             for number, setup in enumerate(setups[1:], 1):
-                self._play(number, setup, controls, history, strict=not live and setup.model == setups[0].model)
+                strict = not live and setup.model == setups[0].model
+                self._play(number, setup if strict else _to_run_live(setup, setups), controls, history, strict)
         except BaseException:
             self.clear()
             raise
 
     def go_live(self, number: int, setup: AgentSetup, controls: RunControls) -> None:
         """Runs a side again, and lets it do for real what the first side's recording lacks."""
-        if not may_run_live(setup, [side.turn.setup for side in self.sides()]):
-            raise UsageError(cannot_ask(setup))
+        setup = _to_run_live(setup, [side.turn.setup for side in self.sides()])
         turns = self.store.turns(conversation := self._conversation(number))
         self.runner.delete(conversation)
         self._play(number, setup, controls, turns[:-1], strict=False)
@@ -100,9 +97,9 @@ class Comparison:
         """The first side whose pause only a person can answer."""
         return next((number for number, turn in enumerate(turns) if turn.pause and not self._played(number)), None)
 
-    def answer(self, number: int, answers: dict[str, Any], model: str, controls: RunControls) -> None:
+    def answer(self, number: int, answers: dict[str, Any], model: str, controls: RunControls, pause: str = "") -> None:
         tape = tape_for(self._recordings(), strict=False) if number else None
-        self.runner.resume(self._conversation(number), answers, model, replace(controls, tape=tape, pace=Pace()))
+        self.runner.resume(self._conversation(number), answers, model, replace(controls, tape=tape, pace=Pace()), pause)
 
     def stop(self) -> None:
         for conversation in reversed(self.conversations):
@@ -121,13 +118,15 @@ class Comparison:
     def _conversation(self, number: int) -> str:
         return f"{UNLISTED}compare {self.name} {number}"
 
-    def _create(self, number: int, history: Sequence[Turn]) -> None:
-        self.store.create(Conversation(self._conversation(number), "Comparison"), [turn.events for turn in history])
+    def _create(self, number: int, history: Sequence[Turn], parent: str = "") -> None:
+        side = Conversation(self._conversation(number), "Comparison", parent=parent, parent_turn=len(history))
+        self.store.create(side, [turn.events for turn in history])
 
     def _play(
         self, number: int, setup: AgentSetup, controls: RunControls, history: Sequence[Turn], strict: bool
     ) -> None:
-        self._create(number, history)
+        # As a fork of the first side, it asks before a repeat. A user's graph would be held, with no card to go on.
+        self._create(number, history, parent="" if setup.graph else self._conversation(0))
         player = Player(self.runner, self._conversation(number), tape_for(self._recordings(), strict), setup, controls)
         thread = threading.Thread(target=player.play, name="compare", daemon=True)
         _players[self.store.key(player.conversation)] = thread
@@ -159,23 +158,18 @@ class Comparison:
 
 
 def asks_for_approval(setup: AgentSetup) -> bool:
-    return "approval" in setup.middleware or setup.agent == "approve"
+    return not setup.graph and (APPROVAL in setup.middleware or setup.agent == "approve")
 
 
 def approval_first(setups: Sequence[AgentSetup]) -> list[AgentSetup]:
-    """The first side is the one whose tools really run, so it must be one that asks, if any does."""
+    """The first side is the one whose tools really run, so it is best one that asks, if any does."""
     return sorted(setups, key=lambda setup: not asks_for_approval(setup))
 
 
-def may_run_live(setup: AgentSetup, sides: Sequence[AgentSetup]) -> bool:
-    return asks_for_approval(setup) or not any(map(asks_for_approval, sides))
-
-
-def cannot_ask(setup: AgentSetup) -> str:
-    return (
-        f"Approval is on, and {title_of(setup)} would run tools without asking, so it can only follow the recording. "
-        f"Compare {TAKES_MIDDLEWARE} with itself, or turn approval off."
-    )
+def _to_run_live(setup: AgentSetup, sides: Sequence[AgentSetup]) -> AgentSetup:
+    if asks_for_approval(setup) or not any(map(asks_for_approval, sides)):
+        return setup
+    return setup.model_copy(update={"middleware": (*setup.middleware, APPROVAL)})
 
 
 def side_of(store: Store, title: str, conversation: str, turn: Turn) -> Side:

@@ -24,7 +24,6 @@ from glassloop.store.titles import title_for
 from glassloop.user_graphs.engine import Moment, NoCheckpoint, UserGraphEngine
 
 from .fork_from_recording import rebuilt_up_to
-from .fork_guard import guard_for_fork
 from .playback.player import Player
 from .playback.tape import LooseTape
 from .playback.user_graph_player import counterpart
@@ -42,7 +41,7 @@ class Changes:
     question: str | None = None
     results: Mapping[str, str] = field(default_factory=dict)  # by the id of the call
     update: Mapping[str, Any] = field(default_factory=dict)  # by channel; it goes through the reducers
-    run_again: bool = False  # tools may run a second time without asking, those of the chosen step too
+    run_again: bool = False  # unasked: the chosen step's calls in a built-in graph, and any call in a user's
     as_version: bool = False  # of the original, which it then stands for in the list of chats
 
 
@@ -141,19 +140,18 @@ class _Fork:
         question = self.turn.question if question is None else question
         self.runner.engine_for(setup).check_input(setup, question)
         self.copy(Moment(self.attempts[0]))
-        self.runner.ask(
-            self.new, question, setup, self.controls, guard=self._guard(), attachments=self.turn.start.attachments
-        )
+        allowed, files = self._allowed_repeats(), self.turn.start.attachments
+        self.runner.ask(self.new, question, setup, self.controls, allowed_repeats=allowed, attachments=files)
 
     def replay_up_to(self, step: Step) -> None:
         turn, changes = self.turn, self.changes
         recording = recording_of(turn, *self.runner.store.before(self.original, turn.number))
         recording = recording.before(_live_from(turn, step, changes.run_again))
         recording = replace(recording, results=[_kept(result, turn, changes) for result in recording.results])
-        guard = self._guard().model_copy(update={"cleared": tuple(result.call for result in recording.results)})
+        allowed = self._allowed_repeats(_calls_at(turn, step))
         self.copy(Moment(turn))
         paced_from = progress_of(turn.events[: _start_of(turn, step)])
-        player = Player(self.runner, self.new, LooseTape(recording), changes.setup, self.controls, guard, paced_from)
+        player = Player(self.runner, self.new, LooseTape(recording), changes.setup, self.controls, allowed, paced_from)
         threading.Thread(target=player.play, name="fork", daemon=True).start()
         # Wait, so that nobody is shown a pause that is about to be answered.
         if recording.decisions or recording.results or player.stepping:
@@ -162,7 +160,7 @@ class _Fork:
     def go_on_from_checkpoint(self, step: Step, turn: Turn) -> None:
         """The new conversation is made as one that is paused at the step, so going on is like answering any pause."""
         changes = self.changes
-        start = turn.start.model_copy(update={"setup": changes.setup, "guard": self._guard()})
+        start = turn.start.model_copy(update={"setup": changes.setup, "allowed_repeats": self._allowed_repeats()})
         kept = Turn(turn.number, [start, *turn.events[1 : _start_of(turn, step)]])
         if not all(call in kept.tool_calls and kept.tool_calls[call].message for call in changes.results):
             raise UsageError("That tool had not answered before this step. Fork from a later step to edit its result.")
@@ -207,9 +205,10 @@ class _Fork:
         named_so = number == 0 and original.title == title_for(self.turn.question)
         return title_for(self.changes.question) if named_so and self.changes.question else original.title
 
-    def _guard(self) -> e.Guard:
-        setup = self.changes.setup
-        return guard_for_fork(self.attempts, self.runner.engine_for(setup), setup, self.changes.run_again)
+    def _allowed_repeats(self, at_the_step: Sequence[ToolCall] = ()) -> e.AllowedRepeats:
+        if not self.changes.run_again:
+            return ()
+        return "all" if self.checkpoints else tuple(call.id for call in at_the_step)
 
 
 def _wave_of(step: Step) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import cast
 
 from glassloop.config.errors import UsageError
-from glassloop.log.events import Guard, ModelStarted
+from glassloop.log.events import ModelStarted
 from glassloop.log.parts import Reply, Step
 from glassloop.log.turn import Turn
 from glassloop.log.words import ending
@@ -65,7 +65,7 @@ def rebuilt_up_to(
             tape = LooseGraphTape([recording], strict=True, matcher=matcher)
             tape.until = spot if recording is recordings[-1] else ""
             setup = engine.fitted(recording.turn.setup.model_copy(update={"graph": graph}))
-            again = _StoppingPlayer(runner, copy, tape, setup, RunControls(), Guard()).play()
+            again = _StoppingPlayer(runner, copy, tape, setup, RunControls(asks_before_repeats=False)).play()
             reached = [again.steps[each] for each, at in Spots(again.events).items() if at == tape.until]
             if not reached and (tape.until or (recording.turn.answered and not again.answered)):
                 why = ending(again.end) if again.end else ""

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from glassloop.config.agent_setup import AgentSetup
-from glassloop.config.agents import TAKES_MIDDLEWARE
+from glassloop.config.agents import middleware_for
 from glassloop.config.errors import UsageError
 from glassloop.config.limits import Limits
-from glassloop.log.events import GraphBuilt, Guard
+from glassloop.log.events import GraphBuilt
 from glassloop.log.turn import Turn
 from glassloop.runtime.engine import RunControls
 from glassloop.runtime.runner import Runner
@@ -83,7 +83,7 @@ class Replay:
             runner, setup = self._runner_with_stand_in(recording), setup.model_copy(update={"model": STAND_IN})
         runner.engine_for(setup).describe(setup)
         turn = UserGraphPlayer(
-            runner, self.conversation, self.tape_for(recording), setup, RunControls(), Guard()
+            runner, self.conversation, self.tape_for(recording), setup, RunControls(asks_before_repeats=False)
         ).play()
         sides = Side(RECORDING, "", recording), side_of(runner.store, TODAY, self.conversation, turn)
         verdict = _settled(against(*sides, self.matcher), *sides, self.matcher)
@@ -96,7 +96,7 @@ class Replay:
         graph, context = changes.pop("graph", ""), changes.pop("context", recorded.setup.context)
         if not recorded.setup.graph:
             setup = recorded.setup.model_copy(update=changes)
-            return setup if setup.agent == TAKES_MIDDLEWARE else setup.model_copy(update={"middleware": ()})
+            return setup.model_copy(update={"middleware": middleware_for(setup.agent, setup.middleware)})
         engine = self.workspace.graphs()
         if not (names := engine.names()):
             raise UsageError(f"This conversation ran your graph {recorded.setup.graph!r}. Name its code with --graph.")

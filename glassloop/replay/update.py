@@ -4,7 +4,7 @@ from typing import Any
 
 from glassloop.config.errors import ExplainedError
 from glassloop.log import approval
-from glassloop.log.events import Guard, TurnPaused
+from glassloop.log.events import TurnPaused
 from glassloop.log.turn import Turn
 from glassloop.log.words import ending
 from glassloop.record.commands import Stop
@@ -52,8 +52,8 @@ def _play_live(replay: Replay, recording: Recording, decision: approval.Decision
     runner, recorded, tape = replay.runner, recording.turn, replay.tape_for(recording, strict=False)
     tape.stays_live, tape.gone_live = True, from_the_start or recording.lacks_replies
     replay.workspace.check(setup := replay.setup_for(recorded))
-    controls = RunControls(replay.workspace.settings.server)
-    player = DecidingPlayer(runner, replay.conversation, tape, setup, controls, Guard())
+    controls = RunControls(replay.workspace.settings.server, asks_before_repeats=False)
+    player = DecidingPlayer(runner, replay.conversation, tape, setup, controls)
     player.decision = decision
     turn, was = player.play(), recorded.end.outcome if recorded.end else ""
     if not turn.end:

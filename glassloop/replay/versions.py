@@ -13,7 +13,6 @@ from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import Conversation
 
 from .fork import Changes, fork
-from .fork_guard import harmless_tools
 
 
 def edit_message(
@@ -57,7 +56,7 @@ def versions_of_turn(family: Sequence[Conversation], conversation: str, number: 
 
 def _after_side_effects(turn: Turn, engine: Engine) -> Step | None:
     """The first step that asked the model after the last side effect, or the last decision on one. None if no such."""
-    harmless = harmless_tools(engine)
+    harmless = engine.harmless_tools() if engine.can.configure else set()
     risky = {call.id for call in turn.tool_calls.values() if call.name not in harmless}
     done = [review.place for review in turn.decisions.reviews]
     done += [n for n, event in enumerate(turn.events) if isinstance(event, e.ToolFinished) and event.call in risky]

@@ -14,8 +14,9 @@ from langgraph.types import Command as Resume
 
 from glassloop.agent import middleware
 from glassloop.agent.graphs import IMPLEMENTATIONS
+from glassloop.agent.tools import has_side_effects
 from glassloop.config.agent_setup import AgentSetup
-from glassloop.config.agents import AGENTS, check_agent
+from glassloop.config.agents import AGENTS, TAKES_MIDDLEWARE, check_agent
 from glassloop.config.errors import ExplainedError, UsageError
 from glassloop.config.limits import Limits
 from glassloop.config.model_spec import ModelAddress, is_local
@@ -33,8 +34,9 @@ from glassloop.store.conversations import folder_of
 from glassloop.store.database import Database
 
 from .engine import BUILT_IN, Emit, Job
+from .paused_only_saver import PausedOnlySaver
 from .sibling_calls import SiblingCalls
-from .tool_boundary import run_tool
+from .tool_boundary import behind, run_tool
 from .toolbox import Toolbox
 
 Graph = Pregel[Any, Any, Any, Any]
@@ -72,6 +74,9 @@ class BuiltInEngine:
         if update:
             raise UsageError("A fork of a built-in graph cannot update the state. Edit it at a breakpoint instead.")
 
+    def harmless_tools(self) -> set[str]:
+        return {name for name, tool in self.toolbox.tools.items() if not has_side_effects(tool)}
+
     def driver(self, job: Job, emit: Emit) -> "BuiltInDriver":
         return BuiltInDriver(self, job, emit)
 
@@ -85,9 +90,10 @@ class BuiltInEngine:
         check_agent(setup)
         model, tools = self.connect(setup.model, server, self.limits), self.toolbox.pick(setup.tools)
         try:
-            extra = {"middleware": middleware.create(setup, model, tools)} if setup.middleware else {}
+            created = middleware.create(setup, model, tools)  # for any agent, since it checks the settings too
         except ValueError as error:
             raise UsageError(str(error)) from error
+        extra = {"middleware": created} if setup.agent == TAKES_MIDDLEWARE else {}
         boundary = partial(run_tool, {tool.name: tool for tool in tools})
         graph = AGENTS[setup.agent].load().build(model, tools, setup.system_prompt, boundary, **extra)
         return Built(graph, model._context)
@@ -113,25 +119,27 @@ class BuiltInDriver:
 
     def run(self) -> None:
         job, ending = self.job, None
-        # Only a pause needs a checkpoint, and the plain loops never pause.
-        may_pause = bool(job.setup.middleware) or AGENTS[job.setup.agent] not in IMPLEMENTATIONS
+        # Only a pause needs a checkpoint, and a plain loop pauses only at the gate.
+        has_middleware = job.setup.agent == TAKES_MIDDLEWARE and bool(job.setup.middleware)
+        is_plain = job.answers is None and not has_middleware and AGENTS[job.setup.agent] in IMPLEMENTATIONS
         try:
             if job.answers is None:
                 self.run_context.emit(GraphBuilt(shape=self.shape))
-            self._invoke(self._graph(may_pause))
+            self._invoke(self._graph(is_plain))
             ending = self.recorder.ending()
         except Halt as halt:
             ending = halt.args[0] if halt.args else None
         except Exception as error:
             ending = self.recorder.failure(error)
         try:  # before the ending, since `ask` exits as soon as it sees one
-            if may_pause and (self.run_context.halted.is_set() or not isinstance(ending, TurnPaused)):
+            has_saved = job.gate.has_asked or not is_plain
+            if has_saved and (self.run_context.halted.is_set() or not isinstance(ending, TurnPaused)):
                 self.engine.forget(job.key, job.turn)
         finally:
             if ending:
                 self.run_context.record(ending)
 
-    def _graph(self, may_pause: bool) -> Graph:
+    def _graph(self, is_plain: bool) -> Graph:
         engine, setup, server = self.engine, self.job.setup, self.job.controls.server
         if is_local(setup.model):
             tools, will_call = (
@@ -143,8 +151,8 @@ class BuiltInDriver:
         if built.context:  # leave most of a small context to the conversation
             room = max(200, min(engine.limits.max_result_chars, built.context // 2))
             self.run_context.limits = engine.limits.model_copy(update={"max_result_chars": room})
-        if not may_pause:
-            return built.graph
+        if is_plain:
+            return built.graph.copy({"checkpointer": PausedOnlySaver(self.job.gate, engine.database.checkpointer)})
         cache = engine.node_cache(self.job.owner, setup)
         return built.graph.copy({"checkpointer": engine.database.checkpointer(), "cache": cache})
 
@@ -159,9 +167,8 @@ class BuiltInDriver:
         if self.shape.entrypoints and job.answers is None:
             # The Functional API has no state before its end, so its whole history would be stored again as new.
             self.recorder.first_state = given
-        durability: Any = "exit" if graph.checkpointer else None
-        with self.recorder.recording():
-            graph.invoke(given, config, durability=durability)
+        with self.recorder.recording(), behind(job.gate):
+            graph.invoke(given, config, durability="exit")
 
 
 def _restored(seed: State) -> State:

@@ -11,6 +11,8 @@ from glassloop.log.shape import Blueprint
 from glassloop.log.to_json import State
 from glassloop.record.commands import Command, Pace, Standing
 
+from .gate import Gate
+
 if TYPE_CHECKING:
     from glassloop.record.tape import Tape
 
@@ -42,6 +44,7 @@ class RunControls:
     server: ModelAddress = field(default_factory=ModelAddress)
     pace: Pace = field(default_factory=Pace)
     tape: "Tape | None" = None
+    asks_before_repeats: bool = True  # not in a replay, whose repeats the user allowed when it was recorded
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,7 @@ class Job:
     setup: AgentSetup
     question: str
     controls: RunControls
+    gate: Gate
     seed: State = field(default_factory=dict)  # the history, ending in the question
     answers: dict[str, Any] | None = None  # to resume with, by the interrupt's id
     calls_made: int = 0  # to the model, before a pause
@@ -79,6 +83,9 @@ class Engine(Protocol):
 
     def check_update(self, setup: AgentSetup, node: str, update: Mapping[str, Any]) -> None:
         """Raises `UsageError` if the state that this node runs on cannot take the update."""
+
+    def harmless_tools(self) -> set[str]:
+        """The names of those that are known to have no side effects."""
 
     def driver(self, job: Job, emit: Emit) -> Driver: ...
 

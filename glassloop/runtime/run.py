@@ -20,6 +20,7 @@ from glassloop.store.database import StoreError, Unlock
 
 from .answers import schema_error
 from .engine import Driver, Emit
+from .gate import Gate
 from .token_filter import TokenFilter
 
 POLL = 0.1  # seconds between looks for a command from another process
@@ -44,10 +45,12 @@ class Run:
         self._changed = threading.Condition()
         self._watchers: WeakSet[threading.Event] = WeakSet()
         self._tokens = TokenFilter()
+        self._gate: Gate | None = None  # a watched turn has none
         self._driver: Driver | None = None
         self._early_commands: list[Command] = []
 
-    def start(self, make_driver: Callable[[Emit], Driver], when_over: Callable[[], None]) -> None:
+    def start(self, gate: Gate, make_driver: Callable[[Emit], Driver], when_over: Callable[[], None]) -> None:
+        self._gate = gate
         # Daemons, because a turn that is stopped may leave its thread waiting for a silent model or tool.
         threading.Thread(target=self._drive, args=[make_driver], name="turn", daemon=True).start()
         threading.Thread(target=self._keep_in_touch, args=[when_over], name="store", daemon=True).start()
@@ -55,7 +58,7 @@ class Run:
     def send(self, command: Command) -> None:
         if isinstance(command, Stop):  # the turn ends now, whatever its threads are doing
             if command.turn in (None, self.turn.number):
-                self.emit(e.TurnEnded(outcome="stopped", withdrawn=True))
+                self.emit(e.TurnEnded(outcome="stopped", withdrawn=True, withdrawn_after_text=True))
             return
         if isinstance(command, Go):
             if not (decision := self._decide(command)):
@@ -166,6 +169,8 @@ class Run:
                 revised = tuple(str(message.get("id")) for message in messages_of(state_of(gone)))
                 event = self._states.write(event)
                 return event.model_copy(update={"revised": revised if added(event.delta) else ()})
+            case e.TurnPaused() if self._gate:
+                return self._gate.explained(event)
             case e.RequestSent():
                 previous, self._request = self._request, added(event.delta)
                 return event.model_copy(update={"delta": diff(previous, self._request)})

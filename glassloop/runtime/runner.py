@@ -1,6 +1,6 @@
 """Starts, resumes and stops one person's turns. A conversation runs in one place at a time."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from typing import Any
@@ -23,10 +23,12 @@ from glassloop.store.conversations import Store
 from glassloop.store.database import StoreError, Unlock
 
 from .answers import check_answer, check_decision, complete_answers
+from .earlier_calls import earlier_calls
+from .earlier_decisions import standing_in
 from .engine import Engine, Job, RunControls
 from .feed import Feed, feed_by_polling, feed_of_run
+from .gate import Gate
 from .run import Run
-from .standing import guard_for_retry, standing_in
 
 LOCK_WAIT = 0.3  # a watcher holds the lock for a moment, to see whether a turn is alive
 INTERRUPTED = "Glassloop stopped in the middle of this turn. All that had finished is kept."
@@ -44,6 +46,8 @@ class Runner:
         self.store, self.engine_for, self.limits = store, engine_for, limits
         self._runs = runs  # of the whole process, by the conversation's key
         self._when_deleted = when_deleted
+        # The tools that this person wants to approve now, whatever a turn's setup says. It is called on any thread.
+        self.needs_approval: Callable[[], Collection[str]] = tuple
 
     def ask(
         self,
@@ -54,7 +58,7 @@ class Runner:
         retry: bool = False,
         *,
         number: int | None = None,
-        guard: e.Guard | None = None,
+        allowed_repeats: e.AllowedRepeats = (),
         repaired: list[Message] | None = None,
         attachments: Sequence[Block] = (),
     ) -> Feed:
@@ -83,12 +87,16 @@ class Runner:
             seed = {"messages": repaired} if repaired else seed_for(state, last, setup, content)
             lines = state if setup.graph else list(lines_of(seed))  # a user's graph keeps its own history
             holds = any(MIDDLEWARE[name].holds_answers for name in setup.middleware if name in MIDDLEWARE)
-            guard = guard or (guard_for_retry(retried) if retried else e.Guard())
-            start = e.TurnStarted(question=question, setup=setup, retry=bool(retried), holds_answers=holds)
-            events: list[e.Event] = [
-                start.model_copy(update={"guard": guard, "closes_calls": bool(repaired), "attachments": attachments}),
-                e.StateChanged(delta=diff(state, lines), seed=True),
-            ]
+            start = e.TurnStarted(
+                question=question,
+                setup=setup,
+                retry=bool(retried),
+                holds_answers=holds,
+                attachments=attachments,
+                allowed_repeats=allowed_repeats,
+                closes_calls=bool(repaired),
+            )
+            events: list[e.Event] = [start, e.StateChanged(delta=diff(state, lines), seed=True)]
             turn = Turn(last.number + 1 if last else 0, events)
             self.store.begin(conversation, question, turn.number, events)
             job = self._job(conversation, turn, setup, controls)
@@ -222,8 +230,16 @@ class Runner:
         return turn if turn and turn.pause and turn.pause_id == pause else None
 
     def _job(self, conversation: str, turn: Turn, setup: AgentSetup, controls: RunControls) -> Job:
-        job = Job(self.store.owner, self.store.key(conversation), turn.number, setup, turn.question, controls)
-        return replace(job, calls_made=len(turn.model_calls), standing=standing_in(self.attempts(conversation, turn)))
+        """Every run gets its gate here, so nothing that starts or resumes a turn can leave it out."""
+        attempts = self.attempts(conversation, turn)
+
+        def earlier() -> list[e.EarlierCall]:
+            return earlier_calls(self.store, conversation, attempts) if controls.asks_before_repeats else []
+
+        gate = Gate(turn, earlier, lambda: self.needs_approval(), controls.tape)
+        job = Job(self.store.owner, self.store.key(conversation), turn.number, setup, turn.question, controls, gate)
+        standing = standing_in(attempts, hold_for=gate.guarded_calls() if setup.graph else ())
+        return replace(job, calls_made=len(turn.model_calls), standing=standing)
 
     def _permitted(self, setup: AgentSetup, controls: RunControls) -> tuple[AgentSetup, RunControls]:
         """What a run may use. A hosted runner puts the operator's model and server here."""
@@ -267,5 +283,5 @@ class Runner:
 
         self._runs[job.key] = run
         feed = feed_of_run(run, seen)
-        run.start(lambda emit: self.engine_for(job.setup).driver(job, emit), unlist)
+        run.start(job.gate, lambda emit: self.engine_for(job.setup).driver(job, emit), unlist)
         return feed

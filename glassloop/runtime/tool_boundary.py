@@ -1,4 +1,4 @@
-"""From a call to its ToolMessage. Every implementation runs its tools through here, so they all fail alike.
+"""From a call to its ToolMessage. Every implementation runs its tools through here, so all ask and fail alike.
 
 A transient fault is retried. A permanent one becomes an error result that the model can act on. A bug is raised.
 """
@@ -7,8 +7,10 @@ import asyncio
 import contextvars
 import json
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, wait
+from contextlib import contextmanager
+from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import accumulate
 from typing import Any
@@ -16,7 +18,8 @@ from uuid import uuid4
 
 from langchain_core.messages import ToolCall, ToolMessage
 from langchain_core.tools import BaseTool, InjectedToolCallId, ToolException
-from langgraph.errors import GraphBubbleUp
+from langgraph.errors import GraphBubbleUp, GraphInterrupt
+from langgraph.types import Interrupt
 from pydantic import BaseModel, ValidationError
 
 from glassloop.agent.tools import UNPARSED, has_side_effects
@@ -32,16 +35,63 @@ from glassloop.record.run_context import RunContext
 from glassloop.record.spans import current_span
 from glassloop.record.tool_calls import tool_call
 
+from . import decided_results
+from .gate import Gate, Verdict
+
 NEEDS_A_GRAPH = "which only a graph of your own can honour. Run that graph with --graph."
+NOT_LET_THROUGH = "Error: This call has side effects and was not approved, so it was not run."
+
+_gate: contextvars.ContextVar[Gate | None] = contextvars.ContextVar("gate", default=None)
+
+
+@contextmanager
+def behind(gate: Gate) -> Iterator[None]:
+    """Calls that are made in the block go through this gate. With none, a tool that has side effects does not run."""
+    token = _gate.set(gate)
+    try:
+        yield
+    finally:
+        _gate.reset(token)
+
+
+@dataclass(frozen=True)
+class _Facts:
+    tools: Mapping[str, BaseTool]
+
+    def has_side_effects(self, name: str) -> bool:
+        return name in self.tools and has_side_effects(self.tools[name])
+
+    def can_run(self, name: str, args: Any) -> bool:
+        return not why_it_cannot_run(self.tools, name, args)
 
 
 def run_tool(tools: Mapping[str, BaseTool], call: ToolCall) -> ToolMessage:
+    """Runs a model's call if the gate lets it through, and pauses the graph if the gate has a question."""
+    gate, facts = _gate.get(), _Facts(tools)
+    verdict = gate.verdict_on(jsonable(call["id"]), facts) if gate else None
+    verdict = verdict or Verdict(may_run=not facts.has_side_effects(call["name"]))
+    if verdict.question:
+        raise GraphInterrupt([Interrupt(verdict.question.value, id=verdict.question.id)])
+    if verdict.decision and verdict.decision["type"] == "reject":
+        return decided_results.rejection(call, verdict.decision)
+    if verdict.decision and verdict.decision["type"] == "edit":
+        action = verdict.decision["edited_action"]
+        return decided_results.with_edit_notice(answer_call(tools, {**call, "args": action["args"]}), action)
+    return answer_call(tools, call, verdict.may_run)
+
+
+def answer_call(tools: Mapping[str, BaseTool], call: ToolCall, may_run: bool = True) -> ToolMessage:
+    """The result from the tape, or else from the tool. Only for a call that is past the gate, or the user's own."""
     parent = current_span() or Recorder(RunContext()).root
     with tool_call(parent, call["id"] or "", call["name"], call["args"], retried=transient_errors.Transient) as span:
         if recorded := span.recorded:
             content, failed = recorded.message["content"], recorded.message.get("status") == "error"
-        else:
+        elif fault := why_it_cannot_run(tools, call["name"], call["args"]):
+            content, failed = f"Error: {fault}", True
+        elif may_run:
             content, failed = _run(tools, call, span.run)
+        else:
+            content, failed = NOT_LET_THROUGH, True
 
     images = _within_limits(files_in(content), span.run.limits)
     text = hide_keys(valid_text(text_of(content))) or "(empty result)"
@@ -86,8 +136,6 @@ def _wrong_arguments(tool: BaseTool, args: dict[str, Any]) -> list[str]:
 def _run(tools: Mapping[str, BaseTool], call: ToolCall, run_context: RunContext) -> tuple[Any, bool]:
     """The content for the model, and whether it tells of an error."""
     try:
-        if fault := why_it_cannot_run(tools, call["name"], call["args"]):
-            raise ToolException(fault)
         result = run_context.retry(call["id"] or "", lambda: _attempt(tools[call["name"]], call, run_context))
     except ToolException as error:
         return f"Error: {str(error) or 'The tool refused this call. Try other arguments.'}", True

@@ -5,7 +5,7 @@ import json
 import secrets
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import astuple, dataclass, field, fields, replace
 from itertools import groupby
 from pathlib import Path
@@ -30,6 +30,10 @@ LOCAL_OWNER = ""  # whoever uses a Glassloop that has no sign-in
 UNLISTED = "\t"  # starts an id that nobody can type, such as that of a comparison's side
 LAST = 2**31 - 1
 LONGEST_ID = 1000
+
+
+class DamagedRecord(StoreError):
+    """Stored events that cannot be read."""
 
 
 @dataclass(frozen=True)
@@ -175,11 +179,15 @@ class Store:
             return [Turn(turn, [next(events) for _ in group]) for turn, group in groupby(rows, lambda row: row[0])]
 
     def turns_with_calls(self, conversation: str, first: int) -> list[Turn]:
-        """Leaves out the turns that were answered with no tool call and no pause."""
+        """Leaves out the turns that were answered with no tool call and no pause, and any that is damaged."""
         sql = """SELECT DISTINCT turn FROM events WHERE conversation = ? AND turn >= ? AND (
                  kind IN ('tool_started', 'turn_paused') OR (kind = 'turn_ended' AND body NOT LIKE ?)) ORDER BY turn"""
         numbers = self.database.read(sql, self.key(conversation), first, '%"outcome":"answered"%')
-        return [turn for (number,) in numbers for turn in self.turns(conversation, number, number)]
+        found: list[Turn] = []
+        for (number,) in numbers:
+            with suppress(DamagedRecord):  # or one damaged fork would break every chat of its family
+                found += self.turns(conversation, number, number)
+        return found
 
     def last_turn(self, conversation: str) -> Turn | None:
         turns = self.turns(conversation, first=self.turn_count(conversation) - 1)
@@ -275,7 +283,7 @@ def _undamaged() -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        raise StoreError(
+        raise DamagedRecord(
             "This conversation's record is damaged, and was left as it is. "
             "Restore the database from a backup, or start a new conversation."
         ) from error

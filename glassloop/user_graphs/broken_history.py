@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import UsageError
 from glassloop.log import history
-from glassloop.log.events import Guard
 from glassloop.log.to_json import Message, messages_of, state_of
 from glassloop.log.turn import Turn
 from glassloop.runtime.engine import RunControls
@@ -59,11 +58,10 @@ def close_and_go_on(
     last, messages = store.last_turn(conversation), messages_of(state_of(store.before(conversation)[0]))
     if last and number is not None and last.number >= number and (feed := runner.follow(conversation)):
         return feed  # a repeated click
-    if not (last and setup.graph and (fault := fault_in(messages))):
+    if not (last and setup.graph and fault_in(messages)):
         raise UsageError("This conversation has no open tool call to close.")
-    guard = Guard(tools=tuple(sorted({*_calls_in(fault.message).values(), *last.start.guard.tools})))
     repaired = repaired_history(store, conversation)
-    return runner.ask(conversation, last.question, setup, controls, True, number=number, guard=guard, repaired=repaired)
+    return runner.ask(conversation, last.question, setup, controls, True, number=number, repaired=repaired)
 
 
 def repaired_history(store: Store, conversation: str) -> list[Message] | None:

@@ -1,10 +1,15 @@
 """A tool call and a count of tokens, as HTML. The chat, the steps and the inspector share them."""
 
+from collections.abc import Iterable
+from typing import Any
+
 from glassloop.log import words
+from glassloop.log.events import EarlierCall
 from glassloop.log.parts import ToolCall
+from glassloop.log.repeats import what_happened
 
 from . import files
-from .text import escape, tag
+from .text import alert, escape, tag
 
 STATUSES = {
     "asked": ("asked", ""),
@@ -27,6 +32,15 @@ def call_card(call: ToolCall, length: int) -> str:
         f"<code>{escape(words.shorten(words.arguments(call.args), length))}</code>"
         f'<span class="end">{tags}</span></span>{result}{files.of_result(call)}</span>'
     )
+
+
+def earlier_calls(earlier: Iterable[EarlierCall], args: Any) -> str:
+    """What happened to each, for a card that asks about a call with these arguments. Other arguments are shown."""
+    notes = []
+    for call in earlier:
+        other = "" if call.args == args else f"<code>{escape(words.shorten(words.arguments(call.args), 240))}</code>"
+        notes.append(alert(what_happened(call, args), "wait", other))
+    return "".join(notes)
 
 
 def tokens(read: int, written: int) -> str:

@@ -82,7 +82,7 @@ def test_any_name_is_a_conversation_of_its_own(ask, server):
         (["Go", "--model", "llama3"], "Write openai:llama3"),
         (["Go", "--model", "llama3:8b"], "write openai:llama3:8b"),
         (["Go", "--model", "groq:llama"], "pip install langchain-groq"),
-        (["Go", "--middleware", "approval"], "only to create_agent"),
+        (["Go", "--middleware", "pii"], "only to create_agent"),
         (["Go", *APPROVAL, "--needs-approval", "pai"], "no tool 'pai'"),
         (["Go", "--tools", "calculater"], "calculator"),
         (["Go", "--timeout", "soon"], "--timeout"),

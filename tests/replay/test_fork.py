@@ -103,6 +103,10 @@ WITHOUT_APPROVAL = [{"agent": name, "middleware": ()} for name in IMPLEMENTATION
 TO_AL = {"type": "edit", "edited_action": {"name": "pay", "args": {"to": "Al"}}}
 
 
+def earlier_outcomes(turn):
+    return [call.outcome for call in turn.pause.interrupts[0].earlier]
+
+
 def decided(chat, server, decision):
     server.will(call("pay", {"to": "Bo"}, id="pay"))
     chat.ask(**APPROVAL)
@@ -129,18 +133,17 @@ def test_an_edited_approval_stands_in_every_implementation(chat, server):
 
 def test_an_approved_call_runs_again_only_when_allowed_and_as_it_was_approved(chat, server):
     turn = decided(chat, server, TO_AL)
-    new, held = forked(chat, turn, 2, WITHOUT_APPROVAL[0], run_again=True)
-    assert (held.decisions.guarded(held.held), len(chat.runs)) == (["pay"], 1)
-    chat.runner.send(new, Go(pause=held.pause_id))
-    assert chat.runner.follow(new).finish().answered
+    chat.thread, again = forked(chat, turn, 2, WITHOUT_APPROVAL[0], run_again=True)
+    assert (earlier_outcomes(again), len(chat.runs)) == (["ran"], 1)
+    assert chat.answer({"decisions": [{"type": "approve"}]}).answered
     assert chat.runs == [["pay", {"to": "Al"}]] * 2
 
 
 @pytest.mark.parametrize("setup", WITHOUT_APPROVAL, ids=IMPLEMENTATIONS)
-def test_a_recorded_call_that_was_never_approved_is_held(chat, server, setup):
+def test_a_recorded_call_that_was_never_approved_waits(chat, server, setup):
     server.will(call("pay", {"to": "Bo"}, id="pay"))
-    new, held = forked(chat, chat.ask(**APPROVAL), 1, setup)
-    assert (held.decisions.guarded(held.held), chat.runs) == (["pay"], [])
+    new, again = forked(chat, chat.ask(**APPROVAL), 1, setup)
+    assert (earlier_outcomes(again), chat.runs) == (["unanswered"], [])
     chat.runner.delete(new)
 
 
@@ -148,7 +151,7 @@ def test_a_recorded_call_that_was_never_approved_is_held(chat, server, setup):
 def test_a_turn_that_starts_afresh_asks_before_it_repeats_a_side_effect(chat, server, tool, args, runs):
     server.will(call(tool, args), say("Old."), call(tool, args))
     new, again = forked(chat, chat.ask(), None, question="Other")
-    assert (bool(again.held), len(chat.runs)) == (runs == 1, runs)
+    assert (bool(again.pause), len(chat.runs)) == (runs == 1, runs)
     chat.runner.delete(new)
 
 

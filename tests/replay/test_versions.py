@@ -37,7 +37,7 @@ def test_a_rejection_stands_when_the_answer_is_regenerated_without_approval(chat
     chat.ask(agent="create_agent", middleware=("approval",))
     chat.answer({"decisions": [{"type": "reject"}]})
     again = version(chat, 0, agent="scratch", middleware=())
-    assert (len(again.decisions.guarded(again.held)), chat.runs) == (1, [])
+    assert (again.pause.interrupts[0].earlier[0].outcome, chat.runs) == ("rejected", [])
     chat.stop()
 
 
@@ -45,7 +45,7 @@ def test_a_version_of_a_version_still_asks(chat, server):
     server.will(call("pay", {"to": "Bo"}), say("Paid."), say("No need."), call("pay", {"to": "Cy"}))
     chat.ask("Pay Bo")
     assert version(chat, 0, "Pay nobody").answered
-    assert version(chat, 0, "Pay Cy").held and len(chat.runs) == 1
+    assert version(chat, 0, "Pay Cy").pause and len(chat.runs) == 1
     chat.stop()
 
 

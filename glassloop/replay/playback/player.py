@@ -33,7 +33,7 @@ class Player:
         tape: Tape,
         setup: AgentSetup,
         controls: RunControls,
-        guard: e.Guard | None = None,
+        allowed_repeats: e.AllowedRepeats = (),
         paced_from: int | None = None,
     ) -> None:
         self.runner, self.conversation, self.tape = runner, conversation, tape
@@ -50,7 +50,7 @@ class Player:
             setup,
             self._paced(),
             recorded.start.retry,
-            guard=guard,
+            allowed_repeats=allowed_repeats,
             attachments=recorded.start.attachments,
             repaired=repaired_history(runner.store, conversation) if recorded.start.closes_calls else None,
         )

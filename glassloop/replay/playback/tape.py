@@ -79,6 +79,13 @@ class Tape:
             return ToolResult({"content": text, "status": "error"})
         return None
 
+    def has_result(self, name: str, args: Any) -> bool:
+        def alike() -> list[Result]:
+            results = (result for result in self._unused(self.recording.results) if result.name == name)
+            return [result for result in results if self.matcher.value(result.args, args) is not None]
+
+        return self.strict or (not self.gone_live and bool(self._wait(alike)))
+
     def memories_for(self, use: MemoryUsed) -> list[Any] | None:
         """The built-in graphs have no store."""
 

@@ -37,7 +37,10 @@ class RemoteDriver:
         self._context = context_of(job.setup.context, graph.context)
         self._run_context = RunContext(emit, limits)
         self._recorder = Recorder(self._run_context, job.controls.pace, job.calls_made)
-        self._recorder.breakpoints.uphold(Standing(guard=job.standing.guard))  # edits are in the server's checkpoints
+        # Edits are in the server's checkpoints.
+        self._recorder.breakpoints.uphold(
+            Standing(earlier_calls=job.standing.earlier_calls, allowed=job.standing.allowed)
+        )
         self._parts = Parts(self._recorder)
 
     def obey(self, command: Command) -> None:
@@ -87,7 +90,7 @@ class RemoteDriver:
     def _stops(self) -> list[str]:
         """The nodes before which the server must end the run, so that we can decide whether to hold."""
         breakpoints = self._recorder.breakpoints
-        anywhere = breakpoints.guards or breakpoints.pace.speed != "full"
+        anywhere = breakpoints.earlier_calls or breakpoints.pace.speed != "full"
         nodes = (node for node in self._graph.blueprint.shape.nodes if not (parent_of(node) or node.startswith("__")))
         return [node for node in nodes if anywhere or node in breakpoints.pace.breakpoints]
 
@@ -96,7 +99,8 @@ class RemoteDriver:
         tasks, stops = [task for task in state["tasks"] if task["name"] in state["next"]], self._stops()
         steps = [self._parts.next_step(task, state["values"]) for task in tasks if task["name"] in stops]
         breakpoints = self._recorder.breakpoints
-        wanted = (step for step in steps if step.node in (*breakpoints.guard.steps, *breakpoints.pace.breakpoints))
+        named = {*(call.step for call in breakpoints.earlier_calls), *breakpoints.pace.breakpoints}
+        wanted = (step for step in steps if step.node in named)
         if steps:
             breakpoints.pass_through(next(wanted, steps[0]))
 

@@ -4,7 +4,7 @@ Each button is drawn with the name of the pause that it answers, so a second cli
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -13,14 +13,17 @@ import streamlit as st
 from glassloop.config.errors import UsageError
 from glassloop.log import approval
 from glassloop.log.decisions import BREAKPOINT, FORK
-from glassloop.log.events import Interrupt
+from glassloop.log.events import EarlierCall, Interrupt
+from glassloop.log.repeats import may_have_run, most_relevant
 from glassloop.log.to_json import messages_of, state_of, text_of
 from glassloop.log.turn import Turn
+from glassloop.log.words import DECIDED
 from glassloop.record.commands import OVERWRITE, Go, Stop
 from glassloop.runtime.answers import json_or_text
-from glassloop.runtime.standing import fixed_by_approval
+from glassloop.runtime.earlier_decisions import fixed_by_approval
 from glassloop.user_graphs.inputs import object_in
 from glassloop.web import session, text
+from glassloop.web.steps import earlier_calls
 from glassloop.web.widgets import literal
 
 from . import actions
@@ -29,7 +32,6 @@ from .scene import Scene
 
 Decide = Callable[[Callable[[], Any]], None]  # is given the function that reads the decision from its widgets
 
-DECIDED = {"approve": "approved", "edit": "edited", "reject": "rejected", "respond": "answered"}
 MOST_MESSAGES = 6
 
 
@@ -46,7 +48,8 @@ def pause_cards(interrupts: tuple[Interrupt, ...]) -> None:
             made = turn.decisions.so_far.get((interrupt.id, place))
             with st.container(key=f"card-{number}-{place}", gap="xsmall"):
                 if requests:
-                    _request(key, requests[place], interrupt.node if len(interrupts) > 1 else "", made, decide)
+                    node = interrupt.node if len(interrupts) > 1 else ""
+                    _request(key, requests[place], interrupt.earlier, node, made, decide)
                 else:
                     _question(key, interrupt, made, decide)
 
@@ -59,14 +62,17 @@ def _decide(pause: str, interrupt: str, place: int, read: Callable[[], Any]) -> 
         view.look_at(None)
 
 
-def _request(key: str, request: approval.ApprovalRequest, node: str, made: Any, decide: Decide) -> None:
-    typed = st.session_state
-    head = f"<h3>Run <code>{text.escape(request.name)}</code>?</h3>"
+def _request(
+    key: str, request: approval.ApprovalRequest, earlier: Sequence[EarlierCall], node: str, made: Any, decide: Decide
+) -> None:
+    typed, earlier = st.session_state, most_relevant(earlier, request.name, request.args)
+    head = f"<h3>Run <code>{text.escape(request.name)}</code>{' again' if may_have_run(earlier) else ''}?</h3>"
     head += text.hint(f"Asked by {node}") if node else ""
     head += text.tag(DECIDED[made["type"]], "good") if made else ""
     args = made["edited_action"]["args"] if made and made["type"] == "edit" else request.args
     about = text.fold("Details", text.markdown(request.description)) if request.description else ""
-    text.show(f'<div class="gl-stack"><div class="gl-row">{head}</div>{text.data(args)}{about}</div>')
+    body = text.data(args) + about + earlier_calls(earlier, request.args)
+    text.show(f'<div class="gl-stack"><div class="gl-row">{head}</div>{body}</div>')
 
     def edit() -> Any:
         return approval.edit(request, _json(typed[f"args-{key}"], "The arguments are"))
@@ -74,7 +80,8 @@ def _request(key: str, request: approval.ApprovalRequest, node: str, made: Any, 
     with st.container(horizontal=True):
         if "approve" in request.allowed:  # of the arguments on show
             decision = approval.approve() if args == request.args else made
-            st.button("Approve", f"approve-{key}", type="primary", on_click=decide, args=(lambda: decision,))
+            label = "Run it" if request.only_repeat else "Approve"
+            st.button(label, f"approve-{key}", type="primary", on_click=decide, args=(lambda: decision,))
         if "edit" in request.allowed:
             with st.popover("Edit"), st.form(f"edit-{key}", border=False, width=380):
                 st.text_area("Arguments, as JSON", _pretty(args), key=f"args-{key}", height="content")
@@ -84,7 +91,9 @@ def _request(key: str, request: approval.ApprovalRequest, node: str, made: Any, 
                 st.text_input("Your response, in place of running the call", key=f"response-{key}")
                 respond = (lambda: approval.respond(typed[f"response-{key}"]),)
                 st.form_submit_button("Send the response", type="primary", on_click=decide, args=respond)
-        if "reject" in request.allowed:
+        if request.only_repeat:
+            st.button("Do not run it", f"refuse-{key}", on_click=decide, args=(lambda: approval.reject(""),))
+        elif "reject" in request.allowed:
             with st.popover("Reject"), st.form(f"reject-{key}", border=False, width=380):
                 st.text_input("Reason, for the model", key=f"reason-{key}")
                 reject = (lambda: approval.reject(typed[f"reason-{key}"]),)
@@ -162,9 +171,12 @@ def _held_heading(turn: Turn, repeated: list[dict[str, Any]], guarded: bool) -> 
     if guarded:
         tools = text.escape(", ".join(dict.fromkeys(call["name"] for call in repeated)))
         html = f"<h3>Run {f'<code>{tools}</code>' if tools else nodes} again?</h3>"
-        earlier = "The last attempt" if turn.start.retry else "The original of this turn"
-        html += text.hint(f"{earlier} called {'it' if tools else 'tools here'} too. Any side effect would be repeated.")
-        html += "".join(text.data(call["args"]) for call in repeated)
+        earlier = [call for step in turn.held for call in turn.decisions.earlier.get(step.id, ())]
+        for call in repeated:
+            html += text.data(call["args"])
+            html += earlier_calls(most_relevant(earlier, call["name"], call["args"]), call["args"])
+        if not repeated:  # the step makes its own calls, whose arguments are not known yet
+            html += earlier_calls(earlier, None)
     return f'<div class="gl-stack">{html}{text.alert(turn.refusal) if turn.refusal else ""}</div>'
 
 

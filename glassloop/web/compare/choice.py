@@ -8,7 +8,7 @@ from glassloop.agent.graphs import IMPLEMENTATIONS
 from glassloop.agent.middleware import MIDDLEWARE
 from glassloop.agent.prompt import examples_for
 from glassloop.config.agent_setup import AgentSetup
-from glassloop.config.agents import AGENTS, TAKES_MIDDLEWARE
+from glassloop.config.agents import AGENTS, APPROVAL, TAKES_MIDDLEWARE
 from glassloop.replay.compare import approval_first
 from glassloop.replay.verdict import Side
 from glassloop.web import session, signin, text
@@ -29,10 +29,7 @@ class ComparedAgents:
     @property
     def sides(self) -> tuple[str, ...]:
         """One implementation alone is compared with itself."""
-        agents = self.agents
-        if "approval" in self.shared_middleware:  # the side whose tools really run must be the one that can ask
-            agents = tuple(dict.fromkeys([TAKES_MIDDLEWARE, *agents]))
-        return agents if len(agents) > 1 else agents * 2
+        return self.agents if len(self.agents) > 1 else self.agents * 2
 
     def setups(self) -> list[AgentSetup]:
         first, second, *rest = (session.built_in_setup(agent, self.shared_middleware) for agent in self.sides)
@@ -84,12 +81,11 @@ def second_side(disabled: bool) -> None:
     choice, base = current(), session.current().chosen
     about = f"It is “{AGENTS[choice.sides[1]].title}”. Change something, and see where its requests first differ."
     text.show(f'<div class="gl-stack"><h3>Change the second side</h3>{text.hint(about)}</div>')
-    if choice.shared_middleware:
-        notice = (
-            f"The chat's middleware also applies to {TAKES_MIDDLEWARE} here: {', '.join(choice.shared_middleware)}."
-        )
-        asks = f" Only {TAKES_MIDDLEWARE} can ask for approval, so it runs first."
-        text.show(text.alert(notice + asks * ("approval" in choice.shared_middleware), "info"))
+    if shared := [name for name in choice.shared_middleware if name != APPROVAL]:
+        notice = f"The chat's middleware also applies to {TAKES_MIDDLEWARE} here: {', '.join(shared)}."
+        text.show(text.alert(notice, "info"))
+    if APPROVAL in choice.shared_middleware:
+        text.show(text.alert("Approval is on, and holds for every side.", "info"))
     others = [name for name in MIDDLEWARE if name not in choice.shared_middleware]
     picked = [name for name in choice.middleware if name in others]
     fixed = disabled or choice.sides[1] != TAKES_MIDDLEWARE

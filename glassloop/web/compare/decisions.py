@@ -8,10 +8,12 @@ import streamlit as st
 from glassloop.config.errors import ExplainedError
 from glassloop.log import approval, words
 from glassloop.log.events import Interrupt
+from glassloop.log.repeats import most_relevant
 from glassloop.replay.compare import Comparison
 from glassloop.replay.verdict import Side
 from glassloop.runtime.answers import json_or_text
 from glassloop.web import session, text
+from glassloop.web.steps import earlier_calls
 
 from . import choice, views
 
@@ -26,16 +28,21 @@ def answer_pause(comparison: Comparison, number: int, side: Side) -> None:
         return
     asked = {interrupt.id: approval.requests_in(interrupt) for interrupt in interrupts}
     calls = [f"{each.name}({words.arguments(each.args)})" for requests in asked.values() for each in requests]
-    text.show(views.banner("undecided", "?", f"{side.title} asks before it runs this", text.code("\n".join(calls))))
+    about = text.code("\n".join(calls))
+    for interrupt in interrupts:
+        for request in asked[interrupt.id]:
+            about += earlier_calls(most_relevant(interrupt.earlier, request.name, request.args), request.args)
+    text.show(views.banner("undecided", "?", f"{side.title} asks before it runs this", about))
 
     def decide(decision: approval.Decision) -> None:
         answers = {each.id: approval.answer_to(each, [decision] * len(asked[each.id])) for each in interrupts}
         with _explained():
-            comparison.answer(number, answers, _model_of(number, side), session.controls())
+            comparison.answer(number, answers, _model_of(number, side), session.controls(), side.turn.pause_id)
 
+    pause = f"{number}-{side.turn.pause_id}"  # in the keys, so that a second click cannot answer the next pause
     with st.container(horizontal=True):
-        st.button("Approve", type="primary", on_click=decide, args=(approval.approve(),))
-        st.button("Reject", on_click=decide, args=(approval.reject(""),))
+        st.button("Approve", f"approve-{pause}", type="primary", on_click=decide, args=(approval.approve(),))
+        st.button("Reject", f"reject-{pause}", on_click=decide, args=(approval.reject(""),))
 
 
 def _question(comparison: Comparison, number: int, side: Side, question: Interrupt) -> None:

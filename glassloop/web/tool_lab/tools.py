@@ -15,7 +15,7 @@ from glassloop.hosting.quota import as_one_turn
 from glassloop.record.blueprint.source import source_of
 from glassloop.record.recorder import Recorder
 from glassloop.record.run_context import RunContext
-from glassloop.runtime.tool_boundary import run_tool
+from glassloop.runtime.tool_boundary import answer_call
 from glassloop.store.conversations import Store, folder_of
 from glassloop.workspace import Workspace
 
@@ -54,7 +54,7 @@ def call(workspace: Workspace, store: Store, name: str, arguments: str) -> ToolM
     if len(arguments) > (limit := settings.limits.max_message_chars):
         raise UsageError(f"The arguments are over the limit of {limit:,} characters. Shorten them.")
     args = parse_object(arguments, "input", 'Nothing was run. Write the arguments like {"city": "Paris"}.')
-    boundary = RunnableLambda[ToolCall, ToolMessage](lambda call: run_tool(workspace.toolbox().tools, call))
+    boundary = RunnableLambda[ToolCall, ToolMessage](lambda call: answer_call(workspace.toolbox().tools, call))
     with as_one_turn(store, rules):
         outbox = folder_of(store.owner, settings.home / "outbox")
         with Recorder(RunContext(limits=settings.limits)).recording():
