@@ -25,6 +25,8 @@ class Turn:
         self.steps: dict[str, Step] = {}
         self.replies: list[Reply] = []
         self.tool_calls: dict[str, ToolCall] = {}
+        self.carried_over: list[ToolCall] = []  # of a retry: calls that the model asked for in an earlier attempt
+        self._edited_calls: set[str] = set()  # their ids, if they were edited before they started
         self.waiting: e.Waiting | None = None
         self.pause: e.TurnPaused | None = None
         self.end: e.TurnEnded | None = None
@@ -272,6 +274,9 @@ class Turn:
             other = self.tool_calls.get(event.call)
             call = other if other and not other.started else ToolCall(event.call, event.name, event.args)
             self._calls_in[graph, call.id] = self.tool_calls[call.id] = call
+            if self.start.retry and not (self.replies or event.tool):
+                call.edited = call.id in self._edited_calls
+                self.carried_over.append(call)
         self._calls_in[event.step, call.id] = call
         if not (event.inferred and call.edited):
             call.edited, call.args = call.edited or call.args != event.args, event.args
@@ -341,6 +346,8 @@ class Turn:
     def _edit(self, event: e.Edited) -> None:
         if event.part == "channel":
             return
+        if event.part == "arguments":
+            self._edited_calls.add(event.target)
         if event.target == self._question_id:
             self.edited_question = str(event.value)
         elif (call := self.tool_calls.get(event.target)) and event.part != "result":

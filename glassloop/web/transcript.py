@@ -36,6 +36,7 @@ class Transcript:
         """
         turn = self.turn
         parts, shown = {}, set(map(id, turn.transcript))
+        parts["carried over"] = "".join(call_card(call, 240) for call in turn.carried_over)
         for place, reply in enumerate([*turn.replies, None]):
             if turn.answers:
                 parts[f"{place}.asked"] = "".join(_asked(answer) for answer in turn.answers if answer.after == place)

@@ -103,17 +103,18 @@ def test_a_live_side_asks_before_a_call_that_the_first_never_made(chat, server):
 @pytest.mark.parametrize(
     ("sides", "live"), [(({}, APPROVAL), False), ((APPROVAL, {}), True), ((APPROVAL, {"model": "openai:other"}), False)]
 )
-def test_with_approval_on_a_side_that_cannot_ask_never_runs_for_real(chat, server, sides, live):
-    with pytest.raises(UsageError, match="From scratch would run tools without asking"):
-        start(chat, *sides, live=live)
-    assert not server.bodies
+def test_if_one_side_asks_for_approval_so_does_each_that_runs_for_real(chat, server, sides, live):
+    comparison = start(chat, *sides, live=live)
+    assert all("approval" in side.turn.setup.middleware for side in settled(comparison)[: 2 if sides[0] else 1])
 
 
-def test_nor_can_such_a_side_go_on_live(chat, server):
-    settled(comparison := start(chat, APPROVAL, {"system_prompt": "Other."}))
-    with pytest.raises(UsageError, match="without asking"):
-        comparison.go_live(1, chat.setup, RunControls(chat.settings.server))
-    assert len(comparison.sides()) == 2
+@pytest.mark.parametrize(("first", "runs"), [(APPROVAL, 0), ({}, 1)], ids=["approval", "a repeat"])
+def test_a_side_that_goes_on_live_asks_too(chat, server, first, runs):
+    server.will(*[call("pay", {"to": "Bo"})] * runs, say("Ok."), call("pay", {"to": "Mr Bo"}))
+    settled(comparison := start(chat, first, {"system_prompt": "Other."}))
+    other = chat.setup.model_copy(update={"system_prompt": "Other."})
+    comparison.go_live(1, other, RunControls(chat.settings.server))
+    assert (comparison.waiting([side.turn for side in settled(comparison)]), len(chat.runs)) == (1, runs)
 
 
 def test_a_call_that_the_first_side_rejected_is_run_by_no_side(chat, server):
@@ -223,7 +224,7 @@ def test_the_command_compares_two_models_on_a_history(glassloop, server, chat):
 
 def test_the_command_runs_a_call_that_needs_approval_only_if_told_to(glassloop, server, home):
     server.will(call("pay", {"to": "Bo"}), call("pay", {"to": "Bo"}))
-    sides = ["--middleware=approval"]  # the default sides, of which the first cannot ask
+    sides = ["--middleware=approval"]
     assert (glassloop("compare", "Go", *sides)[0], runs_in(home)) == (3, [])
     assert (glassloop("compare", "Go", *sides, "--approve")[0], len(runs_in(home))) == (0, 1)
 

@@ -18,8 +18,8 @@ from glassloop.log import approval
 from glassloop.record.commands import Go, Pace, Stop
 from glassloop.replay.fork import Changes, fork
 from glassloop.replay.versions import edit_message, regenerate
-from glassloop.runtime.engine import RunControls
 from glassloop.runtime.earlier_decisions import fixed_by_approval
+from glassloop.runtime.engine import RunControls
 from glassloop.store.conversations import new_id
 from tests.support.chat import IMPLEMENTATIONS, Chat, reach
 from tests.support.server import call, say
