@@ -11,7 +11,7 @@ from glassloop.config.errors import ExplainedError
 from glassloop.config.settings import add_options
 from glassloop.runtime.end_process import complain, leave
 
-from . import ask, compare, delete, eval, export, import_, list_, move, replay, serve, show, watch
+from . import ask, compare, delete, eval, export, import_, list_, move, replay, serve, show, stats, watch
 from .terminal import replace_bad_characters
 
 # Each has a docstring, `add_arguments(parser)` and `run(flags) -> exit status`.
@@ -26,11 +26,12 @@ COMMANDS = {
     "watch": watch,
     "list": list_,
     "show": show,
+    "stats": stats,
     "delete": delete,
     "move": move,
 }
 
-WITHOUT_AGENT_OPTIONS = {"watch", "list", "show", "delete"}
+WITHOUT_AGENT_OPTIONS = {"watch", "list", "show", "stats", "delete"}
 
 EXIT_STATUS = (
     "Exit status: 0 answered, or the same; 1 failed, different, busy or at a limit; 2 wrong usage or settings; "

@@ -19,11 +19,13 @@ from glassloop.runtime.engine import RunControls
 from glassloop.runtime.feed import Feed
 from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import checked_id, new_id
+from glassloop.store.muted import unmuted_findings
 from glassloop.user_graphs.broken_history import close_and_go_on, fault_of, turn_that_broke
 from glassloop.workspace import Workspace
 
 from . import answers
 from .narrator import Narrator
+from .outline import finding_lines
 from .terminal import read_message, replace_bad_characters, say
 
 WAITING = 3  # the exit status
@@ -93,6 +95,8 @@ def _converse(flags: argparse.Namespace, narrator: Narrator) -> int:
     if turn.pause:
         _explain_wait(flags, thread, turn)
         return WAITING
+    for finding in unmuted_findings(runner.store, thread, turn):
+        say("\n".join(finding_lines(finding)))
     return 0 if turn.answered else 1
 
 

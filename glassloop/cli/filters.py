@@ -1,4 +1,4 @@
-"""What `list`, `show` and `delete` share: whose conversations, from what time, and their fields in JSON."""
+"""What `list`, `stats`, `show` and `delete` share: whose conversations, which of them, and their fields in JSON."""
 
 import argparse
 import re
@@ -8,12 +8,31 @@ from typing import Any
 
 from glassloop.config.settings import load_settings, option
 from glassloop.hosting.signin import owner_named
+from glassloop.log.words import count
 from glassloop.runtime.runner import Runner
-from glassloop.store.conversations import Conversation
+from glassloop.store.conversations import Conversation, Store
+from glassloop.store.listing import OUTCOMES, Filter, every
+from glassloop.store.summaries import summarise
 from glassloop.workspace import Workspace
+
+from .terminal import say
 
 SECONDS = {"h": 3600, "d": 86_400, "w": 7 * 86_400}
 WHEN = "an age such as 12h, 30d or 4w, or a date such as 2026-01-31"
+PROGRESS_EVERY = 3  # seconds
+
+
+def add_filters(parser: argparse.ArgumentParser, outcome_of: str) -> None:
+    words = (
+        "words that must all be there; tool:NAME, node:NAME and error:WORD say where; "
+        "finding:KIND, finding:any, mark:good and mark:bad need such a finding or mark"
+    )
+    parser.add_argument("words", metavar="WORD", nargs="*", help=words)
+    parser.add_argument("--project", metavar="NAME", default="", help="only the runs of this project")
+    parser.add_argument("--origin", choices=["chat", "watched"], help="only chats, or only watched runs")
+    parser.add_argument("--outcome", choices=OUTCOMES, default="", help=f"of {outcome_of}")
+    parser.add_argument("--since", metavar="WHEN", type=moment, default=0, help=WHEN)
+    parser.add_argument("--before", metavar="WHEN", type=moment, default=0, help="as for --since")
 
 
 def add_owner(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +42,17 @@ def add_owner(parser: argparse.ArgumentParser) -> None:
 def runner_for(flags: argparse.Namespace) -> Runner:
     settings, owner = load_settings(flags), owner_named(option(flags, "owner"))
     return Workspace(settings).runner(owner)
+
+
+def close_killed_turns(runner: Runner) -> None:
+    """Following a turn whose process is gone marks it as interrupted."""
+    for conversation in every(runner.store, Filter(outcome="running")):
+        runner.follow(conversation.id)
+
+
+def summarise_all(store: Store) -> None:
+    while left := summarise(store, PROGRESS_EVERY):
+        say(f"Reading turns that are not yet counted: {count(left, 'turn')} to go. This is done once.")
 
 
 def moment(typed: str) -> float:

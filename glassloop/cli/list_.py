@@ -6,22 +6,17 @@ from datetime import datetime
 
 from glassloop.config.errors import UsageError
 from glassloop.store.conversations import LAST, Conversation
-from glassloop.store.listing import OUTCOMES, Filter, every, listed
+from glassloop.store.listing import Filter, listed
+from glassloop.store.run_filter import labels_among
 
-from .filters import WHEN, add_owner, fields_of, moment, runner_for
+from .filters import add_filters, add_owner, close_killed_turns, fields_of, runner_for, summarise_all
 from .terminal import print_escaped, print_json, say
 
 SHOWN = 50
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    words = "words that must all be there; tool:NAME, node:NAME and error:WORD say where"
-    parser.add_argument("words", metavar="WORD", nargs="*", help=words)
-    parser.add_argument("--project", metavar="NAME", default="", help="only the watched runs of this project")
-    parser.add_argument("--origin", choices=["chat", "watched"], help="only chats, or only watched runs")
-    parser.add_argument("--outcome", choices=OUTCOMES, default="", help="of the last turn")
-    parser.add_argument("--since", metavar="WHEN", type=moment, default=0, help=WHEN)
-    parser.add_argument("--before", metavar="WHEN", type=moment, default=0, help="as for --since")
+    add_filters(parser, outcome_of="the last turn")
     parser.add_argument("--limit", metavar="N", type=int, help=f"default: {SHOWN}, or all with --json")
     parser.add_argument("--json", action="store_true", help="print an array of objects")
     add_owner(parser)
@@ -31,8 +26,9 @@ def run(flags: argparse.Namespace) -> int:
     if flags.limit is not None and flags.limit < 1:
         raise UsageError("--limit must be 1 or more.")
     runner, limit = runner_for(flags), min(flags.limit or (LAST if flags.json else SHOWN), LAST)
-    for conversation in every(runner.store, Filter(outcome="running")):
-        runner.follow(conversation.id)  # closes a turn whose process was killed
+    close_killed_turns(runner)
+    if labels_among(" ".join(flags.words))[0]:
+        summarise_all(runner.store)
     wanted = Filter(" ".join(flags.words), project=flags.project, outcome=flags.outcome)
     wanted = replace(wanted, since=flags.since, before=flags.before)
     found = listed(runner.store, replace(wanted, origins=(flags.origin,)) if flags.origin else wanted, limit + 1)

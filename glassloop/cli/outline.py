@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from glassloop.log import tree, words
+from glassloop.log.findings import Finding
 from glassloop.log.parts import GraphRun, Reply, Step, ToolCall
+from glassloop.log.to_json import as_text
 from glassloop.log.turn import Turn
 
 Lines = Iterator[str | None]  # None: there is no more to tell until something else happens
@@ -86,6 +88,11 @@ class Outline:
                 newest = takewhile(lambda each: each not in self._numbers, reversed(self.turn.steps))
                 self._numbers |= {each: len(self.turn.steps) - back for back, each in enumerate(newest)}
         return self._numbers[step.id]
+
+
+def finding_lines(finding: Finding) -> Iterator[str]:
+    yield words.shorten(f"Finding {finding.kind}: {finding.happened} {finding.mend}", 600)
+    yield from (f"  {name}: {words.shorten(as_text(value), 200)}" for name, value in finding.evidence.items())
 
 
 def _has_steps(part: Step | ToolCall) -> bool:

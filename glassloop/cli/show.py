@@ -9,14 +9,19 @@ from typing import Any
 from glassloop.config.errors import UsageError
 from glassloop.log import tree, words
 from glassloop.log.cost import cost_of
+from glassloop.log.findings import Finding
 from glassloop.log.inspection import Inspection, RunningTime
 from glassloop.log.parts import Reply, Step, ToolCall
+from glassloop.log.summary import outcome_of
 from glassloop.log.to_json import as_text, state_of
 from glassloop.log.turn import Turn
 from glassloop.runtime.answers import json_or_text
 from glassloop.store.conversations import Conversation, Store, checked_id
+from glassloop.store.marks import Mark, marks_of
+from glassloop.store.muted import unmuted_findings
 
 from .filters import add_owner, fields_of, runner_for
+from .outline import finding_lines
 from .terminal import print_escaped, print_json
 
 LONGEST = 200  # characters of a value, in the tree
@@ -42,29 +47,39 @@ def run(flags: argparse.Namespace) -> int:
             print_json(step)
         else:
             print_escaped(json.dumps(step, indent=2, ensure_ascii=False))
-    elif flags.json:
-        print_json(fields_of(conversation) | {"turns": [*map(_turn, runner.store.turns(conversation.id))]})
+        return 0
+    marks = marks_of(runner.store, conversation.id)
+    turns = [
+        (turn, unmuted_findings(runner.store, conversation.id, turn), marks.get(turn.number))
+        for turn in runner.store.turns(conversation.id)
+    ]
+    if flags.json:
+        print_json(fields_of(conversation) | {"turns": [_turn(*each) for each in turns]})
     else:
-        print_escaped("\n".join(_lines(conversation, runner.store.turns(conversation.id))))
+        print_escaped("\n".join(_lines(conversation, turns)))
     return 0
 
 
-def _lines(conversation: Conversation, turns: list[Turn]) -> Iterator[str]:
+def _lines(conversation: Conversation, turns: list[tuple[Turn, list[Finding], Mark | None]]) -> Iterator[str]:
     yield conversation.title
     if conversation.origin == "watched":
         yield f"Watched in {conversation.project}: {_short(conversation.command)}"
-    for turn in turns:
+    for turn, findings, mark in turns:
         spent = _spent(RunningTime(turn).total, turn.tokens, str(cost_of(turn)))
-        yield f"\nTurn {turn.number + 1}: {_outcome(turn)}{spent}"
+        yield f"\nTurn {turn.number + 1}: {outcome_of(turn)}{spent}"
         yield f"  > {_short(turn.question)}"
         for row in tree.rows(turn):
             yield from (f"{'  ' * (row.depth + 1)}{line}" for line in _row_lines(turn, row))
+            for finding in (finding for finding in findings if finding.step is row.part):
+                yield from (f"{'  ' * (row.depth + 2)}{line}" for line in finding_lines(finding))
         for interrupt in turn.pause.interrupts if turn.pause else ():
             yield f"  ? {_short(interrupt.value)}"
         if turn.end and not turn.answered:
             yield f"  ! {_short(words.ending(turn.end))}"
         elif turn.end and (answer := turn.answer if turn.end.output is None else turn.end.output):
             yield f"  < {_short(answer)}"
+        if mark:
+            yield f"  Marked {mark.verdict}" + (f": {_short(mark.note)}" if mark.note else "")
 
 
 def _row_lines(turn: Turn, row: tree.Row) -> Iterator[str]:
@@ -91,11 +106,8 @@ def _spent(seconds: float, tokens: tuple[int, int], cost: str = "") -> str:
     return f"  ({', '.join(parts)})" if parts else ""
 
 
-def _outcome(turn: Turn) -> str:
-    return turn.end.outcome if turn.end else "waiting" if turn.pause else "running"
-
-
-def _turn(turn: Turn) -> Json:
+def _turn(turn: Turn, findings: list[Finding], mark: Mark | None) -> Json:
+    numbers = {step.id: f"{turn.number + 1}.{number}" for number, step in enumerate(words.listed_steps(turn), 1)}
     below: dict[str, list[Json]] = {"": []}
     for row in tree.rows(turn):
         below[row.id] = []
@@ -103,7 +115,7 @@ def _turn(turn: Turn) -> Json:
     return {
         "turn": turn.number + 1,
         "question": turn.question,
-        "outcome": _outcome(turn),
+        "outcome": outcome_of(turn),
         "answer": turn.answer,
         "output": turn.end.output if turn.end else None,
         "error": words.ending(turn.end) if turn.end and not turn.answered else "",
@@ -111,7 +123,14 @@ def _turn(turn: Turn) -> Json:
         **_figures(RunningTime(turn).total, turn.tokens),
         "estimated_dollars": cost.dollars if (cost := cost_of(turn)).priced else None,
         "steps": below[""],
+        "findings": [_finding(finding, numbers.get(finding.step.id, "")) for finding in findings],
+        "mark": mark.model_dump(exclude={"turn"}) if mark else None,
     }
+
+
+def _finding(finding: Finding, step: str) -> Json:
+    told = {"happened": finding.happened, "mend": finding.mend, "evidence": finding.evidence}
+    return {"kind": finding.kind, "step": step, "node": finding.step.node, **told}
 
 
 def _row(turn: Turn, row: tree.Row) -> Json:

@@ -36,11 +36,13 @@ class Cost:
     def __str__(self) -> str:
         if not self.priced:
             return ""
-        if 0 < self.dollars < 0.0001:
-            amount = "under $0.0001"
-        else:
-            amount = f"${self.dollars:,.2f}" if self.dollars >= 0.1 else f"${self.dollars:.4f}"
-        return f"est. {amount}" + " (some calls have no known price)" * bool(self.unpriced)
+        return f"est. {as_dollars(self.dollars)}" + (" (some calls have no known price)" if self.unpriced else "")
+
+
+def as_dollars(amount: float) -> str:
+    if 0 < amount < 0.0001:
+        return "under $0.0001"
+    return f"${amount:,.2f}" if amount >= 0.1 else f"${amount:.4f}"
 
 
 def cost_of(*turns: Turn) -> Cost:

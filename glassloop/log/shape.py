@@ -19,6 +19,12 @@ class Shape(Frozen):
     entrypoints: tuple[str, ...] = ()  # Functional API functions: their tasks are the nodes, so they are not drawn
     wrappers: tuple[tuple[str, str], ...] = ()  # (node, middleware): hooks that wrap a node and have none of their own
 
+    def joined_with(self, other: "Shape") -> "Shape":
+        """This shape, and after its nodes and edges those that only the other has."""
+        ours = {(edge.source, edge.target) for edge in self.edges}
+        edges = (*self.edges, *(edge for edge in other.edges if (edge.source, edge.target) not in ours))
+        return self.model_copy(update={"nodes": tuple(dict.fromkeys(self.nodes + other.nodes)), "edges": edges})
+
 
 class Blueprint(Frozen):
     """What can be known of a graph without running it."""

@@ -52,6 +52,11 @@ class Conversation:
 
 COLUMNS = ", ".join(column.name for column in fields(Conversation))
 
+# Takes a turn's number and the conversation's key. `summaries` then makes that turn's summary again.
+OUTDATE_SUMMARY = """INSERT INTO turn_summaries (conversation, turn, owner)
+    SELECT key, ?, owner FROM conversations WHERE key = ? AND origin != 'side'
+    ON CONFLICT (conversation, turn) DO UPDATE SET stale = turn_summaries.stale + 1"""
+
 
 def new_id() -> str:
     return secrets.token_hex(6)
@@ -119,20 +124,18 @@ class Store:
         first = [self._touch(conversation)]
         if original := conversation.version_of:
             first.append(("UPDATE conversations SET version_of = ? WHERE key = ?", (original, self.key(original))))
-        self._write(
-            conversation.id, *first, *self._adding(conversation.id, events, search.words_of(conversation.title))
-        )
+        self.write(conversation.id, *first, *self._adding(conversation.id, events, search.words_of(conversation.title)))
 
     def rename(self, conversation: str, title: str) -> None:
         key, title = self.key(conversation), as_title(title)
         words = search.add_words(self.database.read, key, search.words_of(title))
-        self._write(conversation, ("UPDATE conversations SET title = ? WHERE key = ?", (title, key)), *words)
+        self.write(conversation, ("UPDATE conversations SET title = ? WHERE key = ?", (title, key)), *words)
 
     def delete(self, *conversations: str) -> None:
         """Up to a few hundred at a time."""
         keys, marks = [*map(self.key, conversations)], ", ".join("?" * len(conversations))
         tables = ("events", "commands", "search", "step_starts")
-        self._write(
+        self.write(
             conversations[0] if len(conversations) == 1 else UNKNOWN,
             *((sql, ()) for sql in self.database.dialect.before_deleting),
             *((f"DELETE FROM {table} WHERE conversation IN ({marks})", keys) for table in tables),
@@ -143,7 +146,7 @@ class Store:
     def begin(self, conversation: str, title: str, turn: int, events: Sequence[Event], **about: Any) -> None:
         """A turn's first events. If the conversation is new, it is made with this title and these other fields."""
         touch = self._touch(Conversation(conversation, title_for(title), **about))
-        self._write(conversation, touch, *self._adding(conversation, [(turn, *each) for each in enumerate(events)]))
+        self.write(conversation, touch, *self._adding(conversation, [(turn, *each) for each in enumerate(events)]))
 
     def append(self, conversation: str, turn: int, seq: int, *events: Event) -> None:
         earlier: list[str] = []
@@ -152,7 +155,12 @@ class Store:
             with _undamaged():
                 earlier += search.words_in(self._bodies(conversation, f"turn = ? AND kind IN ({kinds})", turn))
         numbered = [(turn, *each) for each in enumerate(events, seq)]
-        self._write(conversation, *self._adding(conversation, numbered, earlier))
+        self.write(conversation, *self._adding(conversation, numbered, earlier))
+
+    def write(self, conversation: str, *statements: Statement) -> None:
+        """Tells the listeners of `on_change` that it was this conversation which changed."""
+        self.database.write(*statements)
+        self.database.announce(json.dumps([self.owner, conversation], ensure_ascii=False))
 
     def on_change(self, listener: Callable[[str], None]) -> Callable[[], None]:
         """Calls the listener with the id of each conversation that any process writes, or with "" if that is unknown.
@@ -243,10 +251,6 @@ class Store:
         rows = self.database.read(sql, self.key(conversation), *values)
         return unpacked(self.database.read, [body for (body,) in rows])
 
-    def _write(self, conversation: str, *statements: Statement) -> None:
-        self.database.write(*statements)
-        self.database.announce(json.dumps([self.owner, conversation], ensure_ascii=False))
-
     def _touch(self, given: Conversation) -> Statement:
         stored = replace(
             given,
@@ -264,7 +268,7 @@ class Store:
     def _adding(
         self, conversation: str, events: Sequence[tuple[int, int, Event]], words: Sequence[str] = ()
     ) -> list[Statement]:
-        """What stores these events, each with its turn and place, and keeps the outcome and the index up to date."""
+        """What stores these events, each with its turn and place, and keeps all that follows from them up to date."""
         key, read, new = self.key(conversation), self.database.read, NewAttachments()
         texts = [event.model_dump_json() for _, _, event in events]
         statements: list[Statement] = [
@@ -274,6 +278,8 @@ class Store:
         outcomes = [outcome_after(event.kind, getattr(event, "outcome", "")) for _, _, event in events]
         if outcome := next(filter(None, reversed(outcomes)), ""):
             statements.append(("UPDATE conversations SET outcome = ? WHERE key = ?", (outcome, key)))
+            changed = {turn for (turn, _, _), after in zip(events, outcomes, strict=True) if after}
+            statements += [(OUTDATE_SUMMARY, (turn, key)) for turn in sorted(changed)]
             statements += search.add_words(read, key, [*words, *search.words_in(texts)])
         return [*new.statements(read, key), *statements]
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from . import search
 from .conversations import COLUMNS, LAST, Conversation, Origin, Store
+from .run_filter import RunFilter, labels_among, matches
 
 OUTCOMES = ("answered", "failed", "stopped", "interrupted", "limit", "declined", "diverged", "waiting", "running")
 
@@ -17,6 +18,7 @@ LATEST_VERSION = """(version_of = '' OR NOT EXISTS (SELECT 1 FROM conversations 
 @dataclass(frozen=True)
 class Filter:
     text: str = ""  # words that must all be there; `tool:`, `node:` or `error:` before one says where
+    # The text may also have `finding:KIND` and `mark:good`, which need the summaries to be up to date.
     origins: tuple[Origin, ...] = ("chat", "watched")
     project: str = ""
     outcome: str = ""  # of the last turn
@@ -31,7 +33,8 @@ def listed(store: Store, wanted: Filter, limit: int) -> list[Conversation]:
 
 def of_each_origin(store: Store, wanted: Filter, limit: int) -> list[Conversation]:
     """The newest first, and up to `limit` of each origin."""
-    found = _searched(store, wanted, limit) if wanted.text.strip() else _newest(store, wanted, limit)
+    _, words = labels_among(wanted.text)
+    found = _searched(store, wanted, words, limit) if words else _newest(store, wanted, limit)
     return sorted(found, key=lambda conversation: conversation.updated, reverse=True)
 
 
@@ -56,15 +59,15 @@ def _newest(store: Store, wanted: Filter, limit: int) -> list[Conversation]:
     return [Conversation(*row) for origin in wanted.origins for row in store.database.read(sql, origin, *values, limit)]
 
 
-def _searched(store: Store, wanted: Filter, limit: int) -> list[Conversation]:
+def _searched(store: Store, wanted: Filter, words: str, limit: int) -> list[Conversation]:
     dialect, (where, values) = store.database.dialect, _conditions(store, wanted)
     # Only if no conversation has all the words whole are they taken as the starts of words.
-    for form, matches in ((dialect.word, dialect.matches), (dialect.prefix, dialect.rare_matches)):
-        sql = f"SELECT {COLUMNS} {matches} AND origin = ? AND {where} ORDER BY {dialect.newest_match_first} LIMIT ?"
+    for form, tables in ((dialect.word, dialect.matches), (dialect.prefix, dialect.rare_matches)):
+        sql = f"SELECT {COLUMNS} {tables} AND origin = ? AND {where} ORDER BY {dialect.newest_match_first} LIMIT ?"
         found = [
             Conversation(*row)
             for origin in wanted.origins
-            if (query := search.query(wanted.text, origin, form, dialect))
+            if (query := search.query(words, origin, form, dialect))
             for row in store.database.read(sql, query, origin, *values, limit)
         ]
         if found:
@@ -80,4 +83,8 @@ def _conditions(store: Store, wanted: Filter) -> tuple[str, list[Any]]:
         "updated < ?": wanted.before,
     }
     conditions = {"owner = ?": store.owner} | {condition: value for condition, value in possible.items() if value}
-    return " AND ".join(conditions), list(conditions.values())
+    where, values = " AND ".join(conditions), list(conditions.values())
+    for label in labels_among(wanted.text)[0]:  # each may be on another of the conversation's turns
+        turns = matches(store, RunFilter((label,), copies_too=True))
+        where, values = f"{where} AND key IN (SELECT turns.conversation {turns.sql})", values + turns.values
+    return where, values

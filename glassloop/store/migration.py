@@ -12,7 +12,7 @@ from .schema import CONVERSATION_COLUMNS_SINCE_2, TABLES_SINCE_1, TABLES_SINCE_2
 
 
 def create_tables(run: Read, dialect: Dialect) -> None:
-    for sql in (*TABLES_SINCE_1, *TABLES_SINCE_2, *dialect.search_tables, *TABLES_SINCE_3):
+    for sql in (*TABLES_SINCE_1, *TABLES_SINCE_2, *dialect.search_tables, *TABLES_SINCE_3, *dialect.summary_tables):
         run(sql)
 
 
@@ -24,8 +24,14 @@ def migrate(run: Read, dialect: Dialect, version: int) -> None:
 
 def _from_2_to_3(run: Read, dialect: Dialect) -> None:
     """Events stay as they are: format 3 only adds kinds of event, and fields that have defaults."""
-    for sql in TABLES_SINCE_3:
+    for sql in (*TABLES_SINCE_3, *dialect.summary_tables):
         run(sql)
+    # Each turn's summary starts stale, and is made when it is first needed.
+    run(
+        """INSERT INTO turn_summaries (conversation, turn, owner)
+           SELECT key, turn, owner FROM conversations JOIN events ON conversation = key
+           WHERE seq = 0 AND origin != 'side' ORDER BY created, turn"""
+    )
 
 
 def _from_1_to_2(run: Read, dialect: Dialect) -> None:

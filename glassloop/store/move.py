@@ -10,7 +10,7 @@ from glassloop.config.errors import Busy, ExplainedError
 
 from . import search
 from .attachments import ADD_ATTACHMENT, ADD_USE
-from .conversations import COLUMNS, LOCAL_OWNER, Store
+from .conversations import COLUMNS, LOCAL_OWNER, OUTDATE_SUMMARY, Store
 from .database import Database, Statement
 from .event_rows import ADD_EVENT
 from .graph_checkpoints import GraphCheckpoints
@@ -61,11 +61,15 @@ def _contents(source: Database, target: Database, key: str, new_key: str) -> lis
     attached = source.read(ATTACHMENTS, key)
     starts = source.read("SELECT turn, step, moment FROM step_starts WHERE conversation = ?", key)
     words = " ".join(text for (text,) in source.read("SELECT words FROM search WHERE conversation = ?", key))
+    marks = source.read("SELECT turn, verdict, note FROM marks WHERE conversation = ?", key)
+    turns = source.read("SELECT turn FROM events WHERE conversation = ? AND seq = 0 ORDER BY turn", key)
     return [
         *((ADD_ATTACHMENT, row) for row in attached),
         *((ADD_USE, (new_key, name)) for name, _ in attached),
         *((ADD_EVENT, (new_key, *row)) for row in source.read(EVENTS, key)),
         *(("INSERT INTO step_starts VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", (new_key, *row)) for row in starts),
+        *(("INSERT INTO marks VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", (new_key, *row)) for row in marks),
+        *((OUTDATE_SUMMARY, (turn, new_key)) for (turn,) in turns),
         *search.add_words(target.read, new_key, words.split()),
     ]
 
@@ -73,6 +77,8 @@ def _contents(source: Database, target: Database, key: str, new_key: str) -> lis
 def _preferences_and_evaluations(source: Database, owner: str) -> Iterator[Statement]:
     for old, *row in source.read("SELECT owner, name, value FROM preferences"):
         yield "INSERT INTO preferences VALUES (?, ?, ?) ON CONFLICT DO NOTHING", (old or owner, *row)
+    for old, *row in source.read("SELECT owner, project, kind FROM muted_findings"):
+        yield "INSERT INTO muted_findings VALUES (?, ?, ?) ON CONFLICT DO NOTHING", (old or owner, *row)
     for key, old, *row in source.read("SELECT key, owner, name, started, body FROM evaluations"):
         yield "INSERT INTO evaluations VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", (key, old or owner, *row)
     for result in source.read("SELECT evaluation, number, body FROM evaluation_results"):

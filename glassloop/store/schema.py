@@ -58,12 +58,39 @@ TABLES_SINCE_2 = (
 )
 
 # A new database and an upgraded one both get these, so a new column of an older table is an ALTER TABLE here.
-TABLES_SINCE_3: tuple[str, ...] = ("CREATE INDEX conversations_by_parent ON conversations (owner, parent)",)
+TABLES_SINCE_3: tuple[str, ...] = (
+    "CREATE INDEX conversations_by_parent ON conversations (owner, parent)",
+    """CREATE TABLE marks (
+        conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE, turn INTEGER NOT NULL,
+        verdict TEXT NOT NULL, note TEXT NOT NULL, PRIMARY KEY (conversation, turn))""",
+    """CREATE TABLE muted_findings (
+        owner TEXT NOT NULL, project TEXT NOT NULL, kind TEXT NOT NULL, PRIMARY KEY (owner, project, kind))""",
+)
+
+
+def _summary_tables(numbered: str, kept_in_key_order: str) -> tuple[str, ...]:
+    """Since format 3. All that they hold is made from the events; see `summaries`."""
+    texts = "outcome labels path project findings question thread user_id failed_node error failure"
+    return (
+        f"""CREATE TABLE turn_summaries (
+            number {numbered}, conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+            turn INTEGER NOT NULL, owner TEXT NOT NULL, stale INTEGER NOT NULL DEFAULT 1,
+            started DOUBLE PRECISION, seconds DOUBLE PRECISION, dollars DOUBLE PRECISION, tokens INTEGER,
+            {", ".join(f"{name} TEXT" for name in texts.split())}, figures BYTEA, UNIQUE (conversation, turn))""",
+        "CREATE INDEX stale_summaries ON turn_summaries (owner, number) WHERE stale > 0",
+        f"""CREATE TABLE turn_labels (
+            owner TEXT NOT NULL, field TEXT NOT NULL, value TEXT NOT NULL, started DOUBLE PRECISION NOT NULL,
+            summary BIGINT NOT NULL REFERENCES turn_summaries ON DELETE CASCADE,
+            PRIMARY KEY (owner, field, value, started, summary)) {kept_in_key_order}""",
+        "CREATE INDEX turn_labels_by_summary ON turn_labels (summary)",
+        "CREATE TABLE summary_rules (rules TEXT PRIMARY KEY)",
+    )
 
 
 @dataclass(frozen=True)
 class Dialect:
     search_tables: tuple[str, ...]  # `search` has a row for each conversation, with its words
+    summary_tables: tuple[str, ...]
     matches: str  # FROM and WHERE, for the conversations that match one parameter: the query
     rare_matches: str  # the same, for a query that is unlikely to match
     newest_match_first: str
@@ -87,6 +114,7 @@ SQLITE = Dialect(
         """CREATE TRIGGER search_removed AFTER DELETE ON search BEGIN
             INSERT INTO search_index (search_index, rowid, words) VALUES ('delete', old.number, old.words); END""",
     ),
+    summary_tables=_summary_tables("INTEGER PRIMARY KEY AUTOINCREMENT", "WITHOUT ROWID"),
     matches=_FTS5_MATCHES,
     rare_matches=_FTS5_MATCHES,
     # A row is written anew whenever it changes. In this order FTS5 stops at the limit, and need not sort every match.
@@ -108,6 +136,7 @@ POSTGRES = Dialect(
             vector TSVECTOR GENERATED ALWAYS AS (array_to_tsvector(string_to_array(words, ' '))) STORED)""",
         "CREATE INDEX search_index ON search USING gin (vector) WITH (fastupdate = off)",
     ),
+    summary_tables=_summary_tables("BIGSERIAL PRIMARY KEY", ""),
     matches="FROM search JOIN conversations ON key = conversation WHERE vector @@ CAST(? AS tsquery)",
     # OFFSET 0 makes the planner use the index. It takes any prefix for a common one, and would try every conversation.
     rare_matches="""FROM (SELECT conversation FROM search WHERE vector @@ CAST(? AS tsquery) OFFSET 0) AS found

@@ -70,12 +70,16 @@ def add_words(read: Read, key: str, words: Iterable[str]) -> list[Statement]:
 
 
 def query(typed: str, origin: str, form: str, dialect: Dialect) -> str:
-    """Empty if nothing typed is a word. A word holds only letters, digits and a colon, so it needs no escaping."""
+    """Empty if nothing typed is a word. A word holds only letters, digits and a colon, so it needs no escaping.
+
+    With no origin, it finds chats and watched runs alike.
+    """
     words: list[str] = []
     for term in typed.split():
         field, _, text = term.partition(":")
         words += words_of(text, field.lower()) if text and field.lower() in FIELDS else words_of(term)
-    terms = [dialect.word.format(f"in:{origin}"), *map(form.format, words[:MOST_QUERY_WORDS])]
+    terms = [dialect.word.format(f"in:{origin}")] if origin else []
+    terms += map(form.format, words[:MOST_QUERY_WORDS])
     return dialect.both.join(terms) if words else ""
 
 

@@ -6,6 +6,8 @@ import shlex
 import shutil
 import sys
 import threading
+import time
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
@@ -19,12 +21,14 @@ from glassloop.runtime.run import Run
 from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import new_id
 from glassloop.store.database import StoreError
+from glassloop.store.summaries import summarise
 from glassloop.workspace import Workspace
 
 from .spool import Header, RunFile
 from .turns import open_turn
 
 POLL = 0.02  # seconds
+SUMMARISE_EVERY = 5  # seconds
 MOST_OPEN = 200  # runs that are followed at once, since each holds a lock; the others wait in the spool
 CUT_SHORT = "The program ended in the middle of this run. All that had finished is kept."
 
@@ -49,6 +53,14 @@ class Collector:
             except Exception as error:
                 self._drop([path], summary(error))
         return stored
+
+    def keep_summarising(self) -> None:
+        """So that the Runs page opens at once. It runs on a thread that the end of the program does not wait for."""
+        while True:
+            time.sleep(SUMMARISE_EVERY)
+            with suppress(StoreError):  # storing the runs meets it too, and reports it
+                if self._runner:
+                    summarise(self._runner.store)
 
     def _collect(self, path: Path, last: bool) -> bool:
         if path not in self._open and not self._begin(path):
@@ -121,6 +133,7 @@ def main(folder: str, command: str, project: str, owner: str) -> None:
     collector = Collector(Path(folder), command, argparse.Namespace(project=project or None, owner=owner or None))
     ending = threading.Thread(target=sys.stdin.readline)
     ending.start()
+    threading.Thread(target=collector.keep_summarising, daemon=True).start()
     while ending.is_alive():
         if not collector.collect(last=False):
             ending.join(POLL)

@@ -239,7 +239,7 @@ def test_a_reply_at_its_limit_that_reaches_the_state_is_cut_off(chat, server):
 
 def test_a_reply_that_a_plain_client_got_is_cut_off_too(server):
     def node(_):
-        request = {"messages": [{"role": "user", "content": "Hi"}], "stream": False}
+        request = {"model": "scripted", "messages": [{"role": "user", "content": "Hi"}], "stream": False}
         reply = httpx.post(f"{server.url}/chat/completions", json=request)
         return {"summary": reply.json()["choices"][0]["message"]["content"]}
 
