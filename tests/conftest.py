@@ -1,3 +1,4 @@
+import asyncio
 import gc
 import os
 import signal
@@ -14,10 +15,11 @@ from playwright.sync_api import expect, sync_playwright
 from glassloop.models.connect import connect
 from glassloop.user_graphs.local import LocalEngine
 from tests.support import warm_start
-from tests.support.browser import App, launch_chromium
+from tests.support.browser import App, free_port, launch_chromium
 from tests.support.chat import IMPLEMENTATIONS, Chat, environment
 from tests.support.providers import SERVERS
 from tests.support.server import ModelServer
+from tests.support.shared_tab import KEEP_COMPILED_SCRIPTS, SharedTab
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -67,6 +69,18 @@ def _environment_is_restored(request):
     yield
     os.environ.clear()
     os.environ.update(before)
+
+
+@pytest.fixture(autouse=True)
+def _no_running_loop(request):
+    """Once a browser test has run, Playwright's event loop counts as running here, and `asyncio.run` would refuse."""
+    if "browser" in request.fixturenames:
+        yield
+        return
+    playwrights = asyncio._get_running_loop()
+    asyncio._set_running_loop(None)
+    yield
+    asyncio._set_running_loop(playwrights)
 
 
 @pytest.fixture
@@ -153,16 +167,22 @@ def silence():
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
-        yield launch_chromium(playwright)
+        yield launch_chromium(playwright, *KEEP_COMPILED_SCRIPTS)
+
+
+@pytest.fixture(scope="session")
+def _usual_port():
+    """The browser keeps compiled scripts by their address, so each test's first app takes the same one."""
+    return free_port()
 
 
 @pytest.fixture
-def serve(home):
+def serve(home, _usual_port):
     """Starts the app with these flags."""
     apps = []
 
     def start(*flags):
-        apps.append(App(*flags, env=dict(os.environ), cwd=home))
+        apps.append(App(*flags, env=dict(os.environ), cwd=home, port=free_port(_usual_port)))
         return apps[-1]
 
     yield start
@@ -170,9 +190,12 @@ def serve(home):
         app.kill()
 
 
+@pytest.fixture(scope="session")
+def _shared_tab(browser):
+    return SharedTab(browser)
+
+
 @pytest.fixture
-def page(browser):
-    context = browser.new_context(viewport={"width": 1280, "height": 720})
-    context.set_default_timeout(45_000)
-    yield context.new_page()
-    context.close()
+def page(_shared_tab):
+    yield _shared_tab.lend()
+    _shared_tab.take_back()

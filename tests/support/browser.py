@@ -12,16 +12,17 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
 
 
-def launch_chromium(playwright):
+def launch_chromium(playwright, *flags):
     path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
     return playwright.chromium.launch(
-        executable_path=path, args=[*QUIET, LOOPBACK_ONLY, "--no-proxy-server", "--disable-gpu"]
+        executable_path=path, args=[*QUIET, LOOPBACK_ONLY, "--no-proxy-server", "--disable-gpu", *flags]
     )
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+def free_port(preferred=0):
+    with suppress(OSError), socket.create_server(("127.0.0.1", preferred)) as listener:
         return listener.getsockname()[1]
+    return free_port()
 
 
 def is_listening(port):
@@ -32,8 +33,8 @@ def is_listening(port):
 class App:
     """`glassloop serve` with these flags. The tools are the probes unless others are named."""
 
-    def __init__(self, *flags, env, cwd, command=COMMAND, probes=True):
-        self.port = free_port()
+    def __init__(self, *flags, env, cwd, command=COMMAND, probes=True, port=0):
+        self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}/"
         tools = ["--tools", PROBES] if probes and "--tools" not in flags else []
         self._how = [command, "serve", "--no-browser", "--port", str(self.port), *tools, *flags], env, cwd
