@@ -1,17 +1,22 @@
 """Reads a `.env` file, and names any line that makes no sense instead of skipping it."""
 
 import io
+import os
 import re
 from pathlib import Path
 
-from dotenv import dotenv_values
-from dotenv.parser import parse_stream
-
 from .errors import UsageError
+
+NO_ENV_FILE = "GLASSLOOP_NO_ENV_FILE"  # if this variable is set, every such file counts as empty, as it is in CI
 
 
 def read_env_file(path: Path) -> dict[str, str]:
     """An empty value counts as unset."""
+    from dotenv import dotenv_values  # late, since a graph's own Python may lack it
+    from dotenv.parser import parse_stream
+
+    if os.environ.get(NO_ENV_FILE):
+        return {}
     try:
         text = path.read_text(encoding="utf-8-sig")
     except OSError as error:

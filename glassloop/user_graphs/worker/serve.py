@@ -16,6 +16,7 @@ from glassloop.log.to_json import valid_text
 from glassloop.user_graphs import protocol as p
 
 from .describe import describe
+from .hide_env_file import hide_env_file_if_asked
 from .link import Link
 from .load import Loader
 from .run import Threads, TurnRun
@@ -116,6 +117,7 @@ class Worker:
 def serve(requests: BinaryIO, reports: BinaryIO) -> None:
     project = p.Project.model_validate_json(requests.readline())
     sys.path[:0] = map(str, project.roots)
+    hide_env_file_if_asked()
     server = Worker(project, reports)
     threading.Thread(target=server.listen, args=[requests], name="requests", daemon=True).start()
     threading.Thread(target=server.run_loop, name="turns", daemon=True).start()
