@@ -134,10 +134,6 @@ def _stand_ins() -> list[tuple[bytes, bytes]]:
     return [(key, hashlib.shake_256(key).hexdigest(len(key))[: len(key)].encode()) for key in keys]
 
 
-def hide_keys_in_chunks(body: str) -> str:
-    return _hide_in_chunks(hide_keys(body), _keys)
-
-
 def _hide_in_chunks(body: str, keys: tuple[str, ...]) -> str:
     pieces = defaultdict(list)
     for name, piece in JSON_FIELD.findall(body) if keys else ():

@@ -2,7 +2,7 @@
 
 An event's place in the turn's tree is its `step` and its `tool`: the id of that step's tool call inside which it
 happened, if it was inside one. Version 1 had neither `tool` nor `graph`. `within` is the id of the retrieval or the
-embedding that a call was made for, or `STORE`.
+embedding that a call was made for, or of a model call whose own request was not heard, or `STORE`.
 """
 
 import base64
@@ -19,9 +19,11 @@ from glassloop.config.frozen import Frozen
 from .delta import Delta
 from .shape import Shape
 from .to_json import Message
+from .wire import event_stream
 
 Outcome = Literal["answered", "failed", "stopped", "interrupted", "limit", "declined", "diverged"]
 GraphStatus = Literal["done", "paused", "failed", "stopped"]
+SetUp = Literal["", "sign-in", "vocabulary", "telemetry"]
 
 LONGEST_REPLY = 200_000_000  # bytes, unpacked
 STORE = "store"  # as `within`: a LangGraph store made the call, to index an item or to search
@@ -291,18 +293,29 @@ class ReplyReceived(Timed):
     tokens: tuple[int, int] | None = None  # read and written, if the server counted them
 
     @classmethod
-    def of(cls, call: str, status: int, content_type: str, text: str, usage: dict[str, Any] | None) -> "ReplyReceived":
-        body = base64.b64encode(zlib.compress(text.encode())).decode()
+    def of(
+        cls, call: str, status: int, content_type: str, data: str | bytes, usage: dict[str, Any] | None
+    ) -> "ReplyReceived":
+        body = base64.b64encode(zlib.compress(data.encode() if isinstance(data, str) else data)).decode()
         tokens = (usage["input_tokens"], usage["output_tokens"]) if usage else None
         return cls(call=call, status=status, content_type=content_type, body=body, tokens=tokens)
 
     @property
-    def text(self) -> str:
+    def data(self) -> bytes:
         """Empty if the body is damaged."""
         try:
-            return zlib.decompressobj().decompress(base64.b64decode(self.body), LONGEST_REPLY).decode(errors="replace")
+            return zlib.decompressobj().decompress(base64.b64decode(self.body), LONGEST_REPLY)
         except (ValueError, zlib.error):
-            return ""
+            return b""
+
+    @property
+    def is_binary(self) -> bool:
+        return self.content_type.startswith(event_stream.CONTENT_TYPE)
+
+    @property
+    def text(self) -> str:
+        """A binary stream is given as one line of JSON for each chunk."""
+        return event_stream.as_lines(self.data) if self.is_binary else self.data.decode(errors="replace")
 
 
 class Token(Timed):
@@ -406,7 +419,7 @@ class Body(Frozen):
     text: str = ""  # if it is UTF-8
     base64: str = ""  # if it is not
     sha256: str = ""  # if it was too large to keep
-    unread: bool = False  # an upload from a stream or a file, which only the client may read
+    unread: bool = False  # an upload from a stream or a file, or a reply that the program did not read to its end
 
 
 class HttpSent(Timed):
@@ -418,17 +431,16 @@ class HttpSent(Timed):
     method: str
     url: str
     body: Body = Body()
+    set_up: SetUp = ""  # why it was made, if it is no work of the graph's
     replayed: bool = False
 
 
 class HttpReceived(Timed):
-    """The last reply, after any redirects that the client followed."""
-
     kind: Literal["http_received"] = "http_received"
     call: str
     status: int
     body: Body = Body()
-    url: str = ""  # where redirects led
+    url: str = ""  # its Location, or where the redirects that aiohttp followed led
 
 
 class HttpFailed(Timed):
@@ -488,8 +500,9 @@ class EmbeddingFinished(Timed):
     kind: Literal["embedding_finished"] = "embedding_finished"
     call: str
     dimensions: int = 0
-    vectors: str = ""  # all their numbers, packed; empty if a replay can run the embedder's own code
+    vectors: str = ""  # if it is unheard: all their numbers as doubles, compressed with zlib, in base64
     raised: Raised | None = None
+    unheard: bool = False  # as in `RetrievalFinished`
     replayed: bool = False
 
 

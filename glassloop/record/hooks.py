@@ -2,7 +2,10 @@
 
 import threading
 
-from . import aiohttp_hooks, graph_hooks, http_hooks, memory, model_calls, spans, tool_calls
+from . import embeddings, graph_hooks, memory, model_calls, retrievals, spans, tool_calls
+from .http import aiohttp_hook, httpx_hook, urllib3_hook, urllib_hook
+
+HTTP_CLIENTS = (httpx_hook, urllib3_hook, urllib_hook, aiohttp_hook)
 
 _installing = threading.Lock()
 _installed = False
@@ -13,7 +16,7 @@ def install() -> None:
     with _installing:
         if not _installed:
             spans.follow_into_threads()
-            for listener in (graph_hooks, model_calls, http_hooks, aiohttp_hooks, tool_calls, memory):
+            for listener in (graph_hooks, model_calls, tool_calls, memory, retrievals, embeddings, *HTTP_CLIENTS):
                 listener.listen()
             _installed = True
 

@@ -1,9 +1,7 @@
 """Records what each step reads from a LangGraph store, and what it writes there."""
 
 import inspect
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from contextlib import AbstractContextManager
 from functools import cache, partial
 from typing import Any
 
@@ -13,13 +11,11 @@ from glassloop.log import events as e
 from glassloop.log.to_json import jsonable
 
 from .patching import Function, wrap
-from .spans import Span, current_span
+from .spans import Span, current_span, entered
 
 METHODS = ("get", "search", "put", "delete", "list_namespaces", "batch")
 ACTIONS = {"GetOp": "get", "SearchOp": "search", "PutOp": "put", "ListNamespacesOp": "list", "list_namespaces": "list"}
 QUERY = ("query", "filter", "limit", "offset", "prefix", "suffix", "max_depth", "match_conditions")
-
-_inside_a_store: ContextVar[bool] = ContextVar("inside_a_store", default=False)
 
 
 def listen() -> None:
@@ -44,10 +40,10 @@ def _listen_to_class(kind: type) -> None:
 
 def _sync(name: str, original: Function) -> Function:
     def method(store: BaseStore, *args: Any, **kwargs: Any) -> Any:
-        if not (span := current_span()) or _inside_a_store.get():
+        if not (span := current_span()) or span.within == e.STORE:
             return original(store, *args, **kwargs)
         access = Access(span, name, inspect.signature(original).bind(store, *args, **kwargs))
-        with _inside():
+        with _inside_the_store(span):
             return access.finish(access.replayed() if access.recorded else original(*access.args, **access.kwargs))
 
     return method
@@ -55,24 +51,21 @@ def _sync(name: str, original: Function) -> Function:
 
 def _async(name: str, original: Function) -> Function:
     async def method(store: BaseStore, *args: Any, **kwargs: Any) -> Any:
-        if not (span := current_span()) or _inside_a_store.get():
+        if not (span := current_span()) or span.within == e.STORE:
             return await original(store, *args, **kwargs)
         access = Access(span, name, inspect.signature(original).bind(store, *args, **kwargs))
-        with _inside():
+        with _inside_the_store(span):
             found = access.replayed() if access.recorded else await original(*access.args, **access.kwargs)
             return access.finish(found)
 
     return method
 
 
-@contextmanager
-def _inside() -> Iterator[None]:
-    """`get` calls `batch`, and must not be recorded twice."""
-    _inside_a_store.set(True)
-    try:
-        yield
-    finally:
-        _inside_a_store.set(False)
+def _inside_the_store(span: Span) -> AbstractContextManager[None]:
+    """`get` calls `batch`, and must not be recorded twice. What the store embeds or sends is marked as its own."""
+    inside = Span(span.recorder, span)
+    inside.within = e.STORE
+    return entered(inside)
 
 
 class Access:

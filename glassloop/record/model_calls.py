@@ -1,10 +1,12 @@
 """A model call and its HTTP requests. One that LangChain does not announce is known by its request."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import wraps
 from typing import Any
+from urllib.parse import parse_qsl, urlencode, urlsplit
 from uuid import UUID, uuid4
 
 from langchain_core.callbacks import BaseCallbackHandler
@@ -14,19 +16,23 @@ from langchain_core.tracers.context import register_configure_hook
 from langgraph.constants import TAG_NOSTREAM
 
 from glassloop.config.errors import ExplainedError, summary
-from glassloop.config.keys import NAME_OF_A_KEY, hide_keys_in_chunks
+from glassloop.config.keys import NAME_OF_A_KEY
 from glassloop.log import events as e
 from glassloop.log import wire
 from glassloop.log.delta import pieces_of
 from glassloop.log.parts import Reply
 from glassloop.log.to_json import Message, jsonable, reasoning_of, to_json, valid_text
+from glassloop.log.wire import event_stream
 
+from .http.exchange import Exchange, Request
+from .patching import Function
 from .run_context import call_id
 from .spans import Span, current_span
 from .tape import HttpReply
 
 # Within a LangChain call, this tells a request to an unknown provider from one for an access token.
 HAS_A_PROMPT = re.compile(r'"(messages?|contents|inputs?|prompt|instances)"\s*:')
+HARMLESS_PARAMETERS = ("alt", "api-version", "beta")  # of a URL; any other might be a key
 
 NO_REPLY: Message = {"type": "ai", "content": ""}
 
@@ -44,13 +50,13 @@ class ModelCall:
     def __init__(self, span: Span, call: str, hidden: bool, structured: bool = False, embedding: bool = False) -> None:
         self.span, self.run, self.id, self.hidden = span, span.run, call, hidden
         self.rebuild: Callable[[], str] | None = None  # gives a stand-in for a request that we could not hear
-        self.before_sending: Callable[[], object] = lambda: None
+        self.before_sending: Callable[[], object] | None = None
         self.exchange: Exchange | None = None  # the latest
         self.ended = self.reported = self.reported_early = self.wraps_another = False
         if not embedding:
             span.recorder.count_model_call()
-        kinds = {"hidden": hidden, "structured": structured, "embedding": embedding}
-        self.started = e.ModelStarted(call=call, step=span.step, tool=span.tool, **kinds)  # type: ignore[arg-type]
+        kinds: dict[str, Any] = {"hidden": hidden, "structured": structured, "embedding": embedding}
+        self.started = e.ModelStarted(call=call, step=span.step, tool=span.tool, within=span.within, **kinds)
         self.run.emit(self.started)
 
     @property
@@ -69,8 +75,6 @@ class ModelCall:
             self.run.emit(e.RequestSent(call=self.id, delta=pieces_of(body), url=url, replayed=bool(recorded)))
         if isinstance(recorded, Reply):
             raise ReplyFromTape(recorded)
-        if not recorded:
-            self.before_sending()
         return recorded
 
     @contextmanager
@@ -78,8 +82,9 @@ class ModelCall:
         """For our model boundary, which makes its own attempts and knows best what it sends."""
         self.rebuild, self.before_sending, self.reported_early = rebuild, before_sending, False
         if self.run.tape and not self.run.tape.has_http_requests:  # so only a rebuilt request can match
-            self.request("", rebuild())
-            self.reported_early = True
+            self.request("", self._rebuilt_request())
+            before_sending()
+            self.reported_early, self.before_sending = True, None
         try:
             yield
         finally:
@@ -91,7 +96,7 @@ class ModelCall:
         tape = self.run.tape
         if not (tape and self.rebuild) or tape.has_http_requests:
             return None
-        if not isinstance(recorded := tape.reply_to(self.started, "", body := self.rebuild()), Reply):
+        if not isinstance(recorded := tape.reply_to(self.started, "", body := self._rebuilt_request()), Reply):
             return None
         self.reported = True
         self.run.emit(e.RequestSent(call=self.id, delta=pieces_of(body), replayed=True))
@@ -100,7 +105,11 @@ class ModelCall:
     def report_unheard_request(self) -> None:
         if not self.reported and self.rebuild:
             self.reported = True
-            self.run.record(e.RequestSent(call=self.id, delta=pieces_of(self.rebuild())))
+            self.run.record(e.RequestSent(call=self.id, delta=pieces_of(self._rebuilt_request())))
+
+    def _rebuilt_request(self) -> str:
+        assert self.rebuild
+        return self.span.keys.hide(self.rebuild())
 
     def reply(self, message: Message) -> None:
         # A model that hands on to another, and LangChain's cache, repeat tokens that were counted before.
@@ -110,9 +119,12 @@ class ModelCall:
 
     def fail(self, error: BaseException | str) -> None:
         if isinstance(error, str | ExplainedError):
-            self._end(e.ModelCutOff(call=self.id, reason=valid_text(str(error))))
+            reason = str(error)
+        elif isinstance(error, Exception):
+            reason = summary(error, self.span.keys.hide)
         else:
-            self._end(e.ModelCutOff(call=self.id, reason=valid_text(summary(error)) * isinstance(error, Exception)))
+            reason = ""  # it was stopped, or cancelled
+        self._end(e.ModelCutOff(call=self.id, reason=valid_text(reason)))
 
     def _end(self, event: e.ModelReplied | e.ModelCutOff) -> None:
         if self.ended:
@@ -125,80 +137,82 @@ class ModelCall:
         self.run.record(event)
 
 
-class Exchange:
-    """One HTTP request of a model call, and its reply as it arrives."""
+class ModelExchange(Exchange):
+    """One HTTP request of a model call. A direct one came with no LangChain call around it, so it is the whole call."""
 
-    def __init__(self, call: ModelCall, api: wire.Api | None, is_direct: bool) -> None:
-        self.call, self._api, self._is_direct = call, api, is_direct
-        self.recorded: HttpReply | None = None  # to hand back, in place of sending the request
-        self.closed = False
-        self._status, self._content_type, self._chunks = 0, "", list[bytes]()
-        self._decode: Callable[[bytes], bytes] = bytes
+    def __init__(self, model_call: ModelCall, url: str, is_direct: bool) -> None:
+        super().__init__(model_call.span, model_call.id, url)
+        self._model_call, self._is_direct, self._message = model_call, is_direct, NO_REPLY
 
-    def begin(self, status: int, headers: Mapping[str, str], decode: Callable[[bytes], bytes] = bytes) -> None:
-        """`decode` undoes the reply's Content-Encoding, if its chunks will come with one."""
-        self._status, self._content_type, self._decode = status, headers.get("Content-Type", ""), decode
-        self.call.span.recorder.open_exchanges.add(self)
+    def report_reply(self, body: bytes) -> None:
+        is_binary = self.content_type.startswith(event_stream.CONTENT_TYPE)
+        sent = event_stream.as_lines(body) if is_binary else body.decode(errors="replace")
+        text = self.span.keys.hide_in_chunks(sent)  # now, as no key could be found once it is compressed
+        if text != sent:
+            body = event_stream.from_lines(text) if is_binary else text.encode()
+        api = wire.api_at(self.url)
+        self._message = jsonable(wire.read_reply(api.name if api else "openai-chat", text))
+        usage = self._message.get("usage_metadata")
+        self.span.run.record(e.ReplyReceived.of(self.call, self.status, self.content_type, body, usage))
 
-    def add(self, chunk: bytes) -> None:
-        self._chunks.append(chunk)
-
-    @contextmanager
-    def closed_on_error(self) -> Iterator[None]:
-        try:
-            yield
-        except GeneratorExit:  # the reader has all that it wants
-            raise
-        except BaseException as error:
-            self.close(error)
-            raise
-
-    def close(self, error: BaseException | None = None) -> None:
-        if self.closed:
-            return
-        self.closed = True
-        self.call.span.recorder.open_exchanges.discard(self)
-        message = self._report_reply() if self._status else NO_REPLY
+    def report_end(self, error: BaseException | None) -> None:
         if not self._is_direct:
             return  # LangChain will say how the call ended
-        if error or self._status >= 300:
-            self.call.fail(error or f"The server answered HTTP {self._status}.")
+        if error or self.status >= 300:
+            self._model_call.fail(error or f"The server answered HTTP {self.status}.")
         else:
-            self.call.reply(message)
-
-    def _report_reply(self) -> Message:
-        body, self._chunks = b"".join(self._chunks), []
-        with suppress(Exception):  # a compressed reply that broke off
-            body = self._decode(body)
-        text = hide_keys_in_chunks(body.decode(errors="replace"))  # now, as none could be found once it is compressed
-        message: Message = jsonable(wire.read_reply(self._api.name if self._api else "openai-chat", text))
-        usage = message.get("usage_metadata")
-        self.call.run.record(e.ReplyReceived.of(self.call.id, self._status, self._content_type, text, usage))
-        return message
+            self._model_call.reply(self._message)
 
 
-def exchange_for(span: Span, url: str, body: str, hide_credentials: Callable[[], None]) -> Exchange | None:
+def exchange_for(span: Span, request: Request) -> Exchange | None:
     """Records a request that is about to be sent, if it is one to a model."""
+    if request.method != "POST" or request.from_sdk or not (request.body and request.body.startswith(b"{")):
+        return None
+    body, url = request.body.decode(errors="replace"), _kept_address(request.url)
     api = wire.api_at(url)
     embeds = bool(api and api.embeds)
-    call = None if embeds else next((c for c in _started.get() if c.span is span and c.can_send), None)
-    is_direct = not call
     if not (HAS_A_PROMPT.search(body) or embeds):
         return None
+    call = None if embeds else next((c for c in _started.get() if c.span is span and c.can_send), None)
+    is_direct = not call
     if not call:
-        if not (api and (api.name.startswith("gemini") or '"model"' in body or "/deployments/" in url)):
+        if not (api and (wire.model_in(url) or '"model"' in body)):
             return None  # many a service has an address that ends in /messages
         call = ModelCall(span, call_id(uuid4()), hidden=embeds, embedding=embeds)
-    hide_credentials()
-    recorded = call.request(url, body)
-    call.exchange = Exchange(call, api, is_direct)
-    call.exchange.recorded = recorded
-    return call.exchange
+    span.keys.hide(request.url)  # which remembers a key in the address, in case the server quotes it
+    recorded = call.request(url, span.keys.hide(body))
+    exchange = call.exchange = ModelExchange(call, url, is_direct)
+    exchange.recorded = recorded
+    exchange.before_sending = None if recorded else call.before_sending
+    return exchange
+
+
+def silent_call(span: Span) -> str:
+    """The id of the LangChain model call that is under way here, if none of its requests has been heard."""
+    return next((call.id for call in _started.get() if call.span is span and not (call.reported or call.ended)), "")
+
+
+def _kept_address(url: str) -> str:
+    parts = urlsplit(url)
+    query = urlencode([(name, value) for name, value in parse_qsl(parts.query) if name in HARMLESS_PARAMETERS])
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query=query, fragment="").geturl()
 
 
 def model_call(run_id: UUID) -> ModelCall | None:
     span = current_span()
     return span.recorder.model_calls.get(run_id) if span else None
+
+
+def _fail_safe(method: Function) -> Function:
+    """Calls a listener's method only inside a run, with the span after `self`."""
+
+    @wraps(method)
+    def listen(listener: object, *args: Any, **kwargs: Any) -> None:
+        if span := current_span():
+            with span.fail_safe:
+                method(listener, span, *args, **kwargs)
+
+    return listen
 
 
 class LangChainListener(BaseCallbackHandler):
@@ -207,9 +221,8 @@ class LangChainListener(BaseCallbackHandler):
     run_inline = True  # in the caller's context, which is where the span is
     ignore_chain = ignore_agent = ignore_retriever = ignore_retry = True
 
-    def on_chat_model_start(self, serialized: Any, messages: Any, *, run_id: UUID, **details: Any) -> None:
-        if not (span := current_span()):
-            return
+    @_fail_safe
+    def on_chat_model_start(self, span: Span, serialized: Any, messages: Any, *, run_id: UUID, **details: Any) -> None:
         hidden = TAG_NOSTREAM in (details.get("tags") or ())
         structured = "ls_structured_output_format" in (details.get("options") or {})
         call = span.recorder.model_calls[run_id] = ModelCall(span, call_id(run_id), hidden, structured)
@@ -222,8 +235,9 @@ class LangChainListener(BaseCallbackHandler):
             other.wraps_another = True
         _started.set((call, *others))
 
-    def on_llm_new_token(self, token: Any, *, chunk: Any = None, run_id: UUID, **_: Any) -> None:
-        if not (call := model_call(run_id)):
+    @_fail_safe
+    def on_llm_new_token(self, span: Span, token: Any, *, chunk: Any = None, run_id: UUID, **_: Any) -> None:
+        if not (call := span.recorder.model_calls.get(run_id)):
             return
         call.report_unheard_request()
         if isinstance(chunk, ChatGenerationChunk):
@@ -233,28 +247,25 @@ class LangChainListener(BaseCallbackHandler):
                 call.run.record(e.Token(call=call.id, text=text, reasoning=valid_text(reasoning)))
         call.run.sleep(0)
 
-    def on_llm_end(self, response: LLMResult, *, run_id: UUID, **_: Any) -> None:
-        if call := _take(run_id):
+    @_fail_safe
+    def on_llm_end(self, span: Span, response: LLMResult, *, run_id: UUID, **_: Any) -> None:
+        if call := span.recorder.model_calls.pop(run_id, None):
             generation = next(iter(response.generations[0]), None)
             call.reply(jsonable(generation.message) if isinstance(generation, ChatGeneration) else NO_REPLY)
             call.run.sleep(0)
 
-    def on_llm_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
-        if call := _take(run_id):
+    @_fail_safe
+    def on_llm_error(self, span: Span, error: BaseException, *, run_id: UUID, **_: Any) -> None:
+        if call := span.recorder.model_calls.pop(run_id, None):
             call.fail(error)
 
-    def on_custom_event(self, name: str, data: Any, **_: Any) -> None:
-        if span := current_span():
-            span.run.emit(e.Noted(step=span.step, tool=span.tool, name=valid_text(name), data=jsonable(data)))
+    @_fail_safe
+    def on_custom_event(self, span: Span, name: str, data: Any, **_: Any) -> None:
+        span.run.emit(e.Noted(step=span.step, tool=span.tool, name=valid_text(name), data=jsonable(data)))
 
 
 def listen() -> None:
     register_configure_hook(ContextVar("langchain_listener", default=LangChainListener()), inheritable=True)  # noqa: B039
-
-
-def _take(run_id: UUID) -> ModelCall | None:
-    span = current_span()
-    return span.recorder.model_calls.pop(run_id, None) if span else None
 
 
 def _rebuilt(messages: list[BaseMessage], options: dict[str, Any]) -> str:

@@ -22,8 +22,9 @@ from .breakpoints import Breakpoints
 from .commands import Pace
 from .fail_safe import FailSafe
 from .graph_spans import GraphSpan, StepSpan
+from .http.exchange import Exchange
 from .key_filter import KeyFilter
-from .model_calls import Exchange, ModelCall
+from .model_calls import ModelCall
 from .run_context import Halt, RunContext
 from .spans import Span, entered
 from .tracebacks import traceback_of
@@ -48,7 +49,8 @@ class Recorder:
         self.calls = CallFinder(run_context.record)
         if not has_tool_boundary:  # which reports every call that runs, so that there are none to find
             run_context.record = self.calls
-        self.run_context = run_context
+        self.run_context, self.has_tool_boundary = run_context, has_tool_boundary
+        self.records_http = True  # besides the requests to models
         self.breakpoints = Breakpoints(run_context, pace or Pace())
         self.entrypoints: tuple[str, ...] = ()  # never held, as their tasks are
         self.first_state: Any = None  # for a graph that has none until it returns
@@ -104,8 +106,8 @@ class Recorder:
             return e.TurnEnded(outcome="failed", message=valid_text(str(error)), step=step)
         if isinstance(error, GraphRecursionError):
             return e.TurnEnded(outcome="limit", message="The graph reached its recursion limit. Look for a loop.")
-        message = f"{f'The node {failed.node}' if failed else 'The graph'} failed. {summary(error)}"
-        trace = valid_text(traceback_of(error))
+        message = f"{f'The node {failed.node}' if failed else 'The graph'} failed. {summary(error, self.keys.hide)}"
+        trace = valid_text(self.keys.hide(traceback_of(error)))
         return e.TurnEnded(outcome="failed", message=valid_text(message), step=step, traceback=trace)
 
     def end(self, error: BaseException | None, chats: bool) -> None:

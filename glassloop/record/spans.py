@@ -12,6 +12,7 @@ from .patching import Function, wrap
 
 if TYPE_CHECKING:
     from .graph_spans import GraphSpan
+    from .lookups import Lookup
     from .recorder import Recorder
 
 
@@ -25,6 +26,8 @@ class Span:
         self.step: str = parent.step if parent else ""
         self.node: str = parent.node if parent else ""  # the step's, with those of the subgraphs around it
         self.tool: str = parent.tool if parent else ""  # the id of the step's tool call that this is inside
+        self.lookup: Lookup | None = parent.lookup if parent else None  # the retrieval or embedding that this is inside
+        self.within: str = parent.within if parent else ""  # its id, or `events.STORE`
         self.graphs_started = itertools.count()
 
 

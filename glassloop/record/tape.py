@@ -1,18 +1,52 @@
 """What the hooks ask of a tape: the stand-in for all that is outside a graph, while a turn runs on its recording."""
 
+from base64 import b64decode, b64encode
 from dataclasses import dataclass
+from http import HTTPStatus
 from typing import Any, Protocol
 
+from glassloop.log import events as e
 from glassloop.log.events import Interrupt, MemoryUsed, ModelStarted, Raised, ToolStarted
+from glassloop.log.outside_calls import Start
 from glassloop.log.parts import Reply
 from glassloop.log.to_json import Message
 
 
 @dataclass(frozen=True)
 class HttpReply:
+    """A recorded reply, for any HTTP client. With a `failure` it broke off, or with no `status` it never came."""
+
     status: int
     content_type: str
     body: str
+    base64: str = ""  # in place of `body`, if that is not text
+    url: str = ""  # as in `HttpReceived`
+    failure: e.HttpFailed | None = None
+    seconds: float = 0  # until the failure
+
+    @classmethod
+    def of(
+        cls, end: e.ReplyReceived | e.HttpReceived | None, failure: e.HttpFailed | None = None, seconds: float = 0
+    ) -> "HttpReply":
+        match end:
+            case e.HttpReceived(body=body):
+                return cls(end.status, body.content_type, body.text, body.base64, end.url, failure, seconds)
+            case e.ReplyReceived(is_binary=True):
+                return cls(end.status, end.content_type, "", b64encode(end.data).decode(), "", failure, seconds)
+            case e.ReplyReceived():
+                return cls(end.status, end.content_type, end.text, "", "", failure, seconds)
+        return cls(0, "", "", "", "", failure, seconds)
+
+    @property
+    def data(self) -> bytes:
+        return b64decode(self.base64) if self.base64 else self.body.encode()
+
+    @property
+    def reason(self) -> str:
+        return next((status.phrase for status in HTTPStatus if status == self.status), "")
+
+
+Outcome = HttpReply | e.RetrievalFinished | e.EmbeddingFinished
 
 
 @dataclass(frozen=True)
@@ -41,6 +75,9 @@ class Tape(Protocol):
         """Any client can take an `HttpReply`. A `Reply` is for our model boundary, or for a rebuilt request."""
 
     def result_of(self, call: ToolStarted) -> ToolResult | None: ...
+
+    def outcome_of(self, start: Start) -> Outcome | None:
+        """Of an HTTP request that is not to a model, a retrieval or an embedding."""
 
     def memories_for(self, use: MemoryUsed) -> list[Any] | None:
         """What a read found, as in `MemoryUsed.found`. Unless this is None, the store is neither read nor written."""

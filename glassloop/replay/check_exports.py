@@ -13,7 +13,7 @@ from glassloop.config.settings import Settings
 from glassloop.log import approval, wire
 from glassloop.log.events import RequestSent
 from glassloop.log.words import count
-from glassloop.record.offline import REFUSED
+from glassloop.record.block_network import REFUSED
 from glassloop.workspace import Workspace
 
 from .export import Export, read_file

@@ -2,6 +2,7 @@
 
 from glassloop.log import events as e
 from glassloop.record.tape import HttpReply, ToolResult
+from glassloop.replay.outside_calls import answered_whole, comparable, recorded_outcome
 
 
 class Tape:
@@ -12,11 +13,21 @@ class Tape:
 
     def __init__(self, recording):
         self._replies, self._results = recording.events(e.ReplyReceived), recording.events(e.ToolFinished)
+        whole = answered_whole(recording.turn)
+        self.outside_calls = [call for call in recording.turn.outside_calls.values() if call.start.within not in whole]
         self._reads = [use for use in recording.events(e.MemoryUsed) if use.action in ("get", "search", "list")]
 
     def reply_to(self, call, url, body):
         reply = self._replies.pop(0)
-        return HttpReply(reply.status, reply.content_type, reply.text)
+        return HttpReply.of(reply)
+
+    def outcome_of(self, start):
+        call = next((call for call in self.outside_calls if comparable(call.start) == comparable(start)), None)
+        if not call:
+            assert start.set_up, f"{start} is not in the recording"
+            return None
+        self.outside_calls.remove(call)
+        return recorded_outcome(call)
 
     def result_of(self, call):
         result = self._results.pop(0)

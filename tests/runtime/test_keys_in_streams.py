@@ -64,7 +64,7 @@ def test_a_reply_as_it_came_keeps_its_chunks_and_loses_its_keys(parts, data):
     body = "\n".join(json.dumps({"id": "a", "delta": {"content": piece}}) for piece in pieces)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(keys, "_keys", KEYS)
-        hidden = keys.hide_keys_in_chunks(body)
+        hidden = keys.RunKeys().hide_in_chunks(body)
         joined = "".join(json.loads(line)["delta"]["content"] for line in hidden.splitlines())
         assert not any(key in joined for key in KEYS) and len(hidden.splitlines()) == len(pieces)
         assert (keys.HIDDEN in joined) if keys.hide_keys(text) != text else hidden == body

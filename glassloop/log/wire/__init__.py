@@ -4,7 +4,7 @@ import json
 import re
 from contextlib import suppress
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, unquote, urlsplit
 
 from ..to_json import Message
 from . import anthropic, gemini, ollama, openai
@@ -17,6 +17,7 @@ __all__ = [
     "Prompt",
     "api_at",
     "chunks_of",
+    "is_in_a_cloud",
     "model_in",
     "portable_path",
     "read_reply",
@@ -26,13 +27,28 @@ __all__ = [
 APIS = {api.name: api for api in (*ollama.APIS, *openai.APIS, *anthropic.APIS, *gemini.APIS)}
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
 
+# A cloud that hosts another provider's models speaks that provider's API, at a path that names the model.
+_MODEL = r"(?P<model>[\w.@:%-]+)"
+CLOUD_PATHS = {
+    f"/openai/deployments/{_MODEL}/(chat/)?completions": "openai-chat",  # Azure
+    f"/openai/deployments/{_MODEL}/embeddings": "openai-embeddings",
+    f"/model/(?=[^/]*(anthropic|arn)){_MODEL}/invoke(-with-response-stream)?": "anthropic",  # Bedrock
+    f"/publishers/anthropic/models/(?!count-tokens){_MODEL}:(rawPredict|streamRawPredict)": "anthropic",  # Vertex
+}
+STREAMING_PATHS = (":streamGenerateContent", "/invoke-with-response-stream")
+
 
 def api_at(url: str) -> Api | None:
+    if in_cloud := _in_cloud(url):
+        return APIS[CLOUD_PATHS[in_cloud.re.pattern.removesuffix("$")]]
     return next((api for api in APIS.values() if _match(api, url)), None)
 
 
 def portable_path(url: str) -> str:
     """The path that the request would have at its provider. It tells nothing of the server that it was sent to."""
+    if in_cloud := _in_cloud(url):
+        version = parse_qs(urlsplit(url).query).get("api-version", [""])[0]
+        return in_cloud[0] + (f"?api-version={version}" if re.fullmatch(r"[\w.-]+", version) else "")
     api = api_at(url)
     if not (api and (found := _match(api, url))):
         return "/v1/chat/completions"
@@ -40,9 +56,15 @@ def portable_path(url: str) -> str:
 
 
 def model_in(url: str) -> str:
-    """Gemini has the model's name in the URL. For the others this is empty."""
+    """Gemini and the clouds have the model's name in the URL; Azure calls it a deployment. Otherwise this is empty."""
+    if in_cloud := _in_cloud(url):
+        return unquote(in_cloud["model"])
     found = _match(api, url) if (api := api_at(url)) else None
     return found.groupdict().get("model", "") if found else ""
+
+
+def is_in_a_cloud(url: str) -> bool:
+    return _in_cloud(url) is not None
 
 
 def read_request(url: str, body: str) -> Prompt:
@@ -54,7 +76,7 @@ def read_request(url: str, body: str) -> Prompt:
     except MALFORMED:
         options, messages = _object(body), []
     tools = as_list(options.pop("tools", None))
-    streams = bool(options.get("stream", api.name == "ollama" or ":streamGenerateContent" in url))
+    streams = bool(options.get("stream", api.name == "ollama" or any(path in url for path in STREAMING_PATHS)))
     return Prompt(api.name, model_in(url) or str(options.get("model", "")), messages, tools, options, streams)
 
 
@@ -67,10 +89,19 @@ def read_reply(api: str, text: str) -> Message:
 
 
 def _match(api: Api, url: str) -> re.Match[str] | None:
+    return re.search(f"(?:{api.path})$", _path(url), re.ASCII)
+
+
+def _in_cloud(url: str) -> re.Match[str] | None:
+    path = _path(url)
+    return next(filter(None, (re.search(f"{pattern}$", path, re.ASCII) for pattern in CLOUD_PATHS)), None)
+
+
+def _path(url: str) -> str:
     try:
-        return re.search(f"(?:{api.path})$", urlsplit(url).path, re.ASCII)
+        return urlsplit(url).path
     except ValueError:
-        return None
+        return ""
 
 
 def chunks_of(text: str) -> list[Json]:

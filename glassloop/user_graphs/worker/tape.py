@@ -6,31 +6,35 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from glassloop.log.events import MemoryUsed, ModelStarted, ToolStarted
+from glassloop.log.outside_calls import Start
 from glassloop.log.parts import Reply
-from glassloop.record import offline, unheard_models
-from glassloop.record.tape import HttpReply, ToolResult
+from glassloop.record import block_network, non_http_models
+from glassloop.record.tape import HttpReply, Outcome, ToolResult
 from glassloop.user_graphs.protocol import TapeTraits
 
 from .link import Link
 
-_TOOL_RESULT = TypeAdapter(ToolResult)
+_TOOL_RESULT, _HTTP_REPLY = TypeAdapter(ToolResult), TypeAdapter(HttpReply)
 
 
 class LinkedTape:
     def __init__(self, link: Link, request: int, traits: TapeTraits) -> None:
         self._ask = partial(link.ask_tape, request)
         self.strict, self.offline, self.has_http_requests = traits.strict, traits.offline, traits.has_http_requests
-        offline.listen()
-        unheard_models.listen()
+        block_network.listen()
+        non_http_models.listen()
 
     def reply_to(self, call: ModelStarted, url: str, body: str) -> HttpReply | Reply | None:
         if not (reply := self._ask("reply_to", call, url, body)):
             return None
-        return HttpReply(**reply) if url else Reply(original=reply)
+        return _HTTP_REPLY.validate_python(reply) if url else Reply(original=reply)
 
     def result_of(self, call: ToolStarted) -> ToolResult | None:
         result = self._ask("result_of", call)
         return _TOOL_RESULT.validate_python(result) if result else None
+
+    def outcome_of(self, start: Start) -> Outcome | None:
+        return None
 
     def memories_for(self, use: MemoryUsed) -> list[Any]:
         return list(self._ask("memories_for", use))

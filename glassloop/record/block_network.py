@@ -3,17 +3,24 @@
 It sees what goes through Python's sockets. A C library with sockets of its own, or a child process, is not seen.
 """
 
+import socket
 import sys
+from contextlib import suppress
 from functools import cache
 from typing import Any
+from weakref import WeakSet
 
 from glassloop.log.events import TurnEnded
 from glassloop.log.to_json import valid_text
 
+from .http.sending import needs_network
 from .patching import Function, after_import, wrap
 from .spans import current_span
 
 REFUSED = "and was refused."
+LOOPBACK = ("127.0.0.1", "::1", "localhost")
+
+_bound: WeakSet[socket.socket] = WeakSet()  # in a run. On Windows each event loop connects to one, to wake itself.
 
 
 @cache
@@ -25,7 +32,9 @@ def listen() -> None:
 
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
-    if event in ("socket.connect", "socket.sendto"):
+    if event == "socket.bind" and current_span() and isinstance(arguments[0], socket.socket):
+        _bound.add(arguments[0])
+    elif event in ("socket.connect", "socket.sendto"):
         _refuse(arguments[1])
     elif event == "socket.getaddrinfo" and arguments[0]:  # with no network, this would fail before any connection
         _refuse(arguments[:2])
@@ -47,9 +56,19 @@ def _listen_to_httpx(httpx: Any) -> None:
     wrap(httpx.AsyncHTTPTransport, "handle_async_request", guarded)
 
 
+def _is_its_own(address: Any) -> bool:
+    if not (isinstance(address, tuple) and address[0] in LOOPBACK):
+        return False
+    for listener in list(_bound):
+        with suppress(OSError):  # it has been closed
+            if listener.getsockname()[1:2] == address[1:2]:
+                return True
+    return False
+
+
 def _refuse(address: Any) -> None:
     span = current_span()
-    if not (span and span.run.tape and span.run.tape.offline):
+    if not (span and span.run.tape and span.run.tape.offline) or needs_network.get() or _is_its_own(address):
         return
     parts = address[:2] if isinstance(address, tuple) else [address]
     where = ":".join(part.decode(errors="replace") if isinstance(part, bytes) else str(part) for part in parts if part)
