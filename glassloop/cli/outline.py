@@ -7,7 +7,7 @@ and each of the others when its turn comes.
 from collections.abc import Iterator
 from itertools import takewhile
 
-from glassloop.log import tree, words
+from glassloop.log import outside_words, tree, words
 from glassloop.log.findings import Finding
 from glassloop.log.parts import GraphRun, Reply, Step, ToolCall
 from glassloop.log.to_json import as_text
@@ -15,6 +15,7 @@ from glassloop.log.turn import Turn
 
 Lines = Iterator[str | None]  # None: there is no more to tell until something else happens
 INDENT = "   "
+MOST_CALLS = 8  # of a step's retrievals, embeddings and requests; `show` has them all
 
 
 class Outline:
@@ -64,6 +65,7 @@ class Outline:
             yield f"{head}  {words.doing(step)}".rstrip() + _cost(step) if step.status == "done" else head
             yield from self._inside(step, indent + INDENT)
         notes = [*map(words.memory, step.memories), *map(words.note, step.notes)]
+        notes += [outside_words.in_a_line(call, 120, "->") for call in step.outside_calls[:MOST_CALLS]]
         for mark in [*words.marks(step), *(words.shorten(note, 200) for note in notes)]:
             yield f"{indent}{INDENT}{mark}"
 

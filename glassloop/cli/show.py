@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from glassloop.config.errors import UsageError
-from glassloop.log import tree, words
+from glassloop.log import outside_words, tree, words
 from glassloop.log.cost import cost_of
 from glassloop.log.findings import Finding
 from glassloop.log.inspection import Inspection, RunningTime
+from glassloop.log.outside_calls import HttpRequest, OutsideCall, Retrieval
 from glassloop.log.parts import Reply, Step, ToolCall
 from glassloop.log.summary import outcome_of
 from glassloop.log.to_json import as_text, state_of
@@ -67,6 +68,8 @@ def _lines(conversation: Conversation, turns: list[tuple[Turn, list[Finding], Ma
     for turn, findings, mark in turns:
         spent = _spent(RunningTime(turn).total, turn.tokens, str(cost_of(turn)))
         yield f"\nTurn {turn.number + 1}: {outcome_of(turn)}{spent}"
+        for labels in filter(None, map(outside_words.labels, turn.labels)):
+            yield "  " + ", ".join(f"{_short(name)}: {_short(value)}" for name, value in labels.items())
         yield f"  > {_short(turn.question)}"
         for row in tree.rows(turn):
             yield from (f"{'  ' * (row.depth + 1)}{line}" for line in _row_lines(turn, row))
@@ -94,6 +97,12 @@ def _row_lines(turn: Turn, row: tree.Row) -> Iterator[str]:
         yield f"{_short(part.name)}({_short(words.arguments(part.args))}) -> {result}".rstrip() + spent
     else:
         yield _short(row.name) + spent
+        return
+    for depth, call in outside_words.with_inner(part.outside_calls):
+        indent = "  " * (depth + 1)
+        yield f"{indent}{outside_words.in_a_line(call, LONGEST, '->')}{_spent(call.seconds, (0, 0))}"
+        for rank, document in enumerate(call.documents if isinstance(call, Retrieval) and not depth else (), 1):
+            yield f"{indent}  {outside_words.document_line(rank, document, LONGEST)}"
 
 
 def _short(value: Any) -> str:
@@ -115,6 +124,7 @@ def _turn(turn: Turn, findings: list[Finding], mark: Mark | None) -> Json:
     return {
         "turn": turn.number + 1,
         "question": turn.question,
+        "runs": [labels.model_dump(exclude={"at", "kind"}) for labels in turn.labels],
         "outcome": outcome_of(turn),
         "answer": turn.answer,
         "output": turn.end.output if turn.end else None,
@@ -136,6 +146,7 @@ def _finding(finding: Finding, step: str) -> Json:
 def _row(turn: Turn, row: tree.Row) -> Json:
     part, common = row.part, {"name": row.name, "status": row.part.status, **_figures(row.seconds, row.tokens)}
     if isinstance(part, Step):
+        common |= _outside_calls(part.outside_calls)
         return {"kind": "step", "step": f"{turn.number + 1}.{row.number}", **common, "error": part.error}
     return {"kind": "tool", **common, **_call(part)} if isinstance(part, ToolCall) else {"kind": "graph", **common}
 
@@ -146,7 +157,25 @@ def _figures(seconds: float, tokens: tuple[int, int]) -> Json:
 
 def _call(call: ToolCall) -> Json:
     status = "rejected" if call.rejected else call.status
-    return {"name": call.name, "args": call.args, "status": status, "result": call.result}
+    return {"name": call.name, "args": call.args, "status": status, "result": call.result} | _outside_calls(
+        call.outside_calls
+    )
+
+
+def _outside_calls(calls: list[OutsideCall]) -> Json:
+    """Each has its own `call`, and names in `within` the one that it was made for."""
+    lists: Json = {"requests": [], "retrievals": [], "embeddings": []}
+    for _, call in outside_words.with_inner(calls):
+        fields = call.start.model_dump(exclude={"at", "kind", "step", "tool"})
+        fields |= {"seconds": round(call.seconds, 4), "error": call.error}
+        if isinstance(call, HttpRequest):
+            reply = {"status": call.end.status, "reply": call.end.body.model_dump()} if call.end else {}
+            lists["requests"].append(fields | {"status": None, "reply": None} | reply)
+        elif isinstance(call, Retrieval):
+            lists["retrievals"].append(fields | {"documents": [each.model_dump() for each in call.documents]})
+        else:
+            lists["embeddings"].append(fields)
+    return {name: found for name, found in lists.items() if found}
 
 
 def _whole_step(store: Store, conversation: str, typed: str) -> Json:

@@ -58,7 +58,9 @@ def rows(turn: Turn) -> list[Row]:
 
 def is_idle_middleware(step: Step) -> bool:
     wrote = any(value is not None for value in step.writes.values()) if isinstance(step.writes, dict) else step.writes
-    did_something = wrote or step.children or step.notes or step.memories or step.retries or step.decided
+    did_something = (
+        wrote or step.children or step.notes or step.memories or step.retries or step.outside_calls or step.decided
+    )
     return step.status == "done" and not did_something and bool(MIDDLEWARE_NODE.search(step.node))
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from .events import MemoryUsed, Noted, TurnEnded
+from .outside_calls import Retrieval
 from .parts import Reply, Step, ToolCall
 from .to_json import to_json
 from .turn import Turn
@@ -27,6 +28,10 @@ def doing(step: Step) -> str:
         return f"asks for {', '.join(asked)}"
     if calls:
         return f"runs {len(calls)} calls in parallel" if len(calls) > 1 else ""
+    retrievals = [call for call in step.outside_calls if isinstance(call, Retrieval)]
+    if retrievals and all(reply.embedding or reply.within for reply in replies):
+        found = sum(len(retrieval.documents) for retrieval in retrievals)
+        return "retrieves documents" if step.open else f"retrieves {count(found, 'document')}"
     if replies:
         reply = next((reply for reply in reversed(replies) if not reply.embedding), replies[-1])
         if reply.embedding:
@@ -64,7 +69,7 @@ def listed_steps(turn: Turn) -> list[Step]:
 
 def is_listed(step: Step, turn: Turn) -> bool:
     """An entrypoint only holds its tasks, so it is listed only if it did something itself."""
-    did_something = step.replies or step.tool_calls or step.notes or step.memories
+    did_something = step.replies or step.tool_calls or step.notes or step.memories or step.outside_calls
     return bool(step.node not in turn.trail.shape.entrypoints or did_something or step.status in ("failed", "paused"))
 
 

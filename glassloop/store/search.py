@@ -20,6 +20,7 @@ MOST_QUERY_WORDS = 32
 # For each kind of event: the keys that are searched, and the field that each belongs to.
 SEARCHED = {
     "turn_started": {"question": ""},
+    "run_labelled": dict.fromkeys(("thread", "run", "name", "user", "tags", "metadata", "configurable"), ""),
     "step_started": {"node": "node"},
     "step_finished": {"writes": "", "error": "error"},
     "model_replied": {"message": ""},
@@ -27,6 +28,7 @@ SEARCHED = {
     "tool_started": {"name": "tool", "args": ""},
     "tool_finished": {"message": ""},
     "tool_crashed": {"error": "error"},
+    "retrieval_started": {"query": ""},
     "turn_paused": {"interrupts": ""},
     "turn_resumed": {"answers": ""},
     "turn_ended": {"message": "error", "output": ""},

@@ -8,6 +8,7 @@ from glassloop.log.parts import GraphRun, Step, ToolCall
 from glassloop.log.tree import MIDDLEWARE_NODE, Row, rows
 from glassloop.log.turn import Turn
 
+from . import outside_calls
 from .steps import call_card, tokens
 from .text import attribute, button, escape, hint, tag
 
@@ -60,7 +61,7 @@ class StepTree:
         if isinstance(part, Step):
             body = button(_step(row, part, calls), "step", step, f"gl-step {part.status}", chosen)
         elif isinstance(part, ToolCall):
-            body = button(call_card(part, 90), "step", step, "gl-step call")
+            body = button(_call(part), "step", step, "gl-step call")
         else:
             body = button(_graph(row, part), "step", step, f"gl-step graph {part.status}")
         arrow = _arrow(row, folded) if is_branch else ""
@@ -90,10 +91,14 @@ def _step(row: Row, step: Step, calls: list[ToolCall]) -> str:
     busy = ' class="gl-busy"' * (step.status == "active")
     doing = f"<span{busy}>{escape(words.shorten(words.doing(step), 120))}</span>"
     lines = [_head(row, f'<span class="number">{row.number}</span>', f"{doing} {tags}", timed=not step.open)]
-    lines += [call_card(call, 90) for call in calls]
+    lines += [outside_calls.summary(step.outside_calls), *map(_call, calls)]
     lines += [f'<span class="mark">⚠ {escape(words.shorten(mark, 240))}</span>' for mark in words.marks(step)]
     remarks = [*map(words.memory, step.memories[-8:]), *map(words.note, step.notes[-8:])]
     return "".join(lines + [f"<small>{escape(words.shorten(remark, 240))}</small>" for remark in remarks])
+
+
+def _call(call: ToolCall) -> str:
+    return call_card(call, 90) + outside_calls.summary(call.outside_calls)
 
 
 def _graph(row: Row, graph: GraphRun) -> str:

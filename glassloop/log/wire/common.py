@@ -84,7 +84,13 @@ def as_list(value: Any) -> list[Any]:
 
 def take_inputs(request: Json) -> list[Json]:
     """The texts of a request for embeddings, or for a plain completion."""
-    return [message("input", text) for text in as_list(request.pop("input", None) or request.pop("prompt", None))]
+    inputs = as_list(request.pop("input", None) or request.pop("prompt", None))
+    inputs = [inputs] if _is_token_ids(inputs) else inputs
+    return [message("input", f"{len(each):,} token ids" if _is_token_ids(each) else each) for each in inputs]
+
+
+def _is_token_ids(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(each, int) for each in value)
 
 
 def _arguments(args: Any) -> Json:

@@ -10,6 +10,7 @@ from glassloop.log import wire, words
 from glassloop.log.events import ReplyReceived
 from glassloop.log.files import file_in
 from glassloop.log.inspection import Inspection, ModelRequest
+from glassloop.log.outside_calls import Embedding
 from glassloop.log.parts import Reply, Step
 from glassloop.runtime.answers import json_or_text
 from glassloop.web import files, messages, session, text
@@ -45,7 +46,8 @@ def requests_of(inspection: Inspection, step: Step) -> None:
             body = json_or_text(request.body)
             local_prompt.show(body if isinstance(body, dict) else {})
     if readable.open:
-        text.show(_readable(request, reply), readable)
+        around = inspection.turn.outside_calls.get(reply.within)
+        text.show(_readable(request, reply, around if isinstance(around, Embedding) else None), readable)
     if raw.open:
         with raw:
             if len(request.body) <= text.LONGEST_SHOWN:
@@ -65,10 +67,12 @@ def requests_of(inspection: Inspection, step: Step) -> None:
     st.download_button("request.json", request.body, "request.json", icon=":material/download:", on_click="ignore")
 
 
-def _readable(request: ModelRequest, reply: Reply) -> str:
+def _readable(request: ModelRequest, reply: Reply, embedding: Embedding | None) -> str:
     prompt, previous = (wire.read_request(request.url, body) for body in (request.body, request.previous))
     if not (sent := prompt.messages):
         return text.data(request.body)
+    if embedding:  # its request may have only token ids
+        sent = [{"role": "input", "content": each} for each in embedding.start.texts]
     known = {json.dumps(message) for message in previous.messages}
     cards = [_message(message, new=json.dumps(message) not in known) for message in sent[:1] + sent[1:][-MOST_SHOWN:]]
     if len(sent) > len(cards):
