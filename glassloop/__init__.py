@@ -72,19 +72,43 @@ def evaluate(
     threshold: float = 0.5,
     junit: str | Path | None = None,
     csv: str | Path | None = None,
+    name: str = "",
+    baseline: str = "",
+    store: str = "copy",
+    lower_is_better: str | Sequence[str] = (),
+    judge_model: str = "",
+    min_pass_rate: float = 1,
 ) -> "Evaluation":
-    """Runs a file of cases, as `glassloop eval` does. The result is true if every case passed.
+    """Runs a file of cases, as `glassloop eval` does. The result is true if enough cases passed.
 
     An evaluator is a function with LangSmith's signature, or "FILE.py:NAME".
     """
     from . import api
-    from .evaluation.run import EvaluationJob, EvaluationOptions
+    from .evaluation.job import EvaluationJob
+    from .evaluation.options import RunOptions
 
     with _as_public_error():
         workspace = api.workspace_for(agent, model, tools, middleware, graph, context)
-        reports = Path(junit) if junit else None, Path(csv) if csv else None
-        options = EvaluationOptions(evaluators, concurrency, repeat, threshold, *reports)
-        return EvaluationJob(Path(cases), workspace, options).finish()
+        options = RunOptions(
+            concurrency=concurrency,
+            repeat=repeat,
+            threshold=threshold,
+            lower_is_better=(lower_is_better,) if isinstance(lower_is_better, str) else tuple(lower_is_better),
+            judge_model=judge_model,
+            store=store,
+            min_pass_rate=min_pass_rate,
+        )
+        job = EvaluationJob(
+            Path(cases),
+            workspace,
+            options,
+            evaluators=evaluators,
+            name=name,
+            baseline=baseline,
+            junit=Path(junit) if junit else None,
+            csv=Path(csv) if csv else None,
+        )
+        return job.finish()
 
 
 def watch(*, project: str | None = None, owner: str | None = None) -> "Watching":

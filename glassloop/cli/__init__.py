@@ -1,6 +1,7 @@
 """The `glassloop` command."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -44,13 +45,16 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser("glassloop", description=about, epilog=EXIT_STATUS)
     parser.add_argument("--version", action="version", version=version("glassloop"))
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    shared_options = [add_options, user_graphs.add_options]
+    if os.environ.get("GLASSLOOP_GRAPH") or any(word.partition("=")[0] == "--graph" for word in arguments):
+        shared_options.reverse()  # so that --help leads with what applies to a user's graph
     for name, command in COMMANDS.items():
         subparser = commands.add_parser(
             name, help=command.__doc__, description=command.__doc__, allow_abbrev=False, conflict_handler="resolve"
         )
         if name not in WITHOUT_AGENT_OPTIONS:
-            add_options(subparser)
-            user_graphs.add_options(subparser)
+            for add in shared_options:
+                add(subparser)
         command.add_arguments(subparser)  # last, so that it can give a shared option a meaning of its own
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")):
         arguments = ["serve", *arguments]

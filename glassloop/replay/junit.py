@@ -18,6 +18,7 @@ class JunitCase:
     name: str
     seconds: float
     failure: str = ""  # why it failed, in one line
+    error: str = ""  # why it could not be checked
     skipped: str = ""  # why it did not run
     details: str = ""  # the failure's text, or else the case's output
 
@@ -30,8 +31,10 @@ def as_junit(suite_name: str, seconds: float, cases: Sequence[JunitCase]) -> str
         element.set("time", f"{case.seconds:.3f}")
         if case.failure:
             ElementTree.SubElement(element, "failure", message=hide_keys(case.failure)).text = hide_keys(case.details)
+        elif case.error:
+            ElementTree.SubElement(element, "error", message=hide_keys(case.error)).text = hide_keys(case.details)
         elif case.skipped:
-            ElementTree.SubElement(element, "skipped", message=case.skipped)
+            ElementTree.SubElement(element, "skipped", message=hide_keys(case.skipped))
         elif case.details:
             ElementTree.SubElement(element, "system-out").text = hide_keys(case.details)
     for total, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):

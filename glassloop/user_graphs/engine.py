@@ -13,7 +13,7 @@ from glassloop.log.turn import Turn
 from glassloop.runtime.engine import Abilities, Driver, Emit, Job
 
 from .inputs import context_of, input_of, with_configurable_apart
-from .protocol import Description, Memory
+from .protocol import Description, Memory, Project
 
 SHARED_STORE = "This store holds other people's memories too, so it is not shown."
 
@@ -56,6 +56,13 @@ class UserGraphEngine(ABC):
 
     def warm_up(self) -> None:  # noqa: B027
         """Begins what the first turn would have to wait for. None of the user's code runs yet."""
+
+    def project(self) -> tuple[Project, str] | None:
+        """The project that the graphs come from, and its Python. None if they run on a server."""
+        return None
+
+    def drop_scratch_store(self, name: str) -> None:  # noqa: B027
+        """Forgets what turns have written to the `ScratchStore` of this name."""
 
     def revision(self) -> object:
         """Changes when the graphs' source does."""

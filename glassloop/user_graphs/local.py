@@ -27,9 +27,11 @@ from .protocol import (
     BrowseStore,
     DescribeGraph,
     Description,
+    DropScratchStore,
     EventReport,
     GraphDescribed,
     Memory,
+    Project,
     RunTask,
     SteerTask,
     StoreBrowsed,
@@ -62,6 +64,13 @@ class LocalEngine(UserGraphEngine):
         if self._project:
             worker, request = self.open()
             worker.close(request)
+
+    def project(self) -> tuple[Project, str] | None:
+        return (self._project, self._python) if self._project else None
+
+    def drop_scratch_store(self, name: str) -> None:
+        if worker := self._worker:
+            worker.send(DropScratchStore(name=name))
 
     def revision(self) -> object:
         """It stays the same when the reload that it called for takes place."""
@@ -108,6 +117,7 @@ class LocalEngine(UserGraphEngine):
             standing=job.standing,
             limits=self.limits,
             calls_made=job.calls_made,
+            scratch_store=job.controls.scratch_store,
         )
         return LocalDriver(self, job.setup.graph, task, emit, cast(WholeTape | None, job.controls.tape))
 

@@ -8,6 +8,7 @@ from pydantic import Field, TypeAdapter
 
 from glassloop.config.frozen import Frozen
 from glassloop.config.limits import Limits
+from glassloop.config.scratch_store import ScratchStore
 from glassloop.log import outside_calls
 from glassloop.log.events import Event, MemoryUsed, ModelStarted, ToolStarted
 from glassloop.log.shape import Blueprint
@@ -75,6 +76,7 @@ class Task(Frozen):
     limits: Limits
     calls_made: int
     tape: TapeTraits | None = None
+    scratch_store: ScratchStore | None = None
 
 
 class Memory(Frozen):
@@ -111,6 +113,13 @@ class BrowseStore(Frozen):
     own_store_too: bool  # a store that the graph was compiled with is not divided among people
 
 
+class DropScratchStore(Frozen):
+    """Frees what was written to it. It gets no report."""
+
+    kind: Literal["drop_scratch_store"] = "drop_scratch_store"
+    name: str
+
+
 class SteerTask(Frozen):
     """A command for the `RunTask` with this id."""
 
@@ -142,7 +151,7 @@ class CallRefused(Frozen):
 
 Request = DescribeGraph | RunTask | BrowseStore
 CallAnswer = CallReturned | CallFailed | CallRefused
-ToWorker = Request | SteerTask | CallAnswer
+ToWorker = Request | SteerTask | DropScratchStore | CallAnswer
 
 
 # From the worker to Glassloop

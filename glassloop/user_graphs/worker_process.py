@@ -50,7 +50,7 @@ class WorkerProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=project.folder,
-            env={name: text for name, text in os.environ.items() if name != "GLASSLOOP_DATABASE_URL"} | project.env,
+            env=environment_for(project),
             start_new_session=True,  # Ctrl-C is for us, and we stop the turn
         )
         for work in (self._write, self._read):
@@ -163,6 +163,11 @@ class WorkerProcess:
             if stamp and file.suffix == ".py" and self._started < stamp[0] <= time.time_ns():
                 new[file] = None  # saved while the worker loaded, so it may have read either version
         self.watched = self.watched | new
+
+
+def environment_for(project: p.Project) -> dict[str, str]:
+    """The variables of a process that runs the project's code."""
+    return {name: text for name, text in os.environ.items() if name != "GLASSLOOP_DATABASE_URL"} | project.env
 
 
 def stamp_of(file: Path) -> Stamp:

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glassloop.config.errors import UsageError
-from glassloop.evaluation.case_files import append_row, read_rows
+from glassloop.evaluation.case_files import append_rows, read_rows
 
 ROWS = [{"input": "Café, or tea?", "expected": "007"}, {"input": 'Say "a;b"\nthen stop', "expected": "1,5"}]
 BODY = '"Café, or tea?",007\n"Say ""a;b""\nthen stop","1,5"\n'
@@ -60,10 +60,15 @@ def test_a_file_that_cannot_be_read_names_the_cause(tmp_path, content, cause):
 def test_a_row_is_added_in_the_files_own_form(tmp_path):
     file = tmp_path / "cases.csv"
     file.write_bytes(b"My cases\r\nExpected;Note;Input\r\nHello;old;Hi")
-    append_row(file, {"input": "=1+1; or?", "expected": "2", "tools": ""})
+    append_rows(file, [{"input": "=1+1; or?", "expected": "2", "tools": ""}])
     assert file.read_bytes().endswith(b'Hello;old;Hi\r\n2;;"\'=1+1; or?"\r\n')
-    with pytest.raises(UsageError, match="no column 'tools'"):
-        append_row(file, {"input": "Hi", "expected": "", "tools": "add"})
+    append_rows(file, [{"input": "Bye", "expected": "", "tools": "add"}])
+    assert file.read_bytes().startswith(b"My cases\r\nExpected;Note;Input;tools\r\nHello;old;Hi\r\n")
+    assert [(row["input"], row["tools"]) for _, row in read_rows(file)] == [
+        ("Hi", ""),
+        ("=1+1; or?", ""),
+        ("Bye", "add"),
+    ]
 
 
 CELL = st.text("a=+-@'\",;|\t\n é{", min_size=1).map(str.strip).filter(bool)
@@ -72,5 +77,5 @@ CELL = st.text("a=+-@'\",;|\t\n é{", min_size=1).map(str.strip).filter(bool)
 @given(st.lists(st.fixed_dictionaries({"input": CELL, "expected": CELL}), min_size=1, max_size=3), st.booleans())
 def test_added_rows_are_read_back_as_they_were_and_once_each(tmp_path_factory, rows, as_json):
     file = tmp_path_factory.mktemp("cases") / ("cases.jsonl" if as_json else "cases.csv")
-    added = [row for row in [*rows, *rows] if append_row(file, row)]
+    added = [row for row in [*rows, *rows] if append_rows(file, [row])]
     assert [row for _, row in read_rows(file)] == added == [row for n, row in enumerate(rows) if row not in rows[:n]]

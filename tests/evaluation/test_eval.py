@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 import glassloop
-from glassloop.evaluation.results import changes, load, run_before, runs_in
+from glassloop.evaluation.results import load, runs_in
 from glassloop.store.evaluations import EvaluationStore
 from tests.support.chat import COMMAND, KEY, PROBES, until
 from tests.support.server import say
@@ -141,15 +141,14 @@ def test_ctrl_c_keeps_what_finished(cases, server, home, chat):
     assert len(load(store, runs_in(store, 1)[0]).results) == 1
 
 
-def test_a_run_is_compared_with_the_one_before_even_if_rows_moved(cases, server, chat):
-    def run(content, *answers):
+def test_a_run_is_compared_with_the_one_before_even_if_rows_moved(cases, server):
+    def run(content, *answers, **options):
         server.will(*map(say, answers))
-        return glassloop.evaluate(cases("input,expected\n" + content), tools=[PROBES], concurrency=1)
+        return glassloop.evaluate(cases("input,expected\n" + content), tools=[PROBES], concurrency=1, **options)
 
     run("A,yes\nB,yes\nC,yes\n", "yes", "no", "yes")
-    now = run("D,yes\nC,yes\nB,yes\nA,yes\n", "yes", "yes", "yes", "no")
-    store = EvaluationStore(chat.store)
-    assert changes(now, load(store, run_before(store, now.run))) == ["new", "same", "better", "worse"]
+    now = run("D,yes\nC,yes\nB,yes\nA,yes\n", "yes", "yes", "yes", "no", baseline="last")
+    assert [pair.change for pair in now.baseline.pairs] == ["new", "same", "better", "worse"]
     assert not now
     assert repr(now) == '<3 of 4 cases passed; row 5: expected: The answer does not contain "yes".>'
 

@@ -45,7 +45,8 @@ def main() -> None:
     assert spec and spec.loader
     sys.modules["glassloop"] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules["glassloop"])
-    importlib.import_module("glassloop.user_graphs.worker.serve").serve(requests, reports)
+    server = sys.argv.pop() if sys.argv[1:] else "glassloop.user_graphs.worker.serve"  # evaluators name their own
+    importlib.import_module(server).serve(requests, reports)
 
 
 if __name__ == "__main__":

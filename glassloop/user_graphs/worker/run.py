@@ -90,7 +90,7 @@ class TurnRun:
 
     async def _run(self, found: Any, storage: Storage, saver: Saver) -> e.Event:
         self.run_context.sleep(0)
-        task, store = self.task, storage.store(self.task.memories)
+        task, store = self.task, storage.stand_in(storage.store(self.task.memories), self.task.scratch_store)
         config = config_for(task.graph, task.thread, task.context | task.configurable)
         async with graph_from(found, config, store, task.context) as graph:
             shape = blueprint(graph).shape
@@ -100,7 +100,9 @@ class TurnRun:
                 for notice in task.notices:
                     self._tell(notice)
             saver.serve(graph.checkpointer, self._tell)
-            graph = graph.copy({"checkpointer": saver, "store": graph.store or store})
+            graph = graph.copy(
+                {"checkpointer": saver, "store": storage.stand_in(graph.store or store, task.scratch_store)}
+            )
             given = await self._input(graph, config, saver)
             saver.goes_on = given is None or isinstance(given, Resume)
             saver.mark_start(task.turn)

@@ -44,6 +44,8 @@ class Worker:
                 case p.SteerTask():
                     if run := self._runs.get(message.id):
                         run.obey(message.command)
+                case p.DropScratchStore():
+                    self._storage.drop_scratch_store(message.name)
                 case p.RunTask(id=request, task=task):
                     tape = LinkedTape(self._storage.link, request, task.tape) if task.tape else None
                     self._runs[request] = TurnRun(task, partial(self._emit, request), tape)

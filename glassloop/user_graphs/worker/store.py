@@ -19,12 +19,14 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.store.base import BaseStore, GetOp, Item, Op, PutOp, Result, SearchItem, SearchOp, ensure_embeddings
 from langgraph.store.memory import InMemoryStore
 
+from glassloop.config.scratch_store import ScratchStore
 from glassloop.log.to_json import jsonable, to_json
 from glassloop.user_graphs.protocol import MOST_MEMORIES, BrowseStore, Memory
 
 from .link import Link
 from .load import graph_from
 from .saver import Saver, dump, load
+from .scratch_store import Changes, Overlay
 
 Entry = dict[str, Any]  # an item as Glassloop keeps it
 
@@ -34,12 +36,28 @@ class Storage:
 
     def __init__(self, link: Link, index: dict[str, Any] | None, find: Callable[[str], Any]) -> None:
         self.link, self.index, self._find = link, index, find
+        self._changes: dict[str, dict[BaseStore | None, Changes]] = {}  # of each scratch store, by its name
 
     def saver(self, key: str, thread: str) -> Saver:
         return Saver(self.link, key, thread)
 
     def store(self, root: tuple[str, ...]) -> "Store":
         return Store(self, root)
+
+    def stand_in(self, real: BaseStore, scratch: ScratchStore | None) -> BaseStore:
+        """The store that a run gets in place of this one, which may be ours or the graph's own."""
+        if not scratch or isinstance(real, Overlay):
+            return real
+        index: Any = getattr(real, "index_config", None)
+        if isinstance(real, Store) and self.index:
+            index = self.index | {"embed": KeptEmbeddings(self, {})}
+        # A factory may open a database anew for each run, but a new store in memory must have forgotten everything.
+        whose = real if isinstance(real, InMemoryStore) else None
+        changes = self._changes.setdefault(scratch.name, {}).setdefault(whose, Changes(InMemoryStore(index=index)))
+        return Overlay(None if scratch.empty else real, changes)
+
+    def drop_scratch_store(self, name: str) -> None:
+        self._changes.pop(name, None)
 
     async def browse(self, found: Any, wanted: BrowseStore) -> tuple[Memory, ...] | None:
         """None if the graph has a store of its own, which is not to be shown."""

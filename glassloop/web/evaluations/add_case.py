@@ -1,56 +1,131 @@
-"""Add to cases: writes a turn as a row of a file that `glassloop eval` runs."""
+"""Add to cases: writes turns as rows of a file that `glassloop eval` runs."""
 
-import shlex
+from collections.abc import Sequence
 from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from glassloop.config.errors import ExplainedError, UsageError
-from glassloop.config.keys import hide_keys
-from glassloop.evaluation.case_files import NO_TOOLS, append_row
+from glassloop.evaluation.case_files import append_rows
+from glassloop.evaluation.case_files.columns import CHECK, NO_TOOLS
+from glassloop.evaluation.new_rows import Cells, rows_for
 from glassloop.log import words
 from glassloop.log.turn import Turn
 from glassloop.store.titles import title_for
 from glassloop.web import session, signin, text
 
+from .command import eval_command
+
+CONTAIN, ANYTHING = "contain", "be anything"
+# What the answer must do, and the type of check for it.
+CHECKS = {
+    CONTAIN: "",
+    "not contain": "not-contains",
+    "equal": "equals",
+    "match a regex": "regex",
+    "meet a rubric": "llm-rubric",
+    ANYTHING: "",
+}
+LAST_FILE = "cases-file"
+
 
 def add_to_cases(conversation: str, turn: Turn | None) -> None:
-    """Not on a hosted server, whose visitors must not write its files."""
+    """One turn of the open chat. Not on a hosted server, whose visitors must not write its files."""
     if not turn or turn.running or signin.is_hosted():
         return
     section = st.expander("Add to cases", key="add-to-cases", type="compact", on_change="rerun")
     if section.open:
         with section:
-            _form(f"case-{session.runner().store.key(conversation)}-{turn.number}", turn)
+            _form_for_a_turn(conversation, turn)
 
 
-def _form(key: str, turn: Turn) -> None:
-    called = ", ".join(dict.fromkeys(call.name for call in turn.tool_calls.values())) or NO_TOOLS
+def add_many_to_cases(conversations: Sequence[str], key: str) -> None:
+    """A form that adds each of these conversations whole, with one check for the last answer of them all."""
+    if not conversations or signin.is_hosted():
+        return
+    store = session.runner().store
     with st.form(key, border=False), st.container(gap="xsmall"):
         notice = st.empty()
-        alone = " It will run alone, without the turns before it." if turn.number else ""
-        alone += " Its files are left out." * bool(turn.start.attachments)
-        text.show(text.hint(f"A test case for “{words.shorten(title_for(turn.question), 60)}”.{alone}"), notice)
-        expected = st.text_input("The answer must contain", turn.answer if "\n" not in turn.answer else "")
+        text.show(text.hint(f"{words.count(len(conversations), 'conversation')} as test cases."), notice)
+        kind, value = _check_fields("")
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            name = st.text_input("File", st.session_state.get(LAST_FILE, "cases.csv"))
+            is_sent = st.form_submit_button("Add the rows", type="primary")
+    if is_sent:
+        _add(name, {each: store.turns(each) for each in conversations}, kind, value, "", notice)
+
+
+def _form_for_a_turn(conversation: str, turn: Turn) -> None:
+    store = session.runner().store
+    called = ", ".join(dict.fromkeys(call.name for call in turn.tool_calls.values())) or NO_TOOLS
+    with st.form(f"case-{store.key(conversation)}-{turn.number}", border=False), st.container(gap="xsmall"):
+        notice = st.empty()
+        about = f"A test case for “{words.shorten(title_for(turn.question), 60)}”."
+        text.show(text.hint(f"{about} Its files are left out." if turn.start.attachments else about), notice)
+        kind, value = _check_fields(turn.answer if "\n" not in turn.answer else "")
+        first = turn.number
+        if turn.number and st.checkbox("With the turns before it, as one chat", True):
+            first = 0
         with st.container(horizontal=True, vertical_alignment="bottom"):
             tools = st.text_input("Tools that it must call", called, help="`none` for no tool. Empty is not checked.")
-            name = st.text_input("File", st.session_state.get("cases-file", "cases.csv"))
-            if not st.form_submit_button("Add the row", type="primary"):
-                return
-    row = {"input": turn.question, "expected": expected, "tools": tools}
+            name = st.text_input("File", st.session_state.get(LAST_FILE, "cases.csv"))
+            is_sent = st.form_submit_button("Add the row", type="primary")
+    if is_sent:
+        _add(name, {conversation: store.turns(conversation, first, turn.number)}, kind, value, tools, notice)
+
+
+def _check_fields(suggested: str) -> tuple[str, str]:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        kind = st.selectbox("The answer must", list(CHECKS), width=150)
+        return kind, st.text_input("Text", suggested, placeholder="What to check").strip()
+
+
+def _add(name: str, chats: dict[str, list[Turn]], kind: str, value: str, tools: str, notice: DeltaGenerator) -> None:
+    setup = session.setup()
     try:
-        file = _file_named(name.strip())
-        added = append_row(file, {column: hide_keys(cell.strip()) for column, cell in row.items()})
+        file, checks, rows = _file_named(name.strip()), _cells_for(kind, value) | {"tools": tools}, list[Cells]()
+        for conversation, turns in chats.items():
+            if turns:
+                thread = f"chat {session.runner().store.key(conversation)[:6]} to turn {turns[-1].number + 1}"
+                rows += rows_for(turns, thread, checks, _usual_context())
+        added = append_rows(file, rows)
     except ExplainedError as problem:
         text.show(text.alert(str(problem)), notice)
         return
-    st.session_state["cases-file"] = name
-    command = text.code(shlex.join(["glassloop", "eval", str(file)]))
-    done = "Added." if added else "The file has that row already."
-    text.show(text.alert(f"{done} Run this, with the options that you use here:", "info", command), notice)
+    st.session_state[LAST_FILE] = name
+    done = {0: "The file has that row already.", 1: "Added."}.get(added, f"Added {added:,} rows.")
+    command = eval_command(file, setup.model_copy(update={"context": _usual_context()}), session.workspace().settings)
+    with notice.container(gap="xsmall"):
+        text.show(text.alert(f"{done} To run the file:", "info", text.code(command)))
+        st.page_link("pages/evaluations.py", label="Or run it here", query_params={"new": str(file)})
+
+
+def _usual_context() -> str:
+    return session.workspace().default_setup().context
+
+
+def _cells_for(kind: str, value: str) -> Cells:
+    if kind == ANYTHING:
+        return {}
+    if not value:
+        raise UsageError(
+            f"Say what the answer must {kind}, or any answer would pass. If any will do, choose “{ANYTHING}”."
+        )
+    if kind == CONTAIN:
+        return {"expected": value}
+    session.wait_until_loaded()
+    from glassloop.evaluation.assertions import read_assertion  # late, as it imports LangChain
+
+    read_assertion(cell := f"{CHECKS[kind]}: {value}", {})
+    return {CHECK: cell}
 
 
 def _file_named(name: str) -> Path:
     if not name.lower().endswith((".csv", ".jsonl")) or "\0" in name:
-        raise UsageError("A file of cases ends in .csv or .jsonl. Change the name.")
+        raise UsageError("Rows are added to a file that ends in .csv or .jsonl. Change the name.")
+    return path_of(name)
+
+
+def path_of(name: str) -> Path:
     return (Path.home() / name[2:] if name.startswith("~/") else Path(name)).absolute()

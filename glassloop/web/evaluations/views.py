@@ -1,71 +1,78 @@
-"""Evaluation runs and their cases, as HTML."""
+"""Evaluation runs as HTML: their list, one run's heading, and how it compares with its baseline."""
 
-from collections import Counter
-from collections.abc import Sequence
-from datetime import datetime
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
+import streamlit as st
+
 from glassloop.evaluation import reports
-from glassloop.evaluation.results import CaseResult, Change, Evaluation, Run
-from glassloop.log import words
+from glassloop.evaluation.baseline import Baseline
+from glassloop.evaluation.results import Evaluation, EvaluationRun
 from glassloop.web import text
 
-TONES: dict[Change, str] = {"better": "good", "worse": "error", "new": ""}
+TONES = {"passed": "good", "better": "good", "failed": "error", "worse": "error", "error": "wait", "not scored": "wait"}
 
 
-def run_list(runs: Sequence[Run], current: Run) -> str:
-    def row(run: Run) -> str:
-        score = text.tag(f"{run.passed}/{run.cases}", "good" if run.passed == run.cases else "error")
-        label = f"<span>{text.escape(Path(run.file).name)}<small>{_when(run)}</small></span>{score}"
-        return text.button(label, "run", run.id, "gl-chat gl-run", run.id == current.id)
+def run_list(runs: Sequence[EvaluationRun], current: EvaluationRun | None) -> str:
+    def row(run: EvaluationRun) -> str:
+        tone = "good" if run.passed == run.cases else "error" if run.passed < run.finished else ""
+        about = " · ".join(filter(None, [when(run), run.commit[:7]]))
+        label = (
+            f"<span>{text.escape(run.title)}<small>{about}</small></span>{text.tag(f'{run.passed}/{run.cases}', tone)}"
+        )
+        return text.button(label, "run", run.id, "gl-chat gl-run", bool(current and run.id == current.id))
 
     return f'<nav aria-label="Evaluation runs">{"".join(map(row, runs))}</nav>'
 
 
-def heading(evaluation: Evaluation, before: Run | None, changed: Sequence[Change]) -> str:
-    run, counts = evaluation.run, Counter(changed)
-    about = f"{run.agent} · {_when(run)}" + (f" · each case {run.repeat} times" if run.repeat > 1 else "")
-    title = f'<div class="gl-row"><h2>{text.escape(Path(run.file).name)}</h2>{text.hint(about)}</div>'
-    since = ""
-    if before:
-        tags = "".join(text.tag(f"{counts[kind]:,} {kind}", tone) for kind, tone in TONES.items() if counts[kind])
-        earlier = text.button(f"<u>the run before</u> ({_when(before)}):", "run", before.id, "gl-link")
-        since = f'<div class="gl-row">{text.hint("Since")}{earlier}{tags or text.hint("no change")}</div>'
-    return f'<div class="gl-stack">{title}<p>{text.escape(reports.summary(evaluation))}</p>{since}</div>'
+def heading(evaluation: Evaluation, running: bool, chart_html: str) -> str:
+    run = evaluation.run
+    about = " · ".join([*([Path(run.file).name] if run.name else []), when(run), *reports.about(run)])
+    progress = (
+        f'<progress aria-label="Cases run" value="{run.finished}" max="{run.cases}"></progress>' if running else ""
+    )
+    summary = f"<p>{text.escape(reports.summary(evaluation, running))}</p>"
+    words = f'<div class="gl-stack"><h2>{text.escape(run.title)}</h2>{text.hint(about)}{summary}{progress}</div>'
+    return f'<div class="gl-run-heading">{words}{chart_html}</div>'
 
 
-def table(rows: Sequence[tuple[CaseResult, Change | None]], score_names: Sequence[str]) -> str:
-    head = "".join(f"<th>{text.escape(name)}</th>" for name in ("Result", "Case", "Answer", *score_names, "Time"))
-    body = "".join(_row(result, change, score_names) for result, change in rows)
-    hint = text.hint("Click a case to open it in the chat, where you can inspect its steps and fork it.")
-    return f'<table class="gl-cases"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{hint}'
+def warnings(evaluation: Evaluation) -> str:
+    problem = text.alert(evaluation.run.problem) if evaluation.run.problem else ""
+    return problem + "".join(text.alert(warning, "wait") for warning in reports.warnings_in(evaluation))
 
 
-def _row(result: CaseResult, change: Change | None, score_names: Sequence[str]) -> str:
-    attempt, times = result.shown, len(result.attempts)
-    label = f"passed {result.passes} of {times}" if times > 1 else "passed" if result.passed else "failed"
-    verdict = text.tag(label, "good" if result.passed else "error")
-    verdict += text.tag(change, TONES[change]) if change and change in TONES else ""
-    case = text.button(text.escape(words.shorten(attempt.input, 160)), "case", attempt.thread, "gl-case")
-    expected = f", expects {words.shorten(attempt.expected, 80)}" if attempt.expected else ""
-    answer = text.escape(words.shorten(attempt.answer, 200))
-    answer += "" if result.passed else f'<p class="why">{text.escape(words.shorten(attempt.reason, 300))}</p>'
-    cells = [f"<td>{cell}</td>" for cell in (verdict, case + text.hint(attempt.place + expected), answer)]
-    cells += [_score(result, name) for name in score_names]
-    return f'<tr>{"".join(cells)}<td class="score">{words.duration(attempt.seconds)}</td></tr>'
+def verdict(baseline: Baseline) -> str:
+    counts = baseline.counts
+    tags = "".join(
+        text.tag(f"{counts[kind]:,} {kind}", TONES.get(kind, "")) for kind in reports.CHANGES if counts[kind]
+    )
+    totals = "".join(
+        f"<div><dt>{text.escape(name)}</dt><dd>{old_and_new(old, new)}</dd></div>"
+        for name, (old, new) in reports.totals_beside(baseline).items()
+    )
+    old = text.hint(f"The baseline: {' · '.join(reports.about(baseline.old.run))}")
+    return (
+        f'<div class="gl-against {baseline.verdict}" role="status">'
+        f'<div class="gl-row"><h3>{text.escape(baseline.headline)}</h3>{tags}</div>'
+        f"<p>{text.escape(baseline.explanation)}</p><dl>{totals}</dl>{old}</div>"
+    )
 
 
-def _score(result: CaseResult, name: str) -> str:
-    score = next((score for score in result.shown.scores if score.name == name), None)
-    if not score:
-        return "<td></td>"
-    if isinstance(score.value, float):
-        value = f"{result.means()[name]:.3g}"
-    else:
-        value = words.shorten(score.value, 30) if isinstance(score.value, str) else "yes" if score.value else "no"
-    tone = {True: "good", False: "error", None: ""}[score.passed]
-    return f'<td class="score {tone}"><small>{text.escape(name)}: </small>{text.escape(value)}</td>'
+def filters(counts: Mapping[str, int], chosen: str) -> str:
+    buttons = "".join(
+        text.button(f"<span>{name}</span> <small>{count:,}</small>", "filter", name, "gl-button", name == chosen)
+        for name, count in counts.items()
+    )
+    return f'<div class="gl-row gl-filters" role="group" aria-label="Cases to show">{buttons}</div>'
 
 
-def _when(run: Run) -> str:
-    return f"{datetime.fromtimestamp(run.started):%d %b, %H:%M}"
+def old_and_new(old: str | None, new: str) -> str:
+    was = f'<span class="was">{text.escape(old)} →</span> ' if old and old != new else ""
+    return was + text.escape(new)
+
+
+def when(run: EvaluationRun) -> str:
+    """In the browser's time zone."""
+    zone = timezone(-timedelta(minutes=st.context.timezone_offset or 0))
+    return f"{datetime.fromtimestamp(run.started, zone):%d %b, %H:%M}"

@@ -1,0 +1,42 @@
+"""In the chat of an evaluation's case: what was expected of it, and why it failed."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from glassloop.evaluation.results import WORST_FIRST, Attempt, find_run
+from glassloop.log import words
+from glassloop.store.evaluations import CASE_CONVERSATION, EvaluationStore
+from glassloop.web import session, share, text
+
+from . import address
+from .views import TONES
+
+
+def show(conversation: str) -> None:
+    """Nothing, in any other chat."""
+    store = EvaluationStore(session.runner().store)
+    named = CASE_CONVERSATION.fullmatch(conversation)
+    if not (run := find_run(store, named["run"]) if named else None):
+        return
+    if not (attempts := [Attempt.model_validate_json(body) for body in store.attempts_in(run.id, conversation)]):
+        return
+    st.html(Path(__file__).with_name("opened_case.css"))
+    rows = "".join(map(_verdict, sorted(attempts, key=lambda attempt: WORST_FIRST.index(attempt.status))))
+    with st.container(key="opened-case", gap="xxsmall"):
+        text.show(f'<div class="gl-stack gl-opened-case" tabindex="0">{rows}</div>')
+        with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+            if st.button("Back to the run", icon=":material/arrow_back:", type="tertiary"):
+                address.go_back_to(run.id)
+            if run.setup and all(attempt.passed for attempt in attempts):
+                share.test_buttons(conversation, run.setup)
+
+
+def _verdict(attempt: Attempt) -> str:
+    title = f"<b>{text.escape(attempt.place.capitalize())}</b> {text.escape(words.shorten(attempt.input, 60))}"
+    expected = " ".join(attempt.checks) or attempt.expected
+    lines = [("Expected", words.shorten(expected, 600)), ("Why", words.shorten(attempt.reason, 1000))]
+    lines += [(score.name, words.shorten(score.comment, 1000)) for score in attempt.scores if score.passed is not False]
+    lines += [("Warning", warning) for warning in attempt.warnings]
+    said = "".join(f"<p><small>{text.escape(label)}:</small> {text.escape(line)}</p>" for label, line in lines if line)
+    return f"<div><p>{text.tag(attempt.status, TONES[attempt.status])} {title}</p>{said}</div>"
