@@ -33,7 +33,7 @@ BATCH = 50  # turns in one transaction
 MOST_METADATA = 50  # entries of a turn that it can be found by
 LOCK = f"{UNLISTED}summaries"
 
-_STALE = """SELECT number, stale, id, turn, origin, project, parent_turn
+_STALE = """SELECT number, stale, id, turn, origin, conversations.project, parent_turn
             FROM turn_summaries JOIN conversations ON key = conversation
             WHERE turn_summaries.owner = ? AND stale > 0 ORDER BY number DESC LIMIT ?"""
 # A turn that has gone on meanwhile stays stale, and one that was deleted meanwhile gets no labels.
