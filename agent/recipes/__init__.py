@@ -77,6 +77,13 @@ RECIPES = (
         "Write a two-line poem about my cat, using its name.",
     ),
     _recipe(
+        "mistakes",
+        "Three silent mistakes",
+        "Faulty on purpose: a write is dropped, a list is doubled, and a sample refund is sent twice.",
+        "Reducers and policies",
+        "My order arrived broken. Can I have a refund?",
+    ),
+    _recipe(
         "workflow",
         "Write in several steps",
         "Brainstorm, draft and shorten, as plain Python.",

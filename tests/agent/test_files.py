@@ -15,7 +15,7 @@ from glassloop.config.agents import AGENTS
 from tests.agent.fake import Chat, Fake, call, calls
 
 LOOPS = [entry.name for entry in IMPLEMENTATIONS]
-WITHOUT_TOOLS = {"grade", "flaky", "cache", "workflow"}
+WITHOUT_TOOLS = {"grade", "flaky", "cache", "mistakes", "workflow"}
 
 
 def test_the_five_loops_send_the_same_messages():

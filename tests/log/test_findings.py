@@ -6,7 +6,9 @@ from typing import Annotated, TypedDict
 
 import httpx
 import pytest
+from langchain_core.documents import Document
 from langchain_core.messages import AIMessage
+from langchain_core.retrievers import BaseRetriever
 from langchain_core.tools import tool
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
@@ -16,6 +18,7 @@ from langgraph.managed import RemainingSteps
 from langgraph.types import Command, RetryPolicy, interrupt
 
 from glassloop.config.agent_setup import AgentSetup
+from glassloop.config.agents import AGENTS
 from glassloop.log import events as e
 from glassloop.log.findings import KINDS, findings_in
 from glassloop.log.inspection import Inspection
@@ -313,3 +316,57 @@ def test_a_small_request_or_a_small_share_is_no_large_result(chat, server, quest
     server.will(call("echo", {"value": "row ", "times": times}))
     chat.ask(question)
     assert found_in(chat) == []
+
+
+# empty_retrieval
+
+
+class Index(BaseRetriever):
+    def _get_relevant_documents(self, query, *, run_manager):
+        return [Document("Open at nine.")] if query == "hours" else []
+
+
+def searches(query):
+    return lambda _: {"notes": Index().invoke(query)}
+
+
+def test_asking_the_model_after_finding_nothing_is_an_empty_retrieval(model):
+    [finding] = found(recorded(chain(searches("prices"), lambda _: model.invoke("Hi") and None), {"notes": []}))
+    assert (finding.kind, finding.step.node, finding.evidence) == ("empty_retrieval", "node1", {"Query": "prices"})
+
+
+def test_a_graph_that_deals_with_finding_nothing_has_no_empty_retrieval(model):
+    def asks(_):
+        model.invoke("Hi")
+
+    graphs = [
+        chain(searches("hours"), asks),
+        chain(asks, searches("prices")),
+        chain(searches("prices"), asks, searches("hours"), asks),
+        chain(searches("prices"), lambda _: pay.invoke({"to": "a web search"}) and None, asks),
+    ]
+    assert [kinds(recorded(graph, {"notes": []})) for graph in graphs] == [[]] * len(graphs)
+
+
+# The built-in graphs
+
+
+def test_the_lesson_raises_its_three_findings(chat):
+    for _ in range(2):
+        chat.ask(agent="mistakes")
+        assert [(finding.step.node, finding.kind) for finding in found_in(chat)] == [
+            ("look_up", "dropped_write"),
+            ("decide", "duplicated_state"),
+            ("refund", "ran_again"),
+        ]
+
+
+@pytest.mark.parametrize("agent", sorted(set(AGENTS) - {"mistakes"}))
+def test_a_healthy_chat_raises_none(chat, server, agent):
+    def reply(request):
+        return call(*ADD) if request.get("tools") and request["messages"][-1]["role"] == "user" else say("It is 3.")
+
+    server.otherwise = reply
+    for question in AGENTS[agent].prompts or ("Add", "Add again"):
+        assert chat.ask(question, agent=agent, system_prompt=RULES).answered
+        assert found_in(chat) == []
