@@ -19,6 +19,7 @@ from glassloop.log.turn import Turn
 from glassloop.store.attachments import hash_of
 from glassloop.store.conversations import Conversation, Store, new_id
 from glassloop.store.large_values import MARK, put_back, take_out
+from glassloop.store.marks import Mark, marks_of, save_marks
 
 from .markdown import as_markdown, fork_notes
 from .validate_import import ImportCheck, InvalidTurn, over_the_limit
@@ -34,6 +35,7 @@ AGAIN = "Export the conversation again, as JSON."
 class Export:
     title: str
     turns: list[Turn]
+    marks: tuple[Mark, ...] = ()
 
 
 def export_of(store: Store, conversation: str) -> Export:
@@ -41,12 +43,15 @@ def export_of(store: Store, conversation: str) -> Export:
         raise UsageError(f"There is no conversation {conversation!r}. `glassloop list` shows the ids.")
     if not (turns := store.turns(conversation)):
         raise UsageError("This conversation has no turns yet, so there is nothing to export. Send a message first.")
-    return Export(found.title, turns)
+    return Export(found.title, turns, tuple(marks_of(store, conversation).values()))
 
 
 def markdown_of(store: Store, conversation: str) -> str:
     export = export_of(store, conversation)
-    return as_markdown(export.title, export.turns, fork_notes(store, conversation))
+    notes = fork_notes(store, conversation)
+    for mark in export.marks:
+        notes.setdefault(mark.turn, []).append(f"This answer is marked {mark.verdict}. {mark.note}".strip())
+    return as_markdown(export.title, export.turns, notes)
 
 
 def as_json(export: Export) -> str:
@@ -61,7 +66,10 @@ def as_json(export: Export) -> str:
         return f"   {take_out(hide_keys(_without_server(event).model_dump_json()), keep, SHORTEST_ATTACHED)}"
 
     turns = ",\n".join("  [\n" + ",\n".join(map(line, turn.events)) + "\n  ]" for turn in export.turns)
-    head = json.dumps({"format": FORMAT, "version": VERSION, "title": hide_keys(export.title)}, ensure_ascii=False)
+    about: dict[str, Any] = {"format": FORMAT, "version": VERSION, "title": hide_keys(export.title)}
+    if export.marks:
+        about["marks"] = [mark.model_dump() for mark in export.marks]
+    head = json.dumps(about, ensure_ascii=False)
     tail = json.dumps(attachments, ensure_ascii=False, indent=2)
     return f'{head.removesuffix("}")}, "turns": [\n{turns}\n], "attachments": {tail}}}\n'
 
@@ -84,13 +92,14 @@ def read_export(data: bytes, limits: Limits) -> Export:
             turns.append(check.fold(number, _events(given, unpack)))
         except InvalidTurn as fault:
             raise UsageError(f"Turn {number + 1} of the file cannot be used: {fault}. {AGAIN}") from fault
-    return Export(hide_keys(str(document.get("title") or turns[0].question)), turns)
+    return Export(hide_keys(str(document.get("title") or turns[0].question)), turns, _marks(document))
 
 
 def import_into(store: Store, export: Export) -> str:
     """Gives the new conversation's id. Nothing that is there is ever replaced."""
     turns = [[_with_safe_setup(turn.start), *turn.events[1:]] for turn in export.turns]
     store.create(conversation := Conversation(new_id(), export.title), turns)
+    save_marks(store, conversation.id, export.marks)
     return conversation.id
 
 
@@ -115,6 +124,16 @@ def _document(data: bytes) -> dict[str, Any]:
     if not isinstance(document.get("turns"), list) or not document["turns"]:
         raise UsageError(f"The file has no list of turns. {AGAIN}")
     return document
+
+
+def _marks(document: dict[str, Any]) -> tuple[Mark, ...]:
+    try:
+        marks = tuple(map(Mark.model_validate, document.get("marks", ())))
+    except (ValidationError, TypeError) as error:
+        raise UsageError(f"The file's marks are not a list of turns, verdicts and notes. {AGAIN}") from error
+    if any(mark.turn >= len(document["turns"]) for mark in marks):
+        raise UsageError(f"The file has a mark on a turn that it does not have. {AGAIN}")
+    return marks
 
 
 def _unpacker(document: dict[str, Any], limits: Limits) -> Callable[[str], str]:
