@@ -30,8 +30,8 @@ def main() -> None:
         session.begin(signin.admit(session.workspace()))
         live.begin(session.runner().store)
         if page is not chat:  # the chat opens before LangChain has loaded; the others need it
-            session.wait_until_loaded()
             session.leave_chat()
+            session.wait_until_loaded()
         page.run()
     except ExplainedError as problem:
         text.show(text.alert(str(problem)))

@@ -57,7 +57,7 @@ def _check_other(provider: str, name: str) -> None:
 def connect(spec: str, address: ModelAddress, limits: Limits) -> Boundary:
     """For a local model, `address` is the llama.cpp server that runs it."""
     provider, _ = split(spec)
-    key_name = PROVIDERS[provider].key_variables[0] if provider in PROVIDERS else f"{provider.upper()}_API_KEY"
+    key_name = key_variable(spec, address)
     try:
         model = _create(spec, address if address.provider == provider else None, limits)
     except ExplainedError:
@@ -71,6 +71,19 @@ def connect(spec: str, address: ModelAddress, limits: Limits) -> Boundary:
     model._workarounds |= {drop for drop, kind in cannot_read.items() if (model.profile or {}).get(kind) is False}
     model._context = model._context or limits.context_tokens or (model.profile or {}).get("max_input_tokens") or 0
     return model
+
+
+def key_variable(spec: str, address: ModelAddress) -> str:
+    """The variable that this model's key comes from. Empty for a server or a key that was typed, which gets none."""
+    provider, _ = split(spec)
+    if provider not in PROVIDERS:
+        return "" if address.provider == provider and address.key else f"{provider.upper()}_API_KEY"
+
+    def place(address: ModelAddress) -> tuple[str, str]:
+        return (address.url or PROVIDERS[provider].url).rstrip("/"), address.key
+
+    is_typed = address.provider == provider and place(address) != place(address_in_environment(provider))
+    return "" if is_typed else PROVIDERS[provider].key_variables[0]
 
 
 def _create(spec: str, address: ModelAddress | None, limits: Limits) -> Boundary:

@@ -80,7 +80,7 @@ def explain(error: Exception, model: str, key_name: str) -> Exception:
     if NO_QUOTA.search(text):
         return ExplainedError(f"Your plan does not include {model}. Choose another model, or set up billing.")
     if status in (401, 403) or (status < 429 and not limited and NO_KEY.search(text)):
-        cure = f"Set {key_name}, or type one under Model in the sidebar."
+        cure = cure_for_key(key_name)
         return ExplainedError(f"The key for {model} is missing or was refused. {cure}{said if status == 403 else ''}")
     if most := TOO_MANY_TOOLS.search(text):
         cure = "Switch some off under Tools in the sidebar, or load fewer MCP servers."
@@ -113,6 +113,12 @@ def explain(error: Exception, model: str, key_name: str) -> Exception:
         cure = "If your message is the cause, take it back. Or choose another model."
         return Refused(f"{model} refused the request (HTTP {status}). {cure}{said}")
     return error
+
+
+def cure_for_key(key_name: str) -> str:
+    if key_name:
+        return f"Set {key_name}, or type one under Model in the sidebar."
+    return "Type this server's key under Model in the sidebar."
 
 
 def explain_listing(error: Exception, server: str) -> str:

@@ -18,11 +18,11 @@ from glassloop.config.model_spec import PROVIDERS, ModelAddress, address_in_envi
 from glassloop.log import wire, words
 from glassloop.log.to_json import Message, jsonable, to_json
 from glassloop.record.recorder import Recorder
-from glassloop.record.run_context import RunContext
+from glassloop.record.run_context import Halt, RunContext
 
 from . import local
-from .connect import connect
-from .provider_errors import explain
+from .connect import connect, key_variable
+from .provider_errors import cure_for_key, explain
 from .translate_request import messages_in, tools_in
 from .warm_up import queued, start_local
 
@@ -69,10 +69,12 @@ class Resend:
     ended: float = 0
     status: str = "Waiting for the model"
     error: str = ""
+    when_over: Callable[[], None] = lambda: None  # called when it ends or is stopped, or at both
     _reply: Callable[[], Message] | None = None
 
     def __post_init__(self) -> None:
         """Raises `UsageError`, before anything is sent."""
+        self._run = RunContext(limits=self.limits, leaves_retries=True)  # someone is waiting, so it is tried only once
         self._request = parse_object(self.body, "request", "Nothing was sent. Correct it, or reset it.")
         self.only_messages |= not self._takes_the_same_format()
         try:
@@ -87,8 +89,22 @@ class Resend:
         """As far as it has come."""
         return self._reply() if self._reply else None
 
+    @property
+    def stopped(self) -> bool:
+        return self._run.halted.is_set()
+
+    def stop(self) -> None:
+        """It is over at once. Its thread hangs up at the reply's next piece."""
+        if not self.ended:
+            self._run.halted.set()
+            self._end()
+
+    def _end(self) -> None:
+        self.ended = self.ended or time.time()
+        self.when_over()
+
     def run(self) -> None:
-        run = RunContext(limits=self.limits, leaves_retries=True)  # someone is waiting, so it is tried only once
+        run = self._run
         try:
             address = self.address
             turn_in_queue: AbstractContextManager[None] = nullcontext()
@@ -101,11 +117,13 @@ class Resend:
             else:
                 with turn_in_queue:
                     self._post(address)
+        except Halt:
+            pass
         except Exception as error:
-            explained = explain(error, self.spec, _key_variable(self.spec))
+            explained = explain(error, self.spec, key_variable(self.spec, self.address))
             self.error = hide_keys(str(explained) if isinstance(explained, ExplainedError) else summary(explained))
         finally:
-            self.ended = time.time()
+            self._end()
 
     def _takes_the_same_format(self) -> bool:
         provider, api = split(self.spec)[0], self.recorded.prompt.api
@@ -136,11 +154,12 @@ class Resend:
         with httpx2.stream("POST", url, content=to_json(request).encode(), **options) as response:
             if not response.is_success:
                 said = words.shorten(hide_keys(response.read().decode(errors="replace")), 400)
-                cure = f" Set {_key_variable(self.spec)}." * (response.status_code == 401)
+                cure = f" {cure_for_key(key_variable(self.spec, address))}" if response.status_code == 401 else ""
                 raise ExplainedError(f"{self.spec} refused the request (HTTP {response.status_code}).{cure} {said}")
             pieces: list[str] = []
             self._reply = lambda: wire.read_reply(self.recorded.prompt.api, "".join(pieces))
             for piece in response.iter_text():
+                self._run.sleep(0)  # raises Halt after a stop
                 pieces.append(piece)
         if not ((reply := self.reply) and (reply["content"] or "tool_calls" in reply or "usage_metadata" in reply)):
             raise ExplainedError(
@@ -166,8 +185,3 @@ def address_for(spec: str, server: str, chats: ModelAddress) -> ModelAddress:
 
 def _base(address: ModelAddress) -> str:
     return (address.url or PROVIDERS[address.provider].url).rstrip("/")
-
-
-def _key_variable(spec: str) -> str:
-    provider = split(spec)[0]
-    return PROVIDERS[provider].key_variables[0] if provider in PROVIDERS else f"{provider.upper()}_API_KEY"

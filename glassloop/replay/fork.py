@@ -6,7 +6,7 @@ which is first made again from the recording if the conversation was imported or
 """
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -101,6 +101,22 @@ def fork_before(runner: Runner, conversation: str, turn: Turn, new: str = "", as
     if not runner.store.find(making.new):
         making.copy(Moment(attempts[0]))
     return making.new
+
+
+def fork_after(runner: Runner, conversation: str, new: str, go_on: Callable[[str], None]) -> str:
+    """A new conversation with all of this one's turns. `go_on` is given its id, and starts the next turn there."""
+    if runner.store.find(new):  # a repeated click
+        return new
+    if not (last := runner.store.last_turn(conversation)) or last.running:
+        raise UsageError("This turn is still running. Wait for it or stop it, then fork.")
+    making = _Fork(runner, conversation, new, [last], Changes(last.setup), RunControls())
+    try:
+        making.copy(Moment(Turn(last.number + 1, [last.start])))
+        go_on(new)
+    except BaseException:
+        runner.delete_version(new)
+        raise
+    return new
 
 
 def editable_results(runner: Runner, turn: Turn, step: Step) -> list[ToolCall]:

@@ -28,6 +28,7 @@ Origin = Literal["chat", "watched", "case", "side"]  # the last two, of an evalu
 
 LOCAL_OWNER = ""  # whoever uses a Glassloop that has no sign-in
 UNLISTED = "\t"  # starts an id that nobody can type, such as that of a comparison's side
+CHAT_SETTINGS = "chat:"  # with a key, it names the preference that holds one chat's own settings
 LAST = 2**31 - 1
 LONGEST_ID = 1000
 
@@ -48,6 +49,11 @@ class Conversation:
     command: str = ""  # that started a watched run
     version_of: str = ""  # the first version's id, if editing a message or regenerating has made several
     outcome: str = field(default="", compare=False)  # of the last turn, or running, or waiting; the store sets it
+
+    @property
+    def chat(self) -> str:
+        """The id that all its versions share."""
+        return self.version_of or self.id
 
 
 COLUMNS = ", ".join(column.name for column in fields(Conversation))
@@ -124,12 +130,14 @@ class Store:
         first = [self._touch(conversation)]
         if original := conversation.version_of:
             first.append(("UPDATE conversations SET version_of = ? WHERE key = ?", (original, self.key(original))))
+            first.append(self._naming(original, conversation.title))
         self.write(conversation.id, *first, *self._adding(conversation.id, events, search.words_of(conversation.title)))
 
     def rename(self, conversation: str, title: str) -> None:
-        key, title = self.key(conversation), as_title(title)
-        words = search.add_words(self.database.read, key, search.words_of(title))
-        self.write(conversation, ("UPDATE conversations SET title = ? WHERE key = ?", (title, key)), *words)
+        """With all its versions."""
+        if found := self.find(conversation):
+            words = search.add_words(self.database.read, self.key(conversation), search.words_of(as_title(title)))
+            self.write(conversation, self._naming(found.chat, title), *words)
 
     def delete(self, *conversations: str) -> None:
         """Up to a few hundred at a time."""
@@ -140,6 +148,10 @@ class Store:
             *((sql, ()) for sql in self.database.dialect.before_deleting),
             *((f"DELETE FROM {table} WHERE conversation IN ({marks})", keys) for table in tables),
             *attachments.release(self.database.read, keys),
+            (
+                f"DELETE FROM preferences WHERE owner = ? AND name IN ({marks})",
+                (self.owner, *(CHAT_SETTINGS + key for key in keys)),
+            ),
             (f"DELETE FROM conversations WHERE key IN ({marks})", keys),
         )
 
@@ -250,6 +262,10 @@ class Store:
         sql = f"SELECT body FROM events WHERE conversation = ? AND {where} ORDER BY turn, seq"
         rows = self.database.read(sql, self.key(conversation), *values)
         return unpacked(self.database.read, [body for (body,) in rows])
+
+    def _naming(self, chat: str, title: str) -> Statement:
+        sql = "UPDATE conversations SET title = ? WHERE key = ? OR (owner = ? AND version_of = ?)"
+        return sql, (as_title(title), self.key(chat), self.owner, chat)
 
     def _touch(self, given: Conversation) -> Statement:
         stored = replace(

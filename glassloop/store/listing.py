@@ -65,14 +65,28 @@ def _searched(store: Store, wanted: Filter, words: str, limit: int) -> list[Conv
     for form, tables in ((dialect.word, dialect.matches), (dialect.prefix, dialect.rare_matches)):
         sql = f"SELECT {COLUMNS} {tables} AND origin = ? AND {where} ORDER BY {dialect.newest_match_first} LIMIT ?"
         found = [
-            Conversation(*row)
+            conversation
             for origin in wanted.origins
             if (query := search.query(words, origin, form, dialect))
-            for row in store.database.read(sql, query, origin, *values, limit)
+            for conversation in _one_for_each_chat(store, sql, [query, origin, *values], limit)
         ]
         if found:
             return found
     return []
+
+
+def _one_for_each_chat(store: Store, sql: str, values: list[Any], limit: int) -> list[Conversation]:
+    """Of the versions that match, the first stands for its chat. The query's last value is its limit."""
+    most_rows = limit
+    while True:
+        rows = store.database.read(sql, *values, most_rows)
+        chats: dict[str, Conversation] = {}
+        for row in rows:
+            conversation = Conversation(*row)
+            chats.setdefault(conversation.chat, conversation)
+        if len(chats) >= limit or len(rows) < most_rows:
+            return list(chats.values())[:limit]
+        most_rows *= 4
 
 
 def _conditions(store: Store, wanted: Filter) -> tuple[str, list[Any]]:

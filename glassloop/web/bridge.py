@@ -12,27 +12,36 @@ from . import live
 from .live.route import PATH
 
 STATIC = Path(__file__).with_name("static")
-SCRIPTS = ("viewport.js", "diagram.js", "regions.js", "socket.js", "bridge.js")
+SCRIPTS = ("viewport.js", "diagram.js", "regions.js", "socket.js", "composer.js", "bridge.js")
 
 
 def style() -> None:
     st.html(f"<style>{_read('colors.css', 'page.css', 'parts.css', 'live.css', 'chat_list.css')}</style>")
 
 
-def mount(handlers: Mapping[str, Callable[[Any], None]], conversation: str = "") -> None:
+def mount(handlers: Mapping[str, Callable[[Any], None]], conversation: str = "", shown: str = "") -> None:
     """Call once on a page that has a live region, a diagram or a `text.button`. A handler runs before the page does.
 
     From here on another thread updates the turns that the page follows, so the script must not loop over them.
+    `shown` names the chat and the settings on the page, for a message that goes up the socket.
     """
+    by_socket = live.socket_handlers()  # they come through Streamlit too, while the socket is down
 
     def dispatch() -> None:
         click = st.session_state["bridge"].get("click") or {}
-        if handler := handlers.get(click.get("action", "")):
+        if handler := (by_socket | dict(handlers)).get(click.get("action", "")):
             handler(click.get("value"))
 
     base = st.get_option("server.baseUrlPath").strip("/")
     connection = {"address": f"/{base}/{PATH}" if base else PATH, "ticket": live.publish(conversation)}
-    _component()(key="bridge", data=connection, on_click_change=dispatch, on_redraw_change=lambda: None)
+    composer = {"shown": shown, "seen": st.session_state.get("bridge", {}).get("done", 0)}
+    _component()(
+        key="bridge",
+        data={"connection": connection, "composer": composer, "bySocket": list(by_socket)},
+        on_click_change=dispatch,
+        on_redraw_change=lambda: None,
+        on_done_change=lambda: None,
+    )
 
 
 @cache

@@ -2,19 +2,23 @@
 
 Left alone, it drops a run as soon as the browser reports anything else, even halfway through a callback. A quick click
 that also leaves a field is two reports, so the click or the typed text would be lost.
+
+This reads Streamlit's own messages, which are no public API. So it fails safe: if Streamlit is not as it expects, it
+stands aside, and a message that it cannot read is passed on at once.
 """
 
 import asyncio
+import logging
+from collections.abc import Callable
 from contextlib import suppress
 
-from google.protobuf.message import DecodeError
+import streamlit as st
 from starlette.middleware import Middleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-STREAMLIT_SOCKET = "/_stcore/stream"
+STREAMLIT_SOCKET = "_stcore/stream"
 LONGEST_WAIT = 2.0  # seconds from a run's start. A longer one, such as a slow tool's, can still be interrupted.
+NEVER_CACHED = 1e9  # bytes
 
 
 class InOrder:
@@ -22,14 +26,14 @@ class InOrder:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "websocket" or not scope["path"].endswith(STREAMLIT_SOCKET):
+        if scope["type"] != "websocket" or not scope["path"].endswith(f"/{STREAMLIT_SOCKET}"):
             await self._app(scope, receive, send)
             return
         loop, finished, deadline = asyncio.get_running_loop(), asyncio.Event(), 0.0
 
         async def receive_in_order() -> Message:
             nonlocal deadline
-            if _asks_for_a_run(message := await receive()):
+            if _holds(_asks_for_a_run, message := await receive()):
                 with suppress(TimeoutError):
                     async with asyncio.timeout_at(deadline):
                         await finished.wait()
@@ -38,22 +42,60 @@ class InOrder:
             return message
 
         async def send_and_notice(message: Message) -> None:
-            if _ends_a_run(message):
+            if _holds(_ends_a_run, message):
                 finished.set()
             await send(message)
 
         await self._app(scope, receive_in_order, send_and_notice)
 
 
-def _asks_for_a_run(message: Message) -> bool:
-    with suppress(DecodeError):  # Streamlit reports a message that cannot be read
-        return BackMsg.FromString(message.get("bytes") or b"").HasField("rerun_script")
-    return False
+def in_order_if_possible(app: ASGIApp) -> ASGIApp:
+    """Called once, when the server starts."""
+    try:
+        _check_streamlit()
+    except Exception as error:
+        warning = "Streamlit %s is not as Glassloop expects, so a click that closely follows another may be lost: %s"
+        logging.getLogger(__name__).warning(warning, st.__version__, error)
+        return app
+    return InOrder(app)
 
 
-def _ends_a_run(message: Message) -> bool:
-    sent = ForwardMsg.FromString(message.get("bytes") or b"")
+def _check_streamlit() -> None:
+    """Raises if anything that this module assumes is no longer so."""
+    from streamlit.proto.BackMsg_pb2 import BackMsg
+    from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+    from streamlit.web.server.starlette.starlette_websocket import _ROUTE_WEBSOCKET_STREAM
+
+    if _ROUTE_WEBSOCKET_STREAM != STREAMLIT_SOCKET:
+        raise ValueError("its socket has moved")
+    click = BackMsg()
+    click.rerun_script.SetInParent()
+    ending = ForwardMsg(script_finished=ForwardMsg.FINISHED_SUCCESSFULLY)
+    if not (_asks_for_a_run(click.SerializeToString()) and _ends_a_run(ending.SerializeToString())):
+        raise ValueError("its messages have changed")
+    # A click lists what the browser has cached. If it drops one of those while the click waits, the page stops.
+    if st.get_option("global.minCachedMessageSize") < NEVER_CACHED:
+        raise ValueError("global.minCachedMessageSize is set lower than in Glassloop's .streamlit/config.toml")
+
+
+def _holds(test: Callable[[bytes], bool], message: Message) -> bool:
+    try:
+        return test(message.get("bytes") or b"")
+    except Exception:  # it is Streamlit's or the browser's to report
+        return False
+
+
+def _asks_for_a_run(body: bytes) -> bool:
+    from streamlit.proto.BackMsg_pb2 import BackMsg
+
+    return BackMsg.FromString(body).HasField("rerun_script")
+
+
+def _ends_a_run(body: bytes) -> bool:
+    from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+
+    sent = ForwardMsg.FromString(body)
     return sent.HasField("script_finished") and sent.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
 
 
-IN_ORDER = Middleware(InOrder)
+IN_ORDER = Middleware(in_order_if_possible)

@@ -6,15 +6,14 @@ from urllib.parse import urlsplit
 from glassloop.config.keys import hide_keys
 from glassloop.config.model_spec import PROVIDERS, ModelAddress, address_in_environment, split
 
-from .preferences import SavedPreferences
+from .preferences import Preferences, SavedPreferences
 
 _typed: dict[tuple[str, str, str], ModelAddress] = {}  # by owner, provider and URL
 
 
 class ModelChoice:
-    def __init__(self, owner: str, saved: SavedPreferences) -> None:
+    def __init__(self, owner: str, saved: SavedPreferences, chosen: Preferences) -> None:
         self._owner, self._saved = owner, saved
-        chosen = saved.in_force()
         self.spec, self._url, self._key_was_typed = chosen.model, chosen.base_url, chosen.key_was_typed
         self.provider = self.spec.partition(":")[0]
 

@@ -23,6 +23,7 @@ from glassloop.store.preferences import read_preferences, write_preferences
 
 class Preferences(Frozen):
     agent: str
+    switched_in: str = ""  # the conversation that was open when the agent was chosen, and so opens with it
     model: str
     base_url: str = ""  # empty: the one in the environment, or else the provider's own
     key_was_typed: bool = False  # so the page asks for it again after a restart

@@ -1,19 +1,26 @@
-"""One browser tab: who uses it, which conversation is open (named in the URL), and what its next turn runs with."""
+"""One browser tab: who uses it, which conversation is open, and what its next turn runs with.
 
-from dataclasses import dataclass
+The functions find the tab through Streamlit, so only a page's script may call them. Any thread may use a `TabSession`.
+"""
+
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from glassloop.config.agent_setup import AgentSetup
-from glassloop.config.agents import AGENTS, TAKES_MIDDLEWARE
+from glassloop.config.agents import AGENTS, APPROVAL, TAKES_MIDDLEWARE
 from glassloop.config.settings import option
 from glassloop.record.commands import Pace
 from glassloop.runtime.engine import RunControls
 from glassloop.runtime.runner import Runner
+from glassloop.store.conversations import new_id
 
-from . import signin
+from . import chat_settings, signin
+from .chat_settings import ChatSettings, without_approval
 from .model_choice import ModelChoice
+from .next_turn import NextTurn
 from .preferences import Preferences, SavedPreferences
 from .shared_workspace import workspace as workspace
 
@@ -31,19 +38,41 @@ class TabSession:
     agent: str
     graph: str
     context: str
-    opened_with: AgentSetup | None = None  # the open chat's last setup, until a setting is changed
+    open: str = ""  # the conversation's id; empty in a new chat
+    new_id: str = field(default_factory=new_id)  # that a new chat gets with its first message
+    in_address: str = ""  # the conversation that the browser was last told to put in its address
+    on_chat_page: bool = False
+    chat: str = ""  # the id that all versions of the open conversation share
+    chats_agent: str = ""  # what ran its last turn, until the switch is used
+    opened_with: AgentSetup | None = None  # its last setup, until a setting is changed
     to_send: str = ""  # from a Try button
-    last_open: str = ""  # the id of a conversation
-    open_next: str = ""
+
+    @property
+    def chat_settings(self) -> ChatSettings | None:
+        return chat_settings.load(self.runner.store, self.chat) if self.on_chat_page else None
 
     @property
     def chosen(self) -> AgentSetup:
         """The settings as the page shows them. Unlike `setup()`, this does not wait for the tools to load."""
+        return self._chosen(self.saved.in_force())
+
+    @property
+    def pace(self) -> Pace:
+        return self.saved.in_force().pace
+
+    def next_turn(self) -> NextTurn:
         saved = self.saved.in_force()
-        # Middleware that is on holds in every tab and every chat, and only one implementation can run it.
-        agent = saved.agent if saved.middleware and saved.agent == TAKES_MIDDLEWARE else self.agent
-        return AgentSetup(
-            agent=agent,
+        typed = None if signin.is_hosted() else ModelChoice(self.runner.store.owner, self.saved, saved).address
+        return NextTurn(self._chosen(saved), saved, typed or workspace().settings.server)
+
+    def to_approve(self) -> list[str]:
+        """The tools that this person wants to be asked about now."""
+        now = self.next_turn()
+        return now.needing_approval() if APPROVAL in now.preferences.middleware else []
+
+    def _chosen(self, saved: Preferences) -> AgentSetup:
+        chosen = AgentSetup(
+            agent=self._agent(saved),
             model=self.saved.at_start.model if signin.is_hosted() else saved.model,
             system_prompt=saved.system_prompt,
             middleware=saved.middleware,
@@ -51,14 +80,16 @@ class TabSession:
             graph=self.graph,
             context=self.context,
         )
+        if not (own := self.chat_settings):
+            return chosen
+        prompt = saved.system_prompt if own.system_prompt is None else own.system_prompt
+        changes = {"agent": own.agent, "middleware": own.middleware_over(saved.middleware), "system_prompt": prompt}
+        return chosen.model_copy(update=changes | {"graph": "", "context": ""})
 
-    @property
-    def pace(self) -> Pace:
-        return self.saved.in_force().pace
-
-    @pace.setter
-    def pace(self, pace: Pace) -> None:
-        self.saved.save(pace=pace)
+    def _agent(self, saved: Preferences) -> str:
+        if saved.agent == TAKES_MIDDLEWARE and without_approval(saved.middleware):
+            return saved.agent  # middleware that is on holds in every tab and chat, and only this one can run it
+        return self.chats_agent if self.on_chat_page and self.chats_agent else self.agent
 
 
 def begin(runner: Runner) -> None:
@@ -67,7 +98,8 @@ def begin(runner: Runner) -> None:
         saved = SavedPreferences(runner.store, workspace().settings, signin.is_hosted())
         agent = saved.in_force().agent
         st.session_state["session"] = TabSession(runner, saved, agent, default.graph, default.context)
-    current().runner = runner
+    tab = current()
+    tab.runner, runner.needs_approval = runner, tab.to_approve
 
 
 def current() -> TabSession:
@@ -96,104 +128,127 @@ def preferences() -> Preferences:
 
 
 def model_choice() -> ModelChoice:
-    return ModelChoice(runner().store.owner, current().saved)
-
-
-def choose(**changes: Any) -> None:
-    """Saves these preferences. `graph` and `context` belong to a conversation, and change only this tab."""
-    tab = current()
-    tab.graph, tab.context = changes.pop("graph", tab.graph), changes.pop("context", tab.context)
-    if "middleware" in changes:  # a new tab must open on the implementation that the middleware was chosen for
-        changes.setdefault("agent", tab.chosen.agent)
-    tab.saved.save(**changes)
-    tab.agent, tab.opened_with = changes.get("agent", tab.agent), None
-
-
-def adopt(past: AgentSetup) -> None:
-    """Goes on with the implementation or graph of a chat that was just opened. No saved preference changes."""
-    tab = current()
-    if past.agent in AGENTS and not past.graph:
-        tab.agent, tab.opened_with = past.agent, past
-    elif past.graph and has_graphs():
-        tab.graph, tab.context = past.graph, past.context
+    return ModelChoice(runner().store.owner, current().saved, preferences())
 
 
 def setup() -> AgentSetup:
     """What the next turn runs with. It waits for the tools to load."""
-    chosen = current().chosen
-    if not workspace().can(chosen).configure:
-        return chosen.model_copy(update={"middleware": ()})
-    return built_in_setup(chosen.agent, chosen.middleware)
+    return current().next_turn().setup()
 
 
 def built_in_setup(agent: str, middleware: tuple[str, ...]) -> AgentSetup:
-    """The settings in force, for this implementation or recipe. The middleware is left out if it takes none."""
-    off = preferences().tools_off
-    tools = tuple(name for name in toolbox().tools if name not in off)
-    asked = None
-    if preferences().needs_approval or workspace().settings.setup.needs_approval:
-        asked = tuple(name for name in needing_approval() if name not in off)
-    changes = {
-        "agent": agent,
-        "middleware": middleware if agent == TAKES_MIDDLEWARE else (),
-        "graph": "",
-        "context": "",
-    }
-    return current().chosen.model_copy(update=changes | {"tools": tools, "needs_approval": asked})
+    return current().next_turn().built_in_setup(agent, middleware)
 
 
 def needing_approval() -> list[str]:
-    """Those that `--needs-approval` names, or else those with side effects, with the user's own changes."""
-    from glassloop.agent.tools import has_side_effects
-
-    tools, changes = toolbox().tools, preferences().needs_approval
-    named = workspace().settings.setup.needs_approval or [name for name in tools if has_side_effects(tools[name])]
-    # A misspelt name stays in the list, so that the turn is refused rather than run without asking.
-    return [name for name in dict.fromkeys([*tools, *named]) if changes.get(name, name in named)]
+    return current().next_turn().needing_approval()
 
 
 def controls() -> RunControls:
-    typed = None if signin.is_hosted() else model_choice().address
-    return RunControls(typed or workspace().settings.server, current().pace)
+    return current().next_turn().controls()
+
+
+def choose(**changes: Any) -> None:
+    """Saves preferences that the user has just changed. They hold in the open chat too, whatever settings it has."""
+    tab = current()
+    if "agent" in changes:
+        changes["switched_in"] = tab.open
+        tab.agent, tab.chats_agent = changes["agent"], ""
+        _change_chat_settings(agent=tab.agent)
+    if "system_prompt" in changes:
+        _change_chat_settings(system_prompt=None)
+    tab.saved.save(**changes)
+    tab.opened_with = None
+
+
+def choose_middleware(name: str, on: bool) -> None:
+    """Saves only this one, since the others on show may be the chat's own, or changed in another tab."""
+
+    def changed(names: tuple[str, ...]) -> tuple[str, ...]:
+        others = tuple(other for other in names if other != name)
+        return (*others, name) if on else others
+
+    tab, middleware = current(), changed(preferences().middleware)
+    if (own := tab.chat_settings) and own.middleware is not None:
+        _change_chat_settings(middleware=without_approval(changed(own.middleware)))
+    if on and name != APPROVAL:  # a new tab must open on the implementation that it was chosen for
+        choose(middleware=middleware, agent=tab.chosen.agent)
+    else:
+        choose(middleware=middleware)
+
+
+def choose_graph(graph: str, context: str) -> None:
+    """For this tab only."""
+    current().graph, current().context = graph, context
+
+
+def use_in_this_chat(settings: ChatSettings | None) -> None:
+    """With None, the chat goes back to the person's own settings."""
+    chat_settings.save(runner().store, current().chat, settings)
+    current().opened_with = None
+
+
+def _change_chat_settings(**changes: Any) -> None:
+    if own := current().chat_settings:
+        use_in_this_chat(own.model_copy(update=changes))
+
+
+def adopt(chat: str, past: AgentSetup | None) -> None:
+    """Goes on with the implementation or graph of a chat that was just opened. No saved preference changes."""
+    tab = current()
+    tab.chat, tab.chats_agent, tab.opened_with = chat, "", None
+    if past and past.graph and has_graphs():
+        choose_graph(past.graph, past.context)
+    elif past and past.agent in AGENTS and not past.graph:
+        saved = preferences()
+        tab.chats_agent, tab.opened_with = saved.agent if saved.switched_in == tab.open else past.agent, past
 
 
 def conversation() -> str:
     """The open conversation's id, or nothing in a new chat."""
-    wanted, current().open_next = current().open_next, ""
-    if wanted and IN_URL not in st.query_params:
-        open_conversation(wanted)
-    current().last_open = st.query_params.get(IN_URL, "")
-    return current().last_open
+    return current().open
+
+
+def conversation_or_new() -> str:
+    """The id that the open conversation has, or that a new chat will have."""
+    return current().open or current().new_id
+
+
+def enter_chat() -> None:
+    """The chat page calls it first. The address says which conversation to open only when the user came by it.
+
+    A click carries the address of its moment, which is out of date if the click before it opened another chat.
+    """
+    tab, named, run = current(), st.query_params.get(IN_URL, ""), get_script_run_ctx()
+    if (named and not tab.on_chat_page) or (run and run.is_history_navigation):
+        tab.open = tab.in_address = named
+    tab.on_chat_page = True
+    open_conversation(tab.open)
 
 
 def leave_chat() -> None:
-    """Streamlit clears the URL's query between pages, and coming back should open the same conversation."""
-    current().open_next = current().last_open
+    current().on_chat_page = False
 
 
 def open_conversation(conversation: str) -> None:
-    if conversation != current().last_open:
-        current().opened_with = None
-    if conversation:
-        st.query_params[IN_URL] = conversation
-    else:
-        st.query_params.pop(IN_URL, None)
+    tab = current()
+    tab.open = conversation
+    if not (conversation == tab.in_address == st.query_params.get(IN_URL, "")):
+        others = {name: value for name, value in st.query_params.items() if name != IN_URL}
+        st.query_params.from_dict({IN_URL: conversation, **others} if conversation else others)
+        tab.in_address = conversation
 
 
 def go_to_chat(conversation: str) -> None:
     """From any page. Not for use in a callback."""
-    current().open_next = conversation
+    current().open = conversation
     st.switch_page("pages/chat.py")
 
 
-def open_chat(setup: AgentSetup, prompt: str) -> None:
-    """A new chat with a lesson's agent and middleware, which asks the prompt if there is one."""
-    choose(agent=setup.agent, graph="")
-    if setup.agent == TAKES_MIDDLEWARE:
-        before = preferences().middleware
-        kept = [name for name in before if name == "approval" or name in current().saved.at_start.middleware]
-        choose(middleware=(*kept, *setup.middleware))
-        if dropped := [name for name in before if name not in preferences().middleware]:
-            st.toast(f"Switched off for this lesson: {', '.join(dropped)}. See Middleware in the sidebar.")
-    current().to_send = prompt
-    go_to_chat("")
+def open_lesson(setup: AgentSetup, prompt: str) -> None:
+    """A new chat that has a lesson's agent and middleware as its own settings, and asks the prompt."""
+    tab, chat = current(), new_id()
+    middleware = (*setup.middleware, *tab.saved.at_start.middleware)
+    chat_settings.save(tab.runner.store, chat, ChatSettings.of(setup.agent, middleware))
+    tab.to_send = prompt
+    go_to_chat(chat)

@@ -105,6 +105,17 @@ def test_the_versions_of_a_chat_are_listed_once_as_the_one_used_last(copy):
     assert [each.id for each in store.versions(store.find("second"))] == ["first", "second"]
 
 
+def test_the_versions_of_a_chat_have_one_name_and_one_row_in_a_search(copy):
+    run_of(store := Store(copy()), "other")
+    run_of(store, "first")
+    for version in ("second", "third"):
+        store.create(Conversation(version, "Edited", version_of="first"), [turn()])
+    assert {each.title for each in store.versions(store.find("first"))} == {"Edited"}
+    store.rename("second", "Renamed")
+    assert {each.title for each in store.versions(store.find("first"))} == {"Renamed"}
+    assert sorted(each.chat for each in listed(store, Filter("go"), 2)) == ["first", "other"]
+
+
 @pytest.mark.parametrize(
     ("question", "title"),
     [

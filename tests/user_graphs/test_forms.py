@@ -55,6 +55,8 @@ def test_a_form_marks_what_is_required_has_room_and_forgets_what_was_cleared(ope
     expect(page.get_by_text("(required)")).to_have_count(1)
     expect(page.locator(".st-key-input label").first).to_have_text("city (required)")
     expect(page.get_by_label("plan")).to_be_in_viewport(ratio=1)
+    run.click()
+    shown(page, "The graph needs a value for city.")
     for name, value in {"city": "Oslo", "note": "rain", "days": "7"}.items():
         page.get_by_label(name).fill(value)
     run.click()
@@ -63,6 +65,17 @@ def test_a_form_marks_what_is_required_has_room_and_forgets_what_was_cleared(ope
     page.get_by_label("days").clear()
     run.click()
     shown(page, "3 days in Oslo, noting None")
+
+    press(page, "New chat")
+    expect(page.get_by_label("city")).to_have_value("")
+    page.get_by_label("city").fill("Bergen")
+    page.keyboard.press("Enter")
+    shown(page, "3 days in Bergen")
+    page.get_by_label("note").fill("not yet run")
+    for city, note in (("Oslo", ""), ("Bergen", "not yet run")):
+        page.locator(".gl-chat", has_text=city).click()
+        expect(page.get_by_label("city")).to_have_value(city)
+        expect(page.get_by_label("note")).to_have_value(note)
 
 
 def close_inputs(page):

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.support import files
-from tests.support.browser import at_rest, choose, ended, node, press, send, shown
+from tests.support.browser import choose, ended, node, press, send, shown
 from tests.support.files import PDF, encoded, picture
 from tests.support.server import call, refuse, say
 
@@ -85,19 +85,24 @@ def test_a_file_that_cannot_be_sent_or_read_is_explained(site, page):
     shown(page, "Done.")
 
 
-def test_a_refused_message_can_be_taken_back(site, page):
+def test_a_refused_message_can_be_taken_back_with_its_files(site, page):
     site.model.will(say("Hello."), say({"refusal": "No."}))
-    for turns, question in enumerate(["First", "Something refused"], 1):
-        send(page, question)
-        ended(page, turns)
+    send(page, "First")
+    ended(page)
+    attach(page, notes_txt=b"In a file")
+    send(page, "Something refused")
+    ended(page, 2)
     shown(page, "refused to answer")
     press(page, "Take it back")
     expect(page.get_by_test_id("stChatInputTextArea")).to_have_value("Something refused")
     expect(page.get_by_text("refused to answer")).to_have_count(0)
-    at_rest(page)
+    expect(page.locator(".gl-kept")).to_contain_text("notes.txt")
     send(page, "Second")
     ended(page, 2)
-    assert [m["content"] for m in site.model.requests[-1]["messages"][1:]] == ["First", "Hello.", "Second"]
+    first, answer, second = (message["content"] for message in site.model.requests[-1]["messages"][1:])
+    assert (first, answer) == ("First", "Hello.")
+    assert "Second" in str(second) and "In a file" in str(second)
+    expect(page.locator(".gl-kept")).to_have_count(0)
 
 
 def test_images_from_a_tool_show_in_its_card_and_nothing_is_fetched_or_run(server, serve, page):

@@ -67,6 +67,28 @@ def test_nothing_else_waits():
     assert is_passed_on(CLICK, path="/_glassloop/live")
 
 
+def test_a_message_to_the_browser_that_cannot_be_read_ends_nothing(monkeypatch):
+    monkeypatch.setattr(in_order, "LONGEST_WAIT", 3600)
+    assert is_passed_on(CLICK, [{"bytes": b"\xff not a message"}, finished(ForwardMsg.FINISHED_SUCCESSFULLY)])
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("streamlit.web.server.starlette.starlette_websocket._ROUTE_WEBSOCKET_STREAM", "elsewhere"),
+        ("streamlit.proto.BackMsg_pb2.BackMsg", ForwardMsg),
+        ("streamlit.get_option", lambda name: 10_000),
+    ],
+    ids=["socket", "messages", "cache"],
+)
+def test_it_stands_aside_if_streamlit_is_not_as_expected(name, value, monkeypatch, caplog):
+    monkeypatch.setattr("streamlit.get_option", lambda name: 1e12)
+    assert isinstance(in_order.in_order_if_possible(app := object()), in_order.InOrder)
+    monkeypatch.setattr(name, value)
+    assert in_order.in_order_if_possible(app) is app
+    assert "not as Glassloop expects" in caplog.text
+
+
 def test_a_click_that_also_leaves_a_field_loses_neither_the_click_nor_the_text(serve, page, server):
     server.will(*[say("Hello.")] * 9)
     page.goto(serve().url + "compare")

@@ -1,6 +1,7 @@
 """A run is pushed to every tab that may see it, and to no one else."""
 
 import os
+import re
 import subprocess
 import sys
 from threading import Event
@@ -17,6 +18,7 @@ from tests.support.browser import (
     is_listening,
     keep_sockets,
     node,
+    press,
     send,
     shown,
     ticket_of,
@@ -41,21 +43,38 @@ def wait_a_minute() -> str:
 '''
 
 
-def test_a_run_does_not_run_the_page_again(site, page):
+def test_neither_a_message_nor_its_run_nor_stop_runs_the_page_again(site, page, silence):
     messages = []
     page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: messages.append(frame)))
     page.reload()
-    node(page, "agent")
+    node(page, "agent", "idle")
     at_rest(page)
     messages.clear()
-    for turns in (1, 2):
-        site.model.will(call("add", {"a": 1, "b": 2}), say("It is ", "three"))
-        send(page, "Add")
-        ended(page, turns)
+    site.model.will(call("add", {"a": 1, "b": 2}), say("It is ", "three"), say("Half", silence))
+    send(page, "Add")
+    ended(page)
+    expect(page).to_have_url(re.compile(r"\?c="))
+    send(page, "Talk")
+    shown(page, "Half")
+    press(page, "Stop")
+    ended(page, 2)
     page.locator(".gl-chat[aria-current]", has_text="Add").wait_for()
     received = [ForwardMsg.FromString(message) for message in messages if isinstance(message, bytes)]
-    runs = [message.script_finished for message in received if message.HasField("script_finished")]
-    assert runs == [ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY] * 2, "only the input box is drawn again"
+    assert not [message for message in received if message.HasField("script_finished")]
+
+    press(page, "New chat")
+    expect(page).to_have_url(site.app.url)
+    page.go_back()
+    ended(page, 2)
+
+
+def test_a_message_for_settings_that_no_longer_hold_comes_back_unsent(site, page):
+    at_rest(page)
+    page.evaluate("glassloop.composer.shown = 'what the page showed before'")
+    send(page, "Too late")
+    shown(page, "so it was not sent")
+    expect(page.get_by_test_id("stChatInputTextArea")).to_have_value("Too late")
+    assert not site.model.bodies
 
 
 def test_an_idle_tab_shows_the_runs_of_another_tab_and_of_another_process(site, page):

@@ -36,6 +36,22 @@ def test_the_two_replies_stand_side_by_side_and_the_chat_is_untouched(site, page
     assert asked == [("scripted", "Name a colour"), ("other", "Name a fruit")]
 
 
+def test_the_bodys_model_is_used_and_a_reply_can_be_replaced_or_stopped(site, page, silence):
+    site.model.will(say("Red."), say("Slow one", silence), say("Slow two", silence))
+    request = open_resend(page)
+    original, button = request.input_value(), page.get_by_role("button", name="Send", exact=True)
+    for model, said in (("first", "Slow one"), ("second", "Slow two")):
+        request.fill(original.replace('"scripted"', f'"{model}"'))
+        button.click()
+        shown(page, said)
+    press(page, "Stop")
+    shown(page, "You stopped it.")
+    page.get_by_label("Send it to").fill("openai:third")
+    page.keyboard.press("Enter")
+    shown(page, "The request names the model second, and the field under it openai:third.")
+    assert [request["model"] for request in site.model.requests] == ["scripted", "first", "second"]
+
+
 def test_a_visitor_keeps_to_the_servers_model_and_quota(serve, page, server):
     page.goto(serve("--trusted-network", "--max-turns-per-minute", "1").url)
     open_resend(page)

@@ -4,7 +4,6 @@ import re
 
 from playwright.sync_api import expect
 
-from glassloop.web.widgets import renewed
 from tests.support.browser import at_rest, choose, ended, node, press, send, shown
 from tests.support.chat import runs_in
 from tests.support.server import call, say
@@ -53,33 +52,33 @@ def test_approval_prompt_and_tools_survive_a_reload_and_a_restart(serve, page, s
     assert runs_in(home) == []
 
 
-def test_an_older_chat_keeps_approval_on_and_says_what_differs(site, page):
+def test_an_older_chats_settings_come_back_for_it_alone_and_approval_stays_on(site, page):
     send(page, "An older chat")
     ended(page)
     press(page, "New chat")
     shown(page, "Watch an agent think")
     turn_approval_on(page)
+    choose(page, "logging")
+    choose(page, "Model")
+    page.get_by_label("System prompt").fill("Talk like a pirate.")
     press(page, "An older chat")
-    shown(page, "This chat last ran with From scratch, approval off.")
-    asks_before_paying(page, site.model)
-    assert site.runs == []
-
-
-def test_an_older_chats_settings_come_back_on_request(site, page):
-    send(page, "Before approval")
-    ended(page)
-    turn_approval_on(page)
-    page.reload()
+    shown(page, "This chat last ran with From scratch, logging off, another system prompt.")
     press(page, "Use the chat's settings")
     node(page, "agent")
     expect(page.get_by_text("This chat last ran")).to_have_count(0)
+    assert "helpful" in asks_before_paying(page, site.model)["messages"][0]["content"]
+    assert site.runs == []
+
+    press(page, "New chat")
+    node(page, PAUSE)
+    expect(page.get_by_label("System prompt")).to_have_value("Talk like a pirate.")
 
 
 def test_a_tab_that_was_already_open_asks_too(site, page):
     other = page.context.new_page()
     other.goto(site.app.url)
     turn_approval_on(other)
-    node(page, PAUSE)
+    shown(page, "Approval is on")
     asks_before_paying(page, site.model)
     assert site.runs == []
 
@@ -138,12 +137,23 @@ def test_approval_from_a_flag_holds_on_compare(serve, page, server, home):
     assert runs_in(home) == [["pay", {"to": "sam"}]]
 
 
-def test_a_late_report_from_a_replaced_widget_is_no_choice(monkeypatch):
-    monkeypatch.setattr("streamlit.session_state", state := {})
-    choices = []
-    old = renewed("agent", "scratch", choices.append)
-    new = renewed("agent", "create_agent", choices.append)
-    old["on_change"]()
-    state[new["key"]] = "pregel"
-    new["on_change"]()
-    assert choices == ["pregel"]
+def test_a_lesson_applies_to_its_chat_alone_and_leaves_approval_on(site, page):
+    choose(page, "Middleware")
+    choose(page, "approval")
+    shown(page, "Approval is on")
+    page.goto(site.app.url + "learn?lesson=pii")
+    press(page, "Try it in the chat")
+    ended(page)
+    page.reload()
+    shown(page, "In this chat only: pii on")
+    send(page, "Again, ada@example.com")
+    ended(page, 2)
+    assert "ada@example.com" not in str(site.model.requests)
+
+    press(page, "New chat")
+    node(page, "agent")
+    shown(page, "Approval is on")
+    site.model.will(call("pay", {"to": "sam"}))
+    send(page, "Pay sam@example.com")
+    shown(page, "Run pay?")
+    assert site.model.requests[-1]["messages"][-1]["content"] == "Pay sam@example.com"

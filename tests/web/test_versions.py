@@ -34,6 +34,9 @@ def test_an_edited_message_is_a_version_and_the_arrows_lead_back(site, page):
     press(page, "Previous version")
     expect(chat).to_contain_text("Yes.")
     expect(page.get_by_role("button", name="Previous version")).to_be_disabled()
+    expect(page.locator(".gl-chat[aria-current]")).to_have_text("Italy?")
+    press(page, "This chat")
+    shown(page, "I want to delete this chat, with all its 2 versions")
 
 
 def test_an_empty_edit_is_refused_and_can_be_cancelled(site, page):

@@ -7,38 +7,36 @@ from typing import Any
 
 import streamlit as st
 
-from glassloop.config.errors import Busy, ExplainedError
 from glassloop.log.events import StepFinished, StepStarted
 from glassloop.log.inspection import moments
 from glassloop.log.question import message_and_inputs
 from glassloop.log.turn import Turn
-from glassloop.record.commands import Command, Stop
+from glassloop.record.commands import Command
 from glassloop.replay.fork import fork_before
 from glassloop.replay.versions import regenerate
-from glassloop.runtime.attachments import from_uploads
 from glassloop.store.conversations import checked_id
 from glassloop.web import live, session, user_graph
 
 from . import view as views
 from . import watched
 from .scene import Scene
+from .sending import Sender
 
-COMPOSER, DRAFT = "composer", "draft"
+COMPOSER, RETURNED = "composer", "returned-message"
 
 
 @contextmanager
 def explained() -> Iterator[None]:
     """Shows why an action was refused, above the input."""
-    view = views.current()
     try:
-        with view.acting:  # or a second click could open a version that the first is about to take back
-            view.problem, view.busy = "", False
+        with views.current().explained(session.runner()):
             yield
-    except ExplainedError as problem:
-        feed = session.runner().follow(view.id) if isinstance(problem, Busy) else None
-        view.problem, view.busy = str(problem), bool(feed and feed.turn.running)
     finally:
         live.wake()
+
+
+def sender() -> Sender:
+    return Sender(session.current(), views.current(), user_graph.input_adder())
 
 
 def send(
@@ -46,20 +44,14 @@ def send(
 ) -> None:
     """A button gives the `number` of the turn that it starts, so that a double click starts only one."""
     view = views.current()
+    kept_before = view.files
     with explained():
-        conversation, setup = checked_id(view.id), session.setup()
-        session.workspace().check(setup)
-        attachments = from_uploads(files, session.workspace().settings.limits)
-        controls, asked = session.controls(), question if retry else user_graph.with_other_inputs(question, setup)
-        session.runner().ask(conversation, asked, setup, controls, retry, number=number, attachments=attachments)
-        if not view.conversation:
-            session.open_conversation(conversation)
-            view.conversation = conversation
-        view.look_at(None)
-        view.moment, view.before, view.recording_since, view.editing = None, None, 0, None
+        sender().send(session.current().next_turn(), question, retry, number, files)
+    session.open_conversation(session.conversation())  # puts a chat that has just begun in the address
     if view.problem and not retry:
         return_to_input(question)
-        view.problem += " The files were not sent, so attach them again." * bool(files)
+        if files and view.files == kept_before:
+            view.problem += " The files were not sent, so attach them again."
 
 
 def send_typed() -> None:
@@ -71,16 +63,26 @@ def send_typed() -> None:
 
 
 def return_to_input(question: str) -> None:
-    st.session_state[DRAFT] = message_and_inputs(question)[0]
+    st.session_state[RETURNED] = message_and_inputs(question)[0]
+
+
+def go_back_before(turn: Turn, new: str = "", as_version: bool = False) -> None:
+    """Goes on in a chat that ends before this turn. Its message returns to the input, with its files."""
+    session.open_conversation(fork_before(session.runner(), session.conversation(), turn, new, as_version))
+    views.current().files = turn.start.attachments
+    return_to_input(turn.question)
 
 
 def take_back(number: int) -> None:
-    """Goes on in a version of the chat that ends before this message, whose text returns to the input."""
-    runner, conversation = session.runner(), views.current().conversation
+    store, conversation = session.runner().store, session.conversation()
+    found = store.find(conversation)
     with explained():
-        for turn in runner.store.turns(conversation, number, number):
-            session.open_conversation(fork_before(runner, conversation, turn, as_version=True))
-            return_to_input(turn.question)
+        for turn in store.turns(conversation, number, number):
+            go_back_before(turn, as_version=bool(found and found.origin == "chat"))
+
+
+def _remove_files(_: object) -> None:
+    views.current().files = ()
 
 
 def retry(number: int) -> None:
@@ -119,7 +121,7 @@ def toggle_breakpoint(node: str) -> None:
 
 
 def switch(agent: str) -> None:
-    session.choose(agent=agent, graph="")
+    session.choose(agent=agent)
     view = views.current()
     view.look_at(None, source=view.source)
     view.moment, view.recording_since = None, 0
@@ -185,7 +187,8 @@ CLICKS: dict[str, Callable[[Any], None]] = {
     "edit": _edit,
     "regenerate": _regenerate,
     "take-back": take_back,
-    "stop": lambda number: command(Stop(turn=number)),
+    "remove-files": _remove_files,
+    "own-settings": lambda _: session.use_in_this_chat(None),
     "follow": lambda _: watched.set_following(True),
     "scrub": _toggle_scrubbing,
     "open": lambda conversation: session.open_conversation(str(conversation)),

@@ -13,10 +13,9 @@ from glassloop.runtime.clean_up import delete_all
 from glassloop.store.conversations import Conversation, Origin, Store
 from glassloop.store.listing import OUTCOMES, Filter, every, of_each_origin, projects
 from glassloop.web import live, session, text
-from glassloop.web.widgets import bound
+from glassloop.web.widgets import bound, bound_choice
 
 from . import actions
-from .view import View
 
 AT_FIRST: dict[Origin, int] = {"chat": 30, "watched": 10}
 MORE = 30
@@ -33,11 +32,11 @@ TAGS = {"failed": "error", "interrupted": "error", "limit": "error", "waiting": 
 SEARCH_HELP = "Search finds words in messages, calls and results. Narrow it with tool:NAME, node:NAME or error:WORD."
 
 
-def chat_list(view: View) -> None:
+def chat_list() -> None:
     store, zone = session.runner().store, timezone(-timedelta(minutes=st.context.timezone_offset or 0))
     chosen: dict[str, str] = st.session_state.setdefault("list-choices", {})
     with st.container(horizontal=True, gap="xxsmall", vertical_alignment="center", wrap=False):
-        typed = bound("list-text", chosen.get("text", ""), lambda now: chosen.update(text=now), "value")
+        typed = bound("list-text", chosen.get("text", ""), lambda now: chosen.update(text=now))
         st.text_input("Search", type="search", placeholder="Search", live=True, label_visibility="collapsed", **typed)
         filters = st.popover("Filter", type="tertiary", size="small", key="list-filters", on_change="rerun")
     wanted = _filter(chosen, zone)
@@ -48,7 +47,8 @@ def chat_list(view: View) -> None:
         clear = text.button("Clear", "unfilter", kind="gl-link")
         text.show(f'<div class="gl-row">{"".join(map(text.tag, in_force))}{clear}</div>')
     limits = dict(st.session_state.setdefault("list-limits", dict(AT_FIRST)))
-    live.region("chats", lambda: _lists(store, wanted, limits, view.id, zone), changes_with=live.writes())
+    chat = session.current().chat
+    live.region("chats", lambda: _lists(store, wanted, limits, chat, zone), changes_with=live.writes())
 
 
 def _show_more(origin: Origin) -> None:
@@ -81,8 +81,8 @@ def _filter(chosen: dict[str, str], zone: tzinfo) -> Filter:
 def _filters(store: Store, chosen: dict[str, str], wanted: Filter) -> None:
     def select(label: str, name: str, options: list[str]) -> None:
         choices = list(dict.fromkeys(["", *options, chosen.get(name, "")]))
-        shown = bound(f"list-{name}", chosen.get(name, ""), lambda now: chosen.update({name: now}))
-        st.selectbox(label, choices, choices.index(chosen.get(name, "")), lambda each: each or "Any", **shown)
+        shown = bound_choice(f"list-{name}", choices, chosen.get(name, ""), lambda now: chosen.update({name: now}))
+        st.selectbox(label, format_func=lambda each: each or "Any", **shown)
 
     if (names := projects(store)) or wanted.project:
         select("Project", "project", names)
@@ -120,7 +120,7 @@ def _lists(store: Store, wanted: Filter, limits: dict[Origin, int], current: str
     for origin, limit in limits.items():
         found, rows = [each for each in both if each.origin == origin], []
         for name, group in groupby(found[:limit], heading):
-            rows += [f'<p class="gl-hint">{name}</p>', *(_row(each, each.id == current, zone) for each in group)]
+            rows += [f'<p class="gl-hint">{name}</p>', *(_row(each, each.chat == current, zone) for each in group)]
         label = "Watched runs" if origin == "watched" else "Conversations"
         if found[limit:]:
             rows.append(

@@ -5,7 +5,7 @@ import streamlit as st
 from glassloop.agent.prompt import examples_for
 from glassloop.config.agents import AGENTS
 from glassloop.log.turn import Turn
-from glassloop.web import fork, live, session, signin, text, user_graph
+from glassloop.web import files, fork, live, session, signin, text, user_graph
 from glassloop.web.inspector import inspector
 
 from . import actions, cards, local_model, open_call, sample_run, versions, watched
@@ -26,6 +26,7 @@ def show(scene: Scene) -> None:
         (_cover if covered else _conversation)(scene)
     with st.container(key="below", gap="xsmall"):
         live.region("notice", lambda: _notice(scene))
+        live.region("files", lambda: _kept_files(view), changes_with=lambda: view.files)
         if scene.watched or watched.is_following():
             watched.bar(scene.watched)
         elif turn and turn.held:
@@ -45,7 +46,7 @@ def _widgets_needed(scene: Scene) -> object:
     view, turn, step = scene.view, scene.newest, scene.step
     waits = turn and turn.pause_id and (turn.pause_id, len(turn.held), len(turn.decisions.so_far))
     inspected = step and (step.status, len(step.replies), [call.status for call in step.tool_calls], scene.running)
-    looking_at = view.source, view.node, view.step, view.moment, view.recording_since
+    looking_at = view.source, view.node, view.step, view.moment, view.recording_since, view.editing
     return waits or None, inspected, looking_at, not scene.watched and _may_leave_calls_open(turn)
 
 
@@ -62,9 +63,16 @@ def _notice(scene: Scene) -> str:
     return text.alert(view.problem) if view.problem else ""
 
 
+def _kept_files(view: views.View) -> str:
+    if not view.files:
+        return ""
+    about, remove = text.hint("With your next message:"), text.button("<u>Remove</u>", "remove-files", kind="gl-link")
+    return f'<div class="gl-row gl-kept">{about}{files.attachments(view.files)}{remove}</div>'
+
+
 def _stop_button(scene: Scene) -> str:
     if (turn := scene.newest) and turn.running and not scene.view.recording_since:
-        return text.button("Stop", "stop", turn.number, "gl-button gl-stop")
+        return text.button("Stop", "stop", {"chat": scene.view.id, "turn": turn.number}, "gl-button gl-stop")
     return ""
 
 
@@ -142,13 +150,12 @@ def _after(scene: Scene) -> None:
 
 @st.fragment
 def _composer() -> None:
-    """A fragment, so that Enter starts the turn and redraws nothing else."""
-    views.current()  # notes the conversation that a first message has just begun
+    """A fragment, so that a message which does not go by our socket redraws nothing else either."""
     has_schema = session.workspace().can(session.current().chosen).take_inputs
-    draft = st.session_state.pop(actions.DRAFT, "")  # a message that was refused is not lost
+    returned = st.session_state.pop(actions.RETURNED, "")  # a message that was refused is not lost
     if not (has_schema and user_graph.input_form(session.setup(), actions.send)):
-        if draft:
-            st.session_state[actions.COMPOSER] = draft
+        if returned:
+            st.session_state[actions.COMPOSER] = returned
         st.chat_input(
             "Ask anything",
             key=actions.COMPOSER,

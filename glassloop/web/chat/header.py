@@ -6,13 +6,14 @@ import streamlit as st
 
 from glassloop.agent.graphs import IMPLEMENTATIONS
 from glassloop.config.agent_setup import AgentSetup
-from glassloop.config.agents import AGENTS, TAKES_MIDDLEWARE
+from glassloop.config.agents import AGENTS, APPROVAL, TAKES_MIDDLEWARE, middleware_for
 from glassloop.log import words
 from glassloop.log.cost import cost_of
 from glassloop.log.diagram import Diagram
 from glassloop.web import live, session, share, steps, text, user_graph
+from glassloop.web.chat_settings import ChatSettings, without_approval
 from glassloop.web.evaluations.add_case import add_to_cases
-from glassloop.web.widgets import bound, renewed
+from glassloop.web.widgets import bound
 
 from . import actions, local_model, watched
 from .scene import Scene
@@ -33,12 +34,15 @@ def header(scene: Scene) -> None:
     if menu.open:
         with menu:
             _menu(scene)
+    if is_watched or not session.workspace().can(chosen).configure:
+        text.show("")
+        return
     past = session.current().opened_with
     if past and scene.newest and scene.newest.setup == past and (differences := _differences(past, chosen)):
-        _offer_past_settings(past, differences)
+        _offer_past_settings(past, differences, chosen)
         live.redraw_when(lambda: scene.newest and scene.newest.number)
     else:
-        text.show(_caption() if session.workspace().can(chosen).configure and not is_watched else "")
+        text.show(_caption(chosen))
 
 
 def _next_turn(scene: Scene, chosen: AgentSetup) -> None:
@@ -68,7 +72,7 @@ def _switch(agent: str) -> None:
         format_func=lambda name: AGENTS[name].title,
         required=True,
         label_visibility="collapsed",
-        **renewed("agent", agent, actions.switch, "default"),
+        **bound("agent", agent, actions.switch, "default"),
     )
     st.menu_button(
         "More",
@@ -80,10 +84,14 @@ def _switch(agent: str) -> None:
     )
 
 
-def _caption() -> str:
-    chosen = session.current().chosen
-    caption = text.hint(AGENTS[chosen.agent].caption)
-    if chosen.middleware and chosen.agent != TAKES_MIDDLEWARE:
+def _caption(chosen: AgentSetup) -> str:
+    caption = text.hint(AGENTS[chosen.agent].caption) + _approval_tag(chosen)
+    saved = session.preferences()
+    persons = chosen.model_copy(update={"middleware": saved.middleware, "system_prompt": saved.system_prompt})
+    if own := _differences(chosen, persons):
+        caption += text.tag(f"In this chat only: {', '.join(own)}", "wait")
+        caption += text.button("<u>Use my settings</u>", "own-settings", kind="gl-link")
+    elif without_approval(chosen.middleware) and chosen.agent != TAKES_MIDDLEWARE:
         caption += text.tag(f"Middleware is off: it applies only to {TAKES_MIDDLEWARE}", "wait")
         caption += text.button("<u>Switch to it</u>", "switch", TAKES_MIDDLEWARE, "gl-link")
     elif AGENTS[chosen.agent] in IMPLEMENTATIONS:
@@ -91,28 +99,37 @@ def _caption() -> str:
     return f'<div class="gl-row">{caption}</div>'
 
 
-def _differences(past: AgentSetup, now: AgentSetup) -> list[str]:
-    middleware = now.middleware if now.agent == TAKES_MIDDLEWARE else ()
-    found = [AGENTS[past.agent].title] if past.agent != now.agent else []
-    found += [f"{name} on" for name in past.middleware if name not in middleware]
-    found += [f"{name} off" for name in middleware if name not in past.middleware]
-    return found + ["another system prompt"] * (past.system_prompt != now.system_prompt)
+def _approval_tag(chosen: AgentSetup) -> str:
+    return text.tag("Approval is on", "good") if APPROVAL in chosen.middleware else ""
 
 
-def _offer_past_settings(past: AgentSetup, differences: list[str]) -> None:
+def _differences(one: AgentSetup, other: AgentSetup) -> list[str]:
+    """What sets the first apart. Approval is left out, as it is no setting of a chat."""
+    its, others = (without_approval(middleware_for(setup.agent, setup.middleware)) for setup in (one, other))
+    found = [AGENTS[one.agent].title] if one.agent != other.agent else []
+    found += [f"{name} on" for name in its if name not in others]
+    found += [f"{name} off" for name in others if name not in its]
+    if one.system_prompt != other.system_prompt:
+        found.append("another system prompt")
+    return found
+
+
+def _offer_past_settings(past: AgentSetup, differences: list[str], chosen: AgentSetup) -> None:
     """Opening a chat changes no setting, so this says how its next turn will differ from its last."""
     notice = f"This chat last ran with {', '.join(differences)}. Your next message uses your current settings."
-    settings = past.model_dump(include={"agent", "middleware", "system_prompt"})
+    settings = (ChatSettings.of(past.agent, past.middleware, past.system_prompt),)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="past-settings"):
-        st.html(f'<div class="gl">{text.tag(notice, "wait")}</div>', width="content")
-        st.button("Use the chat's settings", type="tertiary", size="small", on_click=session.choose, kwargs=settings)
+        st.html(f'<div class="gl">{_approval_tag(chosen)} {text.tag(notice, "wait")}</div>', width="content")
+        label = "Use the chat's settings"
+        st.button(label, type="tertiary", size="small", on_click=session.use_in_this_chat, args=settings)
 
 
 def _menu(scene: Scene) -> None:
     store = session.runner().store
     if conversation := store.find(scene.view.conversation):
+        name = max(store.versions(conversation), key=lambda version: version.updated).title  # as in the list
         st.text_input(
-            "Name", **bound("title", conversation.title, lambda title: store.rename(conversation.id, title), "value")
+            "Name", **bound(f"title-{store.key(conversation.chat)}", name, partial(store.rename, conversation.id))
         )
         turns = store.turns(conversation.id)
         totals = steps.tokens(sum(turn.tokens[0] for turn in turns), sum(turn.tokens[1] for turn in turns))
@@ -131,7 +148,10 @@ def _menu(scene: Scene) -> None:
 
 
 def delete_button(conversation: str) -> None:
-    if st.checkbox("I want to delete this chat", key=f"sure-{session.runner().store.key(conversation)}"):
+    store = session.runner().store
+    versions = len(store.versions(found)) if (found := store.find(conversation)) else 1
+    what = f"this chat, with all its {versions} versions" if versions > 1 else "this chat"
+    if st.checkbox(f"I want to delete {what}", key=f"sure-{store.key(conversation)}"):
         st.button("Delete for good", icon=":material/delete:", on_click=_delete, args=(conversation,))
 
 

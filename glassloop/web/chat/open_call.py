@@ -3,7 +3,6 @@
 import streamlit as st
 
 from glassloop.log.turn import Turn
-from glassloop.replay.fork import fork_before
 from glassloop.store.conversations import new_id
 from glassloop.user_graphs.broken_history import close_and_go_on, fault_of, turn_that_broke
 from glassloop.web import session, text
@@ -23,8 +22,7 @@ def notice(turn: Turn) -> None:
 
     def go_back(new: str) -> None:
         with actions.explained():
-            session.open_conversation(fork_before(runner, conversation, broke, new))
-            actions.return_to_input(broke.question)
+            actions.go_back_before(broke, new)
 
     about = f"The model would refuse another message in this chat, because {fault.reason}."
     if turn.answered:  # some graphs end on a call that they never run

@@ -1,11 +1,14 @@
 """Lays out the chat page."""
 
+from functools import lru_cache
+
 import streamlit as st
 
 from glassloop.web import bridge, live, session, text, user_graph
 
 from . import actions, chat_list, conversation_pane, graph_pane, header, local_model, sidebar, view
 from .scene import Scene
+from .sending import fingerprint
 
 LOOK_FOR_SAVES = 0.5  # seconds
 
@@ -18,6 +21,12 @@ def show() -> None:
         actions.send(question)
     scene = Scene(view.current())
     live.follow(scene.source.catch_up)
+    tab, writes = session.current(), live.writes()
+    shown = fingerprint(tab, tab.next_turn())
+    # Another tab can change a setting, and a message can open a fork.
+    settings = lru_cache(maxsize=1)(lambda _writes: (tab.saved.in_force(), tab.chat_settings))
+    live.redraw_when(lambda: settings(writes()))
+    live.redraw_when(lambda: tab.open == scene.view.conversation, True)
 
     with st.container(key="stage"):
         top = st.container(key="header", gap="xxsmall")
@@ -29,8 +38,11 @@ def show() -> None:
     with top:
         header.header(scene)
     with st.sidebar, st.container(gap="xsmall"):
-        sidebar.sidebar(scene.view)
-    bridge.mount(actions.CLICKS | chat_list.CLICKS, scene.view.id)
+        sidebar.sidebar()
+    sender = actions.sender()
+    live.on_socket("send", sender.take_from_socket)
+    live.on_socket("stop", sender.stop)
+    bridge.mount(actions.CLICKS | chat_list.CLICKS, scene.view.id, shown)
 
     with graph:  # last, since on a cold start it waits for LangGraph to load
         graph_pane.graph(scene)

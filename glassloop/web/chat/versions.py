@@ -6,6 +6,7 @@ from glassloop.log.question import message_and_inputs, with_inputs
 from glassloop.log.turn import Turn
 from glassloop.replay.versions import edit_message, versions_of_turn
 from glassloop.web import files, session, text
+from glassloop.web.drafts import Draft
 from glassloop.web.transcript import Transcript
 
 from . import actions
@@ -56,26 +57,27 @@ class Controls:
 def edit_form(number: int) -> None:
     """In place of the message. The turns after it are hidden meanwhile, as the new version will not have them."""
     view = views.current()
-    conversation, key = view.id, f"edit-message-{view.version_id}-{number}"
+    conversation, draft = view.id, Draft.of("edit", view.id, number)
 
     def send(new: str) -> None:
         with actions.explained():
             session.workspace().check(setup := session.setup())
-            question, controls = with_inputs(st.session_state.get(key, ""), inputs), session.controls()
+            question, controls = with_inputs(draft["message"], inputs), session.controls()
             session.open_conversation(
                 edit_message(session.runner(), conversation, turn, question, setup, controls, new)
             )
+            draft.reset()
+
+    def cancel() -> None:
+        view.editing = None
+        draft.reset()
 
     for turn in session.runner().store.turns(conversation, number, number):
         message, inputs = message_and_inputs(turn.edited_question or turn.question)
-        with st.form(f"form-{key}", border=False), st.container(gap="xsmall"):
-            st.text_area("Your message", message, key=key, height="content")
+        with draft.form():
+            st.text_area("Your message", height="content", **draft.field("message", message))
             text.show(files.attachments(turn.start.attachments))
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
                 text.show(text.hint("This makes a new version of the chat. The old one is kept."))
-                st.form_submit_button("Send", type="primary", on_click=send, args=(view.version_id,))
-                st.form_submit_button("Cancel", on_click=_cancel)
-
-
-def _cancel() -> None:
-    views.current().editing = None
+                st.button("Send", type="primary", on_click=send, args=(view.version_id,))
+                st.button("Cancel", on_click=cancel)

@@ -1,13 +1,18 @@
 """What the chat page is looking at, within the open conversation."""
 
 import threading
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 
 import streamlit as st
 
+from glassloop.config.errors import Busy, ExplainedError
+from glassloop.log.files import Block
+from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import new_id
 from glassloop.web import session
+from glassloop.web.drafts import Draft
 from glassloop.web.transcript import Transcript
 
 PAGE = 10  # turns
@@ -16,8 +21,9 @@ PAGE = 10  # turns
 @dataclass
 class View:
     conversation: str  # empty in a new chat
-    new_id: str = field(default_factory=new_id)  # for a new chat, once its first message is sent
-    version_id: str = field(default_factory=lambda: new_id())  # for the version that Edit or Regenerate makes
+    id: str  # a new chat has one too, for its first message
+    message: Draft  # what is kept of the next message
+    version_id: str = field(default_factory=new_id)  # for the version or the fork that the next click makes
     editing: int | None = None  # the turn whose message is being edited
     shown: int = PAGE
     turn: int | None = None  # None follows the newest
@@ -35,8 +41,24 @@ class View:
     before: tuple[int, list[str], list[str]] | None = None
 
     @property
-    def id(self) -> str:
-        return self.conversation or self.new_id
+    def files(self) -> tuple[Block, ...]:
+        """Those of a message that was refused or taken back. They go with the next one."""
+        return tuple(self.message.get("files", ()))
+
+    @files.setter
+    def files(self, files: tuple[Block, ...]) -> None:
+        self.message["files"] = files
+
+    @contextmanager
+    def explained(self, runner: Runner) -> Iterator[None]:
+        """Shows why an action was refused, above the input."""
+        try:
+            with self.acting:  # or a second click could open a version that the first is about to take back
+                self.problem, self.busy = "", False
+                yield
+        except ExplainedError as problem:
+            feed = runner.follow(self.id) if isinstance(problem, Busy) else None
+            self.problem, self.busy = str(problem), bool(feed and feed.turn.running)
 
     def look_at(self, turn: int | None, step: str = "", node: str = "", source: bool = False) -> None:
         self.moment = self.moment if turn == self.turn else None
@@ -46,9 +68,10 @@ class View:
 def current() -> View:
     conversation, view = session.conversation(), st.session_state.get("view")
     if not isinstance(view, View) or view.conversation != conversation:
-        view = st.session_state["view"] = View(conversation)
-        store = session.runner().store
+        store, own_id = session.runner().store, session.conversation_or_new()
         found = store.find(conversation) if conversation else None
+        view = st.session_state["view"] = View(conversation, own_id, Draft.of("message", own_id))
+        session.adopt(found.chat if found else own_id, None)  # first, in case the last turn cannot be read
         if found and found.origin != "watched" and (last := store.last_turn(conversation)):
-            session.adopt(last.setup)
+            session.adopt(found.chat, last.setup)
     return view

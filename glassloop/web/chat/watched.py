@@ -10,6 +10,7 @@ from glassloop.log.words import shorten
 from glassloop.store.conversations import Conversation, Store
 from glassloop.store.listing import Filter, listed
 from glassloop.web import live, session, text
+from glassloop.web.widgets import bound
 
 from .view import View
 
@@ -56,12 +57,8 @@ def bar(run: Conversation | None) -> None:
         about = f"{text.tag('Watched', 'good')} <code>{text.escape(shorten(run.command, 200))}</code>"
     with st.container(key="watched", horizontal=True, vertical_alignment="center", wrap=False):
         text.show(f"<p>{about}</p>")
-        st.session_state["follow"] = is_following()
         st.toggle(
-            "Follow",
-            key="follow",
-            help="Keeps the newest watched run on screen.",
-            on_change=lambda: set_following(st.session_state["follow"]),
+            "Follow", help="Keeps the newest watched run on screen.", **bound("follow", is_following(), set_following)
         )
 
 

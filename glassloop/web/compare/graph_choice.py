@@ -8,7 +8,7 @@ import streamlit as st
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.replay.verdict import Side
 from glassloop.web import session, signin, text
-from glassloop.web.widgets import bound
+from glassloop.web.widgets import bound, bound_choice
 
 QUESTION, RAN, CHOSEN = "graphs-question", "graphs-ran", "graphs-chosen"
 
@@ -47,8 +47,10 @@ def begin(stored: list[Side]) -> None:
 
 def sides(disabled: bool) -> None:
     for side in ("first", "second") if len(_names()) > 1 else ():
-        chosen = bound(f"graphs-{side}", getattr(current(), side), partial(_pick, side), disabled=disabled)
-        st.selectbox(f"The {side} graph", _names(), label_visibility="collapsed", width=200, **chosen)
+        chosen = bound_choice(
+            f"graphs-{side}", _names(), getattr(current(), side), partial(_pick, side), disabled=disabled
+        )
+        st.selectbox(f"The {side} graph", label_visibility="collapsed", width=200, **chosen)
     st.space("stretch")
     st.page_link("pages/compare.py", label="Built-in implementations", query_params={"built-in": "1"})
 

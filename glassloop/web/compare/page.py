@@ -91,11 +91,13 @@ def _controls(comparison: Comparison, chooser: Chooser, busy: bool) -> None:
         st.text_input(
             "Question", key=chooser.QUESTION, label_visibility="collapsed", placeholder="Ask every side the same"
         )
+        start = partial(st.session_state.update, {"compare-wanted": True})
+        icon = ":material/play_arrow:"
+        st.form_submit_button("Compare", icon=icon, width=130, type="primary", on_click=start, disabled=busy)
         if busy:
-            st.form_submit_button("Stop", icon=":material/stop_circle:", width=130, on_click=comparison.stop)
-        else:
-            start = partial(st.session_state.update, {"compare-wanted": True})
-            st.form_submit_button("Compare", icon=":material/play_arrow:", width=130, type="primary", on_click=start)
+            live.on_socket("stop", lambda _: comparison.stop())
+            stop = text.button("Stop", "stop", kind="gl-button gl-stop")
+            st.html(f'<div class="gl">{stop}</div>', width="content")
     with st.sidebar, st.container(gap="xsmall"):
         chooser.second_side(disabled=busy)
 

@@ -30,7 +30,7 @@ def inspector(
         text.show(f'<div class="gl-row" data-view="{marker}"><h2>{text.escape(node)}</h2>{text.escape(about)}</div>')
         if not is_terminal(node) and session.workspace().can(session.current().chosen).hold:
             breaks = node in session.current().pace.breakpoints
-            st.toggle("Breakpoint", **bound("breakpoint", breaks, lambda _: toggle_breakpoint(node), "value"))
+            st.toggle("Breakpoint", **bound(f"breakpoint-{node}", breaks, lambda _: toggle_breakpoint(node)))
     if not (inspection and step):
         text.show(step_views.source(source()))
         return

@@ -3,12 +3,14 @@
 import json
 import threading
 import time
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from glassloop.config.errors import ExplainedError, UsageError
+from glassloop.config.errors import UsageError
+from glassloop.config.json_object import parse_object
 from glassloop.config.keys import StreamedText, hide_keys
 from glassloop.config.model_spec import is_local, split
 from glassloop.hosting import load_hosting
@@ -20,6 +22,7 @@ from glassloop.log.parts import Reply, Step
 from glassloop.log.to_json import text_of
 from glassloop.log.turn import Turn
 from glassloop.web import live, session, signin, steps, text
+from glassloop.web.drafts import Draft
 
 from .request import NOT_CAPTURED
 
@@ -29,6 +32,12 @@ if TYPE_CHECKING:
 LONGEST_EDITED = 300_000  # characters; a text field with more freezes the page
 DOUBLE_CLICK = 2  # seconds, with room for a busy server
 ONLY_MESSAGES = "Only the messages and tools were sent, without the request's other options."
+
+
+@dataclass
+class ResendDraft(Draft):
+    attempt: "Resend | None" = None
+    sending: AbstractContextManager[bool] = field(default_factory=threading.Lock)  # two clicks can run side by side
 
 
 def is_offered(turn: Turn, step: Step) -> bool:
@@ -49,47 +58,61 @@ def resend_form(conversation: str, inspection: Inspection, step: Step) -> None:
         return
     recorded = RecordedRequest(request.url, wire.read_request(request.url, request.body))
     spec = _model_of(turn, recorded)
-    key = f"resend-{session.runner().store.key(conversation)}-{turn.number}-{reply.call}"
-    # A second click runs the script again beside the first, which ends at its next use of the session's state.
-    # So `send` notes its attempt in a dict that it already holds, and under a lock.
-    sent: dict[str, Resend] = st.session_state.setdefault("resent", {})
-    sending = st.session_state.setdefault("resend-lock", threading.Lock())
+    draft = ResendDraft.of("resend", conversation, turn.number, reply.call)
+    original = _one_item_a_line(request.body)
 
     def send() -> None:
-        edited = st.session_state.get(f"{key}-body", request.body)
-        model = st.session_state.get(f"{key}-model", spec).strip() or spec
-        try:
-            with sending:
-                if key not in sent or not _is_too_soon(sent[key], edited, model):
-                    attempt = _start(recorded, request.body, edited, model, spec)
-                    sent.clear()
-                    sent[key] = attempt
-        except ExplainedError as problem:
-            st.session_state["resend-problem"] = str(problem)
+        with draft.sending, draft.explained():
+            body = draft.get("body", request.body)
+            model = _model_meant(recorded, body, draft["model"].strip() or spec, spec)
+            last = draft.attempt
+            if not (last and _is_a_double_click(last, body, model)):
+                attempt = _prepared(recorded, request.body, body, model, spec)
+                if last:
+                    last.stop()
+                _start(attempt)
+                draft.attempt = attempt
 
-    attempt, body = sent.get(key), _indented(request.body)
-    with st.container(key="resend"), st.form(key, border=False), st.container(gap="xsmall"):
-        if len(body) <= LONGEST_EDITED:
+    attempt = draft.attempt
+    with st.container(key="resend-sent" if attempt else "resend"), draft.form():
+        if len(original) <= LONGEST_EDITED:
             label = "Edit the request and send it again. No tool runs, and the chat does not change."
-            st.text_area(label, attempt.body if attempt else body, height=190, key=f"{key}-body")
+            st.text_area(label, **draft.field("body", original))
         else:
             text.show(text.hint("This request is too long to edit here. It can be sent again as it is."))
         with st.container(horizontal=True, gap="xsmall", wrap=False):
-            shown, fixed = attempt.spec if attempt else spec, signin.is_hosted()
-            st.text_input("Send it to", shown, key=f"{key}-model", disabled=fixed, label_visibility="collapsed")
-            st.form_submit_button("Send", type="primary", on_click=send)
-            st.form_submit_button("Reset", on_click=st.session_state.update, args=({f"{key}-body": body},))
-    if problem := st.session_state.pop("resend-problem", ""):
-        text.show(text.alert(problem))
+            st.text_input("Send it to", label_visibility="collapsed", **draft.field("model", spec, signin.is_hosted()))
+            st.button("Send", type="primary", on_click=send)
+            st.button("Reset", on_click=draft.reset)
+            live.region("resend-stop", lambda: _stop_button(attempt), width="content")
+    draft.show_problem()
     if attempt:
-        original = _column("Recorded", spec, reply, call_costs(turn, [reply])[0])
-        live.region("resent", lambda: f'<div class="gl-two-replies">{original}{_new_column(attempt)}</div>')
+        recorded_reply = _column("Recorded", spec, reply, call_costs(turn, [reply])[0])
+        live.region("resent", lambda: f'<div class="gl-two-replies">{recorded_reply}{_new_column(attempt)}</div>')
         live.follow(lambda wake: None if attempt.ended else 0.1)
+        live.on_socket("stop-resend", lambda _: attempt.stop())
 
 
-def _is_too_soon(last: "Resend", body: str, spec: str) -> bool:
-    """A quick model can have answered before the second click of a double click is handled."""
-    return not last.ended or ((last.body, last.spec) == (body, spec) and time.time() - last.started < DOUBLE_CLICK)
+def _stop_button(attempt: "Resend | None") -> str:
+    return text.button("Stop", "stop-resend", kind="gl-button gl-stop") if attempt and not attempt.ended else ""
+
+
+def _is_a_double_click(last: "Resend", body: str, spec: str) -> bool:
+    """A quick model can have answered before the second click is handled."""
+    return (last.body, last.spec) == (body, spec) and not last.stopped and time.time() - last.started < DOUBLE_CLICK
+
+
+def _model_meant(recorded: "RecordedRequest", body: str, spec: str, recorded_spec: str) -> str:
+    """The model can be changed in the body, or in the field under it."""
+    in_body = parse_object(body, "request", "Nothing was sent. Correct it, or reset it.").get("model")
+    provider, name = split(spec)
+    if in_body in (None, recorded.prompt.model, name):
+        return spec
+    if signin.is_hosted():
+        raise UsageError(f"This server runs only {spec}. Put the request's model back, or reset it.")
+    if name != split(recorded_spec)[1] or is_local(spec):
+        raise UsageError(f"The request names the model {in_body}, and the field under it {spec}. Change one of them.")
+    return f"{provider}:{in_body}"
 
 
 def _model_of(turn: Turn, recorded: "RecordedRequest") -> str:
@@ -99,12 +122,12 @@ def _model_of(turn: Turn, recorded: "RecordedRequest") -> str:
     return turn.setup.model if can.configure else f"{recorded.provider}:{recorded.prompt.model}"
 
 
-def _start(recorded: "RecordedRequest", recorded_body: str, body: str, spec: str, recorded_spec: str) -> "Resend":
+def _prepared(recorded: "RecordedRequest", recorded_body: str, body: str, spec: str, recorded_spec: str) -> "Resend":
     from glassloop.models.connect import check_model
     from glassloop.models.resend import Resend, address_for
 
     settings, hosted = session.workspace().settings, signin.is_hosted()
-    if len(body) > len(_indented(recorded_body)) + settings.limits.max_message_chars:
+    if len(body) > len(_one_item_a_line(recorded_body)) + settings.limits.max_message_chars:
         raise UsageError(f"The edit adds more than {settings.limits.max_message_chars:,} characters. Shorten it.")
     spec = recorded_spec if hosted else spec
     check_model(spec)
@@ -114,21 +137,21 @@ def _start(recorded: "RecordedRequest", recorded_body: str, body: str, spec: str
     server = "" if elsewhere or split(spec)[0] != recorded.provider else recorded.server
     address = address_for(spec, server, session.controls().server)
     # A visitor's options, such as `n` or a provider's own tools, would be paid for by the server's owner.
-    attempt = Resend(recorded, body, spec, address, settings.limits, only_messages=hosted)
+    return Resend(recorded, body, spec, address, settings.limits, only_messages=hosted)
+
+
+def _start(attempt: "Resend") -> None:
     quota = ExitStack()
-    quota.enter_context(as_one_turn(session.runner().store, load_hosting(settings).rules))
-
-    def run() -> None:
-        with quota:
-            attempt.run()
-
-    threading.Thread(target=run, name="resend", daemon=True).start()
-    return attempt
+    quota.enter_context(as_one_turn(session.runner().store, load_hosting(session.workspace().settings).rules))
+    attempt.when_over = quota.close
+    threading.Thread(target=attempt.run, name="resend", daemon=True).start()
 
 
 def _new_column(attempt: "Resend") -> str:
     reply = Reply(started=attempt.started, ended=attempt.ended, original=attempt.reply)
-    if attempt.error:
+    if attempt.stopped:
+        more = text.hint("You stopped it.")
+    elif attempt.error:
         more = text.alert(attempt.error)
     elif attempt.ended:
         more = text.hint(ONLY_MESSAGES) * attempt.only_messages
@@ -149,7 +172,15 @@ def _column(title: str, spec: str, reply: Reply, cost: Cost, more_html: str = ""
     return f'<div class="gl-stack">{"".join(parts)}{more_html}</div>'
 
 
-def _indented(body: str) -> str:
-    with suppress(ValueError, RecursionError):
-        return json.dumps(json.loads(body), indent=2, ensure_ascii=False)
+def _one_item_a_line(body: str) -> str:
+    """Each message and each tool on a line of its own. Indented all the way, the tools' schemas bury the messages."""
+
+    def written(value: object) -> str:
+        if isinstance(value, list) and value:
+            return "[\n" + ",\n".join(f"    {json.dumps(item, ensure_ascii=False)}" for item in value) + "\n  ]"
+        return json.dumps(value, ensure_ascii=False)
+
+    with suppress(ValueError, RecursionError, AttributeError):
+        fields = json.loads(body).items()
+        return "{\n" + ",\n".join(f"  {json.dumps(name)}: {written(value)}" for name, value in fields) + "\n}"
     return body

@@ -59,6 +59,6 @@ def _lesson(lesson: Lesson) -> None:
         shape = session.workspace().engine_for(setup).describe(setup).shape
         diagram.show(shape, f"lesson-{lesson.name}", height=300)
         if st.button("Try it in the chat", type="primary", icon=":material/play_arrow:", width="stretch"):
-            session.open_chat(setup, lesson.prompts[0])
+            session.open_lesson(setup, lesson.prompts[0])
         more = " The chat then offers the next message." if len(lesson.prompts) > 1 else ""
         text.show(text.hint(f"Sends “{lesson.prompts[0]}”{more}"))

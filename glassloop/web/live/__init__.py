@@ -17,7 +17,7 @@ from glassloop.store.conversations import Store
 
 from . import tickets
 from .last_turn import LastTurn as LastTurn
-from .screen import CatchUp, Html, Part, Screen
+from .screen import CatchUp, Handler, Html, Part, Screen
 from .tab import Tab
 
 
@@ -54,6 +54,15 @@ def follow(catch_up: CatchUp) -> None:
     """`catch_up` is called before each paint, to bring up to date what the regions show."""
     _tab().drawing.sources.append(catch_up)
     wake()
+
+
+def on_socket(action: str, handler: Handler) -> None:
+    """A `text.button` with this action goes up our socket, so it waits for no run of the script, and causes none."""
+    _tab().drawing.handlers[action] = handler
+
+
+def socket_handlers() -> dict[str, Handler]:
+    return _tab().drawing.handlers
 
 
 def look_every(seconds: float) -> None:

@@ -1,10 +1,13 @@
-"""The WebSocket route over which a tab is painted. The browser sends nothing on it."""
+"""The WebSocket route over which a tab is painted. What must not wait for Streamlit, such as Stop, comes up it."""
 
 import asyncio
+import json
+import logging
 import threading
 from concurrent.futures import CancelledError
 from contextlib import suppress
 
+from starlette.concurrency import run_in_threadpool
 from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
@@ -40,7 +43,11 @@ async def _connect(socket: WebSocket) -> None:
     # On a thread, because painting reads the store, which may have to wait.
     threading.Thread(target=paint, name="paint", daemon=True).start()
     try:
-        await socket.receive()
+        async for message in socket.iter_text():
+            if (answer := await run_in_threadpool(tab.obey, message)) is not None:
+                await send(json.dumps({"answer": answer}))
+    except Exception:  # the socket closes, and the browser makes a new one
+        logging.getLogger(__name__).exception("A message from the page could not be handled")
     finally:
         tab.close(closed)
 

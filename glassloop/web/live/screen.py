@@ -4,7 +4,7 @@ import logging
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from glassloop.config.errors import ExplainedError
 from glassloop.web import text
@@ -13,6 +13,8 @@ Blocks = dict[str, str]  # one HTML element for each key, in order
 Html = str | Blocks
 # It takes an event to set when there is news, and gives the seconds after which to look anyway, if it needs that.
 CatchUp = Callable[[threading.Event], float | None]
+# It takes the value that the browser sent, and gives the answer to send back, if any.
+Handler = Callable[[Any], object]
 T = TypeVar("T")
 
 
@@ -43,6 +45,7 @@ class Screen:
     regions: dict[str, Part[Html]] = field(default_factory=dict)
     marks: dict[str, Part[object]] = field(default_factory=dict)
     widgets: list[tuple[Callable[[], object], object]] = field(default_factory=list)  # each with its value when drawn
+    handlers: dict[str, Handler] = field(default_factory=dict)  # for what comes up the socket, by action
 
     def catch_up(self, wake: threading.Event) -> list[float | None]:
         return [source(wake) for source in self.sources.copy()]

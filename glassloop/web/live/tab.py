@@ -42,6 +42,15 @@ class Tab:
         finally:
             stop_listening()
 
+    def obey(self, message: str) -> object:
+        """Handles what the browser has sent up the socket, and gives the answer to it, if there is one."""
+        sent = json.loads(message)
+        try:
+            handler = self.shown.handlers.get(sent["action"])
+            return handler(sent["value"]) if handler else {}
+        finally:
+            self.wake.set()
+
     def close(self, connection: threading.Event) -> None:
         connection.set()
         self.wake.set()

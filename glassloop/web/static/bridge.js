@@ -1,13 +1,22 @@
 // The component's entry: it reports clicks on our own HTML to Python, and applies what Python pushes.
 
-export default function ({ data, setTriggerValue }) {
-  window.glassloopReport = (action, value) => setTriggerValue("click", { action, value });
+const FORM = '[class*="st-key-draft-"]';
+
+export default function ({ data, setTriggerValue, setStateValue }) {
+  const { socket, composer } = (window.glassloop ??= start());
+  window.glassloopReport = (action, value) => {
+    composer.done++; // a click in a diagram's frame is not heard otherwise
+    if (!(data.bySocket.includes(action) && socket.send(action, value))) setTriggerValue("click", { action, value });
+  };
   window.glassloopRedraw = () => setTriggerValue("redraw", true);
-  window.glassloopSocket ??= start();
-  window.glassloopSocket.use(data);
+  socket.use(data.connection);
+  composer.use(data.composer, (count) => setStateValue("done", count));
 }
 
 function start() {
+  const socket = new LiveSocket((patch) => apply(patch), () => window.glassloopRedraw(), () => composer.answer());
+  const composer = new Composer(socket);
+
   let pressed = null;
   document.addEventListener("click", (event) => {
     const button = event.target.closest("button[data-action], button[data-diagram], button[data-copy]");
@@ -18,8 +27,15 @@ function start() {
   });
 
   // The first click of a double click may bring up the next card in the same place, which the second must not answer.
-  const ONCE = '[class*="st-key-card-"] button, .st-key-input [data-testid="stForm"] button, [data-action="ask"], [data-action="retry"], [data-action="regenerate"]';
+  const ONCE = `[class*="st-key-card-"] button, ${FORM} button, [data-action="ask"], [data-action="retry"], [data-action="regenerate"]`;
   window.addEventListener("click", (event) => event.detail > 1 && event.target.closest(ONCE) && event.stopPropagation(), true);
+
+  // Enter in a field of one line, or Ctrl and Enter in a longer one, submits its form once the field has reported its text.
+  window.addEventListener("keydown", ({ key, target, ctrlKey, metaKey, isComposing }) => {
+    const submits = target.matches('input:is([type="text"], [type="password"]):not([role="combobox"])') || ctrlKey || metaKey;
+    const button = key === "Enter" && submits && !isComposing && target.closest(FORM)?.querySelector('button[kind="primary"]');
+    if (button) setTimeout(() => button.click());
+  }, true);
 
   // On a phone the sidebar lies over the chat, so choosing a chat closes it.
   document.addEventListener("click", ({ target }) => {
@@ -58,6 +74,7 @@ function start() {
     fillNewRegions();
     markDiagrams();
     refocus();
+    composer.keepText();
     scrollToNewView();
     observer.takeRecords(); // those changes were our own
   };
@@ -71,9 +88,10 @@ function start() {
     for (const [name, marks] of Object.entries(patch.marks ?? {})) diagrams.set(name, marks);
     for (const [name, changes] of Object.entries(patch.regions ?? {})) patchRegion(name, changes);
     refresh();
+    if (patch.answer) composer.answer(patch.answer);
     if (patch.redraw) window.glassloopRedraw();
   };
-  return new LiveSocket(apply, () => window.glassloopRedraw());
+  return { socket, composer };
 }
 
 // A button copies its own `data-copy`, or else the code block that it stands on.

@@ -5,8 +5,8 @@ const FAILURES_BEFORE_RELOAD = 4;
 class LiveSocket {
   failures = 0;
 
-  constructor(onPatch, askForTicket) {
-    Object.assign(this, { onPatch, askForTicket });
+  constructor(onPatch, askForTicket, onClose) {
+    Object.assign(this, { onPatch, askForTicket, onClose });
   }
 
   // Each run of the page's script brings a fresh ticket.
@@ -14,6 +14,13 @@ class LiveSocket {
     const fresh = connection.ticket !== this.connection?.ticket;
     this.connection = connection;
     if (fresh && !this.socket) this.open();
+  }
+
+  // False if the socket is down.
+  send(action, value) {
+    if (this.socket?.readyState !== WebSocket.OPEN) return false;
+    this.socket.send(JSON.stringify({ action, value }));
+    return true;
   }
 
   open() {
@@ -29,6 +36,7 @@ class LiveSocket {
     };
     socket.onclose = () => {
       this.socket = null;
+      this.onClose();
       this.failures = admitted ? 0 : this.failures + 1;
       this.recover(admitted || ticket !== this.connection.ticket);
     };

@@ -11,6 +11,7 @@ from glassloop.log.words import shorten
 from glassloop.user_graphs.inputs import HOLDS_A_KEY
 from glassloop.user_graphs.protocol import Schema
 from glassloop.web import text
+from glassloop.web.drafts import Draft
 from glassloop.web.widgets import literal
 
 KINDS = {"integer": "a whole number", "number": "a number", "array": "a JSON list", "object": "a JSON object"}
@@ -40,20 +41,25 @@ def fields_of(schema: Schema) -> list[Field]:
     return fields
 
 
-def draw(fields: list[Field], key: str, values: dict[str, Any]) -> None:
+def draw(fields: list[Field], draft: Draft, values: dict[str, Any]) -> None:
     """The required ones first. Short ones share a row."""
-    with st.container(key=f"fields-{key}"):
+    with st.container(key=f"fields-{draft.key}"):
         for place, field in enumerate(sorted(fields, key=lambda field: not field.required)):
             shown = _as_typed(field, values.get(field.name, field.default))
             is_long = "\n" in shown or len(shown) > 40
             is_wide = is_long or not (field.choices or field.kind in ("integer", "number"))
-            with st.container(key=f"{'wide' if is_wide else 'narrow'}-{key}-{place}", gap="xxsmall"):
-                _draw(field, f"{key}-{field.name}", shown, is_long)
+            with st.container(key=f"{'wide' if is_wide else 'narrow'}-{draft.key}-{place}", gap="xxsmall"):
+                _draw(field, draft, shown, is_long)
 
 
-def read(fields: list[Field], key: str) -> dict[str, Any]:
-    typed = {field.name: st.session_state.get(f"{key}-{field.name}") for field in fields}
-    return {field.name: _value(field, shown) for field in fields if (shown := typed[field.name])}
+def read(fields: list[Field], draft: Draft) -> dict[str, Any]:
+    return {field.name: _value(field, typed) for field in fields if (typed := draft.get(field.name))}
+
+
+def missing(fields: list[Field], given: dict[str, Any]) -> list[str]:
+    """The names of the required fields that have no value."""
+    asked = (field for field in fields if field.required and not HOLDS_A_KEY.search(field.name))
+    return [field.name for field in asked if field.name not in given]
 
 
 def emptied(fields: list[Field], before: dict[str, Any], now: dict[str, Any]) -> dict[str, Any]:
@@ -70,7 +76,7 @@ def emptied(fields: list[Field], before: dict[str, Any], now: dict[str, Any]) ->
     return {name: value for name, value in values.items() if value != before[name]}
 
 
-def _draw(field: Field, key: str, shown: str, is_long: bool) -> None:
+def _draw(field: Field, draft: Draft, shown: str, is_long: bool) -> None:
     """Numbers are text fields too, since Streamlit's number field cannot be emptied once it has a value."""
     if HOLDS_A_KEY.search(field.name):
         text.show(text.hint(f"{field.name} is not asked for, as it would be recorded. Set it in the environment."))
@@ -79,11 +85,11 @@ def _draw(field: Field, key: str, shown: str, is_long: bool) -> None:
     label = (field.name if is_safe_label else literal(field.name)) + " :red[(required)]" * field.required
     if field.choices:
         options = ["", *(_as_typed(field, choice) for choice in field.choices)]
-        place = options.index(shown) if shown in options else 0
-        st.selectbox(label, options, place, format_func=lambda option: option or "Not set", key=key)
+        chosen = draft.choice(field.name, options, shown if shown in options else "")
+        st.selectbox(label, format_func=lambda option: option or "Not set", **chosen)
     else:
         hint = None if field.kind == "string" else KINDS.get(field.kind, "text or JSON")
-        (st.text_area if is_long else st.text_input)(label, shown, key=key, placeholder=hint)
+        (st.text_area if is_long else st.text_input)(label, placeholder=hint, **draft.field(field.name, shown))
     if field.about:
         text.show(text.hint(shorten(field.about, 160)))
 
