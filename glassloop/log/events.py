@@ -360,6 +360,9 @@ class Retrying(Timed):
 # Tool calls
 
 
+SideEffect = Literal["file", "process", "connection"]  # a tool wrote, started or made one
+
+
 class ToolStarted(Timed):
     kind: Literal["tool_started"] = "tool_started"
     call: str
@@ -380,6 +383,7 @@ class ToolFinished(Timed):
     returned: Any = None  # if that was not the message itself but a `Command` or a plain value, in a form for replay
     wrote: Any = None  # to the graph's channels directly, in the same form
     answers_used: int = 0  # that its calls to `interrupt` returned
+    side_effects: tuple[SideEffect, ...] | None = None  # None if it was not watched for them
 
 
 class Raised(Frozen):
@@ -397,8 +401,9 @@ class ToolCrashed(Timed):
     error: str
     step: str = ""
     raised: Raised | None = None
-    wrote: Any = None  # this and the next are as in `ToolFinished`
+    wrote: Any = None  # this and the next two are as in `ToolFinished`
     answers_used: int = 0
+    side_effects: tuple[SideEffect, ...] | None = None
 
 
 class Rejected(Timed):

@@ -15,6 +15,7 @@ from glassloop.log import events as e
 from glassloop.log.to_json import as_text, jsonable, valid_text
 
 from . import private_api as private
+from . import side_effects
 from .graph_spans import Writes
 from .kept_values import is_json_data, kept, kept_error, revived, revived_error
 from .patching import Function, wrap
@@ -34,6 +35,7 @@ class ToolSpan(Span):
         started = e.ToolStarted(call=call, step=self.step, tool=parent.tool, name=name, args=jsonable(args))
         self.run.emit(started)
         self.recorded: ToolResult | None = self.run.tape.result_of(started) if self.run.tape else None
+        self.side_effects = None if self.recorded else side_effects.watch()
 
     def note_writes(self, writes: Writes) -> None:
         """A tool may write to the state without returning a `Command`, as the file tools of Deep Agents do.
@@ -47,8 +49,12 @@ class ToolSpan(Span):
 
     @property
     def effects(self) -> dict[str, Any]:
-        """What it did to its step, besides returning or raising."""
-        return {"wrote": kept(self._writes) if self._writes else None, "answers_used": self._answers_used}
+        """What it did to its step and to the machine, besides returning or raising."""
+        return {
+            "wrote": kept(self._writes) if self._writes else None,
+            "answers_used": self._answers_used,
+            "side_effects": None if self.side_effects is None else sorted(self.side_effects),
+        }
 
     def finish(self, output: Any, cut_from: int = 0) -> Any:
         message = jsonable(self._message_in(output))
