@@ -8,18 +8,20 @@ from glassloop.config.errors import UsageError
 from glassloop.config.settings import load_settings
 
 from .answers import decision_in
+from .replay_calls import answer_calls
 from .terminal import print_result
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("files", metavar="FILE", type=Path, nargs="+", help="a conversation, exported as JSON, or a folder of them")
+    add("files", metavar="FILE", type=Path, nargs="*", help="a conversation, exported as JSON, or a folder of them")
     add("--ignore", metavar="REGEX", action="append", default=[], help="text, or a field's name, that may differ")
     add("--strict", action="store_true", help="do not even ignore timestamps, today's date and generated ids")
     add("--allow-network", action="store_true", help="let the code of a node make connections of its own")
     add("--update", action="store_true", help="record again from the first difference on, live, and rewrite the file")
     add("--junit", metavar="FILE", type=Path, help="write the results there as JUnit XML, one case for each recording")
     add("--coverage", action="store_true", help="list the nodes, edges and tools that no recording reaches")
+    add("--stdin", action="store_true", help="for saved tests: take their calls on standard input, as lines of JSON")
     decide = parser.add_mutually_exclusive_group().add_argument
     decide("--approve", action="store_true", help="with --update, run each new call that waits for approval")
     decide("--reject", metavar="REASON", nargs="?", const="", help="or refuse them")
@@ -30,6 +32,11 @@ def run(flags: argparse.Namespace) -> int:
     from glassloop.replay.check_exports import ExportChecker, ScratchWorkspace, options_for
     from glassloop.replay.totals import Totals
 
+    if flags.stdin == bool(flags.files):
+        raise UsageError("Give a file or a folder to replay, as in: glassloop replay tests --graph . (and no --stdin).")
+    if flags.stdin:
+        answer_calls()
+        return 0
     decision = decision_in(flags)
     if decision and not flags.update:
         raise UsageError("A replay makes the recorded decisions. --approve and --reject apply only with --update.")

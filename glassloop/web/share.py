@@ -8,7 +8,7 @@ import streamlit as st
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import ExplainedError
 
-from . import session, signin, text
+from . import save_test, session, signin, text
 
 CHECK_WANTED = "check-wanted"  # set by a click, so that opening an address runs nothing
 
@@ -41,21 +41,13 @@ def export_buttons(conversation: str) -> None:
 
 
 def test_buttons(conversation: str, setup: AgentSetup) -> None:
-    from glassloop.replay.export import export_of
-    from glassloop.replay.saved_test import files_for, zipped
-
-    store, workspace = session.runner().store, session.workspace()
+    workspace = session.workspace()
     if not workspace.can(setup).replay or signin.is_hosted():  # the test names files of the machine that serves
         return
     with st.container(horizontal=True):
-        st.download_button(
-            "Save as test",
-            lambda: zipped(files_for(export_of(store, conversation), workspace.settings)),
-            "glassloop-test.zip",
-            "application/zip",
-            icon=":material/science:",
-            help="The recording and a pytest file. Unpack both into your tests: they need no key and no network.",
-            on_click="ignore",
+        about = "A pytest test that replays this chat, with no key and no network."
+        st.button(
+            "Save as test", help=about, icon=":material/science:", on_click=save_test.open_dialog, args=(conversation,)
         )
         if workspace.can(setup).take_inputs and session.has_graphs():
             check_button(conversation, "menu")

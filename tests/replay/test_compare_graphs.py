@@ -1,7 +1,6 @@
 """Compare on a user's graphs."""
 
 import json
-import shutil
 
 import pytest
 from playwright.sync_api import expect
@@ -9,7 +8,7 @@ from playwright.sync_api import expect
 from glassloop.replay.compare import Comparison
 from glassloop.replay.verdict import verdict_on
 from glassloop.runtime.engine import RunControls
-from tests.replay.conftest import LOOK_UP, shell
+from tests.replay.conftest import LOOK_UP
 from tests.support.browser import at_rest, ended, node, press, send, shown
 from tests.support.server import say
 
@@ -64,16 +63,12 @@ def test_the_command_compares_two_graphs_whatever_their_nodes_are_named(shop, gl
     assert status == 2 and "Give --graph-name or --context twice." in errors
 
 
-def test_a_chat_is_saved_as_a_test_and_checked_after_a_save(shop, serve, page, server):
+def test_a_chat_is_checked_after_a_save(shop, serve, page, server):
     server.will(LOOK_UP, say("It is late."))
     page.goto(serve("--graph", ".").url)
     send(page, "Where is order 7?")
     ended(page)
     press(page, "This chat")
-    with page.expect_download() as download:
-        press(page, "Save as test")
-    shutil.unpack_archive(download.value.path(), shop / "tests", "zip")
-    assert shell("pytest tests", keys=False)[0] == 0
     press(page, "Check this chat")
     shown(page, "This chat still goes the same way, in 1 turn.")
     press(page, "Back to the chat")

@@ -9,11 +9,13 @@ from pathlib import Path
 import pytest
 
 import glassloop
+from glassloop.cli import run
 from glassloop.replay.export import as_json, export_of
 from glassloop.replay.saved_test import as_recording
 from tests.replay.conftest import LOOK_UP, shell
 from tests.support.chat import KEY, PROBES, Chat
 from tests.support.server import call, refuse, say
+from tests.support.warm_path import put_glassloop_on_the_path
 
 pytestmark = pytest.mark.slow
 
@@ -25,13 +27,14 @@ def save(chat, file, form=as_recording):
     return file
 
 
-def test_the_guide_leads_from_a_conversation_to_a_green_job(shop, server):
+def test_the_guide_leads_from_a_conversation_to_a_green_job(shop, server, monkeypatch):
+    put_glassloop_on_the_path(shop, monkeypatch)
     blocks = re.findall(r"^```(sh|py|console)\n(.*?)^```", GUIDE, re.MULTILINE | re.DOTALL)
-    ask, export, pytest_, code, failing, update, _ = (
+    ask, export, pytest_, code, failing, update, _, coverage = (
         part for kind, block in blocks for part in (block.splitlines() if kind == "sh" else [block])
     )
     server.will(LOOK_UP, say("It is late."), LOOK_UP, say("It is late."))
-    assert shell(ask) == (0, "It is late.\n") and shell(export)[0] == 0
+    assert shell(ask) == (0, "It is late.\n") and run(export.split()[1:]) == 0
     recorded = (file := shop / "tests/where_is_order_7.json").read_text()
     assert (shop / "tests/test_where_is_order_7.py").read_text() == code and KEY not in recorded
     assert shell(pytest_, keys=False)[0] == 0
@@ -40,7 +43,7 @@ def test_the_guide_leads_from_a_conversation_to_a_green_job(shop, server):
     command, report = failing.removeprefix("$ ").split("\n", 1)
     assert shell(command, keys=False) == (1, report)
     status, out = shell(pytest_, keys=False)
-    assert status == 1 and "You work in a {+bakery+}." in out and "api.py" not in out
+    assert status == 1 and "You work in a {+bakery+}." in out and "api.py" not in out and update in out
     assert (len(server.bodies), (shop / "ran.txt").read_text()) == (2, "look_up\n")
 
     status, out = shell(update)
@@ -48,6 +51,9 @@ def test_the_guide_leads_from_a_conversation_to_a_green_job(shop, server):
     changed = [line for line in unified_diff(recorded.split("\n"), file.read_text().split("\n")) if line[:2] == "+ "]
     assert {re.search(r'"kind":"(\w+)"', line)[1] for line in changed} == {"turn_started", "request_sent", "turn_ended"}
     assert shell(pytest_, keys=False)[0] == 0
+    command, report = coverage.removeprefix("$ ").split("\n", 1)
+    status, out = shell(command, keys=False)
+    assert status == 0 and out.startswith(report)
 
 
 def test_several_files_load_the_graph_once_and_any_missing_key_is_made_up(project, shop):

@@ -1,33 +1,17 @@
-"""A conversation as a test: its recording, in a form that diffs well, and a pytest file that replays it."""
+"""A saved test's recording: an export in a form that diffs well."""
 
-import io
 import json
 import re
-import zipfile
-from collections.abc import Iterator
-from pathlib import Path
 
-from glassloop.config.errors import UsageError
-from glassloop.config.settings import Settings, option
 from glassloop.log import events as e
 from glassloop.log.delta import added
 from glassloop.log.to_json import is_message
 from glassloop.log.turn import Turn
-
-from .export import Export, as_json
+from glassloop.replay.export import Export, as_json
 
 ID = re.compile(r"(?<![\da-f])(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{32}|[\da-f]{12})(?![\da-f])")
 # Only the events that begin, pause or end a turn keep their time.
 TIME = re.compile(r'^   \{"at":[\d.e+]+,(?!"kind":"turn_)', re.MULTILINE)
-PYTEST = """\
-from pathlib import Path
-
-import glassloop
-
-
-def test_{name}():
-    glassloop.replay({arguments})
-"""
 
 
 def as_recording(export: Export) -> str:
@@ -44,45 +28,6 @@ def as_recording(export: Export) -> str:
         return numbers.get(old, old)
 
     return ID.sub(numbered, TIME.sub("   {", as_json(Export(export.title, turns))))
-
-
-def files_for(export: Export, settings: Settings) -> dict[str, str]:
-    """The two files, by name. They lie side by side, and pytest is run where Glassloop was started."""
-    name = "_".join(re.findall(r"[a-z0-9]+", export.title.lower())[:8])[:48] or "conversation"
-    given = [f'Path(__file__).with_name("{name}.json")']
-    given += [f"{option}={json.dumps(value, ensure_ascii=False)}" for option, value in _options(export, settings)]
-    arguments = ", ".join(given)
-    if len(arguments) > 66:
-        arguments = "".join(f"\n        {each}," for each in given) + "\n    "
-    return {f"test_{name}.py": PYTEST.format(name=name, arguments=arguments), f"{name}.json": as_recording(export)}
-
-
-def zipped(files: dict[str, str]) -> bytes:
-    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in files.items():
-            archive.writestr(name, text)
-    return data.getvalue()
-
-
-def _options(export: Export, settings: Settings) -> Iterator[tuple[str, str | list[str]]]:
-    """What a replay needs to find the code. All else is in the recording."""
-    flags = settings.flags
-    if any(turn.setup.graph for turn in export.turns):
-        if (graph := option(flags, "graph") or ".").lower().startswith(("http://", "https://")):
-            raise UsageError("A graph on an Agent Server cannot be replayed. Start Glassloop with its source.")
-        yield "graph", _portable(graph)
-        if python := option(flags, "python"):
-            yield "python", _portable(python)
-    if not all(turn.setup.graph for turn in export.turns):
-        if settings.tool_sources:
-            yield "tools", list(map(_portable, settings.tool_sources))
-        if mcp := option(flags, "mcp"):
-            yield "mcp", _portable(mcp)
-
-
-def _portable(given: str) -> str:
-    path = Path(given).expanduser()
-    return (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()
 
 
 def _as_first_recorded(event: e.Event) -> e.Event:

@@ -1,0 +1,5 @@
+"""`python -m glassloop` is the `glassloop` command."""
+
+from glassloop.cli import main
+
+main()
