@@ -35,7 +35,7 @@ def gain_over(conversations: Sequence[Sequence[float]]) -> Gain:
 
     count, centre = len(sums), sum(sums) / sum(sizes)
     squares = sum((total - centre * size) ** 2 for total, size in zip(sums, sizes, strict=True))
-    margin = _t_quantile(count - 1) * math.sqrt(squares * count / (count - 1)) / sum(sizes)
+    margin = _t_quantile(max(1, len(conversations) - 1)) * math.sqrt(squares * count / (count - 1)) / sum(sizes)
     return Gain(measured, max(-1, centre - margin), min(1, centre + margin))
 
 

@@ -93,7 +93,6 @@ def _last_reply(messages: list[BaseMessage]) -> AIMessage | None:
     if last.type not in ("ai", "AIMessageChunk", "tool"):
         return None
     calls = last.tool_calls if isinstance(last, AIMessage) else []
-    calls = calls or [block for block in last.content_blocks if block["type"] == "tool_call"]  # type: ignore[misc]
     return AIMessage(last.text, tool_calls=calls) if calls or last.text.strip() else None
 
 

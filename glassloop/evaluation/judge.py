@@ -46,7 +46,10 @@ class Judge:
             server = self._server
             if is_local(self.model):
                 server = start_local(self.model, "", [], lambda _: None, warm=False)
-            judge = create_llm_as_judge(prompt=PROMPT, judge=connect(self.model, server, self._limits))
+            model = connect(self.model, server, self._limits)
+            # Every server that Glassloop works with can call a tool, while not all that imitate OpenAI take a schema.
+            how = {"method": "function_calling"} if self.model.startswith("openai:") else None
+            judge = create_llm_as_judge(prompt=PROMPT, judge=model, structured_output_kwargs=how)
             with Recorder(RunContext(events.append, self._limits)).recording(), tracing_context(enabled=False):
                 verdict = judge(inputs=question, outputs=answer, rubric=rubric.value)
             if not (isinstance(verdict, dict) and isinstance(verdict["score"], bool)):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage, convert_to_messages, messages_from_dict
+from langchain_core.messages import BaseMessage, convert_to_messages, messages_from_dict
 
 from glassloop.config.errors import UsageError, summary
 
@@ -34,8 +34,8 @@ def _read(value: Any) -> list[BaseMessage] | None:
             return convert_to_messages([_completed(value) | {"role": "assistant"}])
         case {"name": str(), "args": dict()} | {"name": str(), "arguments": _} | {"function": {"name": str()}}:
             return _read({"tool_calls": [value]})
-        case {"type": "tool_use", "name": str(name), "input": dict(args)}:
-            return [AIMessage("", tool_calls=[{"name": name, "args": args, "id": None}])]
+        case {"type": "tool_use", "name": str(), "input": dict()}:
+            return _read({"tool_calls": [value]})
         case {"message": dict(inner)} | {"lc": 1, "kwargs": {"message": dict(inner)}}:  # a choice, or a generation
             return _read(inner)
     return None
@@ -44,12 +44,14 @@ def _read(value: Any) -> list[BaseMessage] | None:
 def _completed(message: dict[str, Any]) -> dict[str, Any]:
     """With the fields that LangChain requires, and that people leave out when they write a reference."""
     completed = {"content": "", "tool_call_id": ""} | message
-    if calls := message.get("tool_calls") or message.get("additional_kwargs", {}).get("tool_calls"):
+    blocks = completed["content"] if isinstance(completed["content"], list) else []
+    in_content = [each for each in blocks if isinstance(each, dict) and each.get("type") in ("tool_use", "tool_call")]
+    if calls := message.get("tool_calls") or message.get("additional_kwargs", {}).get("tool_calls") or in_content:
         completed["tool_calls"] = [_completed_call(call) for call in calls]
     return completed
 
 
 def _completed_call(call: dict[str, Any]) -> dict[str, Any]:
     named = call.get("function", call)
-    arguments = named.get("args", named.get("arguments")) or {}
+    arguments = named.get("args") or named.get("arguments") or named.get("input") or {}
     return {"id": call.get("id"), "function": {"name": named["name"], "arguments": arguments}}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 PIECE = re.compile(r"\w+|\s+|.")
-MOST_PIECES = 600  # that are compared, since the time grows with the square of their number
+MOST_PIECES = 240  # that are compared, since the time grows with the square of their number
 CONTEXT = 60  # characters kept on each side of a change
 
 
@@ -20,14 +20,23 @@ class Stretch:
 def word_changes(old: str, new: str) -> list[Stretch]:
     """In order. Long stretches that are the same are cut short, and so is what follows many changes."""
     first, second = PIECE.findall(old), PIECE.findall(new)
-    start = next((n for n, pair in enumerate(zip(first, second, strict=False)) if pair[0] != pair[1]), None)
-    start = min(len(first), len(second)) if start is None else start
-    same, is_cut = "".join(first[:start]), max(len(first), len(second)) > start + MOST_PIECES
-    first, second = first[start : start + MOST_PIECES], second[start : start + MOST_PIECES]
-    stretches = [Stretch(same, same)] if same else []
+    start = _in_common(first, second)
+    end = _in_common(first[start:][::-1], second[start:][::-1])
+    before, after = "".join(first[:start]), "".join(first[len(first) - end :])
+    first, second = first[start : len(first) - end], second[start : len(second) - end]
+    if max(len(first), len(second)) > MOST_PIECES:
+        first, second, after = first[:MOST_PIECES], second[:MOST_PIECES], "…"
+    stretches: list[Stretch] = []
     for _, a, a_end, b, b_end in SequenceMatcher(str.isspace, first, second, autojunk=False).get_opcodes():
         stretches = _joined(stretches, Stretch("".join(first[a:a_end]), "".join(second[b:b_end])))
-    return [*map(_shortened, stretches), *([Stretch("…", "…")] if is_cut else [])]
+    whole = [Stretch(before, before), *stretches, Stretch(after, after)]
+    return [_shortened(each) for each in whole if each.old or each.new]
+
+
+def _in_common(first: list[str], second: list[str]) -> int:
+    """How many pieces both begin with."""
+    unequal = (place for place, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(unequal, min(len(first), len(second)))
 
 
 def _joined(stretches: list[Stretch], added: Stretch) -> list[Stretch]:
