@@ -6,6 +6,7 @@ from glassloop.agent.prompt import examples_for
 from glassloop.config.agents import AGENTS
 from glassloop.log.turn import Turn
 from glassloop.web import files, fork, live, session, signin, text, user_graph
+from glassloop.web.evaluations import opened_case
 from glassloop.web.inspector import inspector
 
 from . import actions, cards, local_model, open_call, sample_run, versions, watched
@@ -25,6 +26,8 @@ def show(scene: Scene) -> None:
     with st.container(key="inspector" if covered else "transcript", gap="xsmall"):
         (_cover if covered else _conversation)(scene)
     with st.container(key="below", gap="xsmall"):
+        if not covered:
+            opened_case.show(view.conversation)
         live.region("notice", lambda: _notice(scene))
         live.region("files", lambda: _kept_files(view), changes_with=lambda: view.files)
         if scene.watched or watched.is_following():

@@ -15,7 +15,7 @@ from glassloop.replay.verdict import Side, verdict_on
 from glassloop.web import bridge, live, session, text
 from glassloop.web.chat import local_model
 
-from . import board, check, choice, decisions, fork, graph_choice, views
+from . import board, check, choice, decisions, fork, graph_choice, two_runs, views
 from .board import Turns
 
 Chooser = ModuleType  # `choice` or `graph_choice`, which have the same functions
@@ -28,6 +28,8 @@ def show() -> None:
             fork.show(conversation)
         elif conversation := st.query_params.get("chat"):
             check.show(conversation)
+        elif conversation := st.query_params.get("old"):
+            two_runs.show(conversation, st.query_params.get("new", ""), st.query_params.get("turn", ""))
         elif graph_choice.applies():
             _one_question(Comparison(session.runner(), "graphs"), graph_choice)
         else:
