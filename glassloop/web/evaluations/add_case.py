@@ -14,6 +14,7 @@ from glassloop.log import words
 from glassloop.log.turn import Turn
 from glassloop.store.titles import title_for
 from glassloop.web import session, signin, text
+from glassloop.web.drafts import Draft
 
 from .command import eval_command
 
@@ -44,47 +45,53 @@ def add_many_to_cases(conversations: Sequence[str], key: str) -> None:
     """A form that adds each of these conversations whole, with one check for the last answer of them all."""
     if not conversations or signin.is_hosted():
         return
-    store = session.runner().store
-    with st.form(key, border=False), st.container(gap="xsmall"):
+    store, draft = session.runner().store, Draft.of("cases", key)
+    with draft.form():
         notice = st.empty()
         text.show(text.hint(f"{words.count(len(conversations), 'conversation')} as test cases."), notice)
-        kind, value = _check_fields("")
+        _check_fields(draft, "")
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            name = st.text_input("File", st.session_state.get(LAST_FILE, "cases.csv"))
-            is_sent = st.form_submit_button("Add the rows", type="primary")
+            is_sent = _file_and_button(draft, "Add the rows")
     if is_sent:
-        _add(name, {each: store.turns(each) for each in conversations}, kind, value, "", notice)
+        _add(draft, {each: store.turns(each) for each in conversations}, notice)
 
 
 def _form_for_a_turn(conversation: str, turn: Turn) -> None:
-    store = session.runner().store
+    draft = Draft.of("case", conversation, turn.number)
     called = ", ".join(dict.fromkeys(call.name for call in turn.tool_calls.values())) or NO_TOOLS
-    with st.form(f"case-{store.key(conversation)}-{turn.number}", border=False), st.container(gap="xsmall"):
+    with draft.form():
         notice = st.empty()
         about = f"A test case for “{words.shorten(title_for(turn.question), 60)}”."
         text.show(text.hint(f"{about} Its files are left out." if turn.start.attachments else about), notice)
-        kind, value = _check_fields(turn.answer if "\n" not in turn.answer else "")
-        first = turn.number
-        if turn.number and st.checkbox("With the turns before it, as one chat", True):
-            first = 0
+        _check_fields(draft, turn.answer if "\n" not in turn.answer else "")
+        if turn.number:
+            st.checkbox("With the turns before it, as one chat", **draft.field("earlier", True))
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            tools = st.text_input("Tools that it must call", called, help="`none` for no tool. Empty is not checked.")
-            name = st.text_input("File", st.session_state.get(LAST_FILE, "cases.csv"))
-            is_sent = st.form_submit_button("Add the row", type="primary")
+            about = "`none` for no tool. Empty is not checked."
+            st.text_input("Tools that it must call", help=about, **draft.field("tools", called))
+            is_sent = _file_and_button(draft, "Add the row")
     if is_sent:
-        _add(name, {conversation: store.turns(conversation, first, turn.number)}, kind, value, tools, notice)
+        first = 0 if draft.get("earlier") else turn.number
+        _add(draft, {conversation: session.runner().store.turns(conversation, first, turn.number)}, notice)
 
 
-def _check_fields(suggested: str) -> tuple[str, str]:
+def _check_fields(draft: Draft, suggested: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        kind = st.selectbox("The answer must", list(CHECKS), width=150)
-        return kind, st.text_input("Text", suggested, placeholder="What to check").strip()
+        st.selectbox("The answer must", width=150, **draft.choice("kind", list(CHECKS), CONTAIN))
+        unused = draft["kind"] == ANYTHING
+        st.text_input("Text", placeholder="What to check", **draft.field("value", suggested, disabled=unused))
 
 
-def _add(name: str, chats: dict[str, list[Turn]], kind: str, value: str, tools: str, notice: DeltaGenerator) -> None:
-    setup = session.setup()
+def _file_and_button(draft: Draft, label: str) -> bool:
+    st.text_input("File", **draft.field("file", st.session_state.get(LAST_FILE, "cases.csv")))
+    return st.button(label, type="primary", key=f"add-{draft.key}")
+
+
+def _add(draft: Draft, chats: dict[str, list[Turn]], notice: DeltaGenerator) -> None:
+    rows: list[Cells] = []
     try:
-        file, checks, rows = _file_named(name.strip()), _cells_for(kind, value) | {"tools": tools}, list[Cells]()
+        file = _file_named(draft["file"].strip())
+        checks = _cells_for(draft["kind"], draft["value"].strip()) | {"tools": draft.get("tools")}
         for conversation, turns in chats.items():
             if turns:
                 thread = f"chat {session.runner().store.key(conversation)[:6]} to turn {turns[-1].number + 1}"
@@ -93,9 +100,10 @@ def _add(name: str, chats: dict[str, list[Turn]], kind: str, value: str, tools: 
     except ExplainedError as problem:
         text.show(text.alert(str(problem)), notice)
         return
-    st.session_state[LAST_FILE] = name
+    st.session_state[LAST_FILE] = draft["file"]
     done = {0: "The file has that row already.", 1: "Added."}.get(added, f"Added {added:,} rows.")
-    command = eval_command(file, setup.model_copy(update={"context": _usual_context()}), session.workspace().settings)
+    setup = session.setup().model_copy(update={"context": _usual_context()})
+    command = eval_command(file, setup, session.workspace().settings)
     with notice.container(gap="xsmall"):
         text.show(text.alert(f"{done} To run the file:", "info", text.code(command)))
         st.page_link("pages/evaluations.py", label="Or run it here", query_params={"new": str(file)})

@@ -3,18 +3,25 @@
 import shlex
 import shutil
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.settings import Settings, flag_for, option
+from glassloop.evaluation.options import RunOptions
 
 
-def eval_command(file: Path, setup: AgentSetup, settings: Settings) -> str:
+def eval_command(
+    file: Path, setup: AgentSetup, settings: Settings, options: RunOptions | None = None, evaluators: Sequence[str] = ()
+) -> str:
     """Its paths are absolute, so that it can be pasted in any folder."""
     beside = shutil.which("glassloop", path=Path(sys.executable).parent)
     program = "glassloop" if shutil.which("glassloop") else beside or "glassloop"
     flags = _for_a_graph(setup, settings) if setup.graph else _for_a_built_in_agent(setup, settings)
     flags += [(name, str(value)) for name, value in settings.limits.model_dump(exclude_defaults=True).items()]
+    for name, value in (options or RunOptions()).model_dump(exclude_defaults=True).items():
+        flags += [(name, str(each)) for each in (value if isinstance(value, tuple) else [value])]
+    flags += [("evaluator", each) for each in evaluators if ".py:" in each]
     words = [word for name, value in flags if value for word in (flag_for(name), value)]
     return shlex.join([program, "eval", str(file.absolute()), *words])
 

@@ -1,5 +1,6 @@
 """Starts a run from the page: of a file, or of the cases that failed in another run."""
 
+import os
 import threading
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from glassloop.evaluation.results import EvaluationRun, runs_in
 from glassloop.runtime.engine import RunControls
 from glassloop.store.evaluations import EvaluationStore
 from glassloop.web import session, text
+from glassloop.web.drafts import Draft
 
 from .add_case import LAST_FILE, path_of
 from .command import eval_command
@@ -20,51 +22,64 @@ from .command import eval_command
 ABOUT = "Each row of the file is sent to the agent, with your real model and tools, and its answer is checked."
 EXAMPLE = "input,expected,tools\nWhat is 1234 * 5678?,7006652,calculator\nHello,,none"
 STORE_HELP = "Cases get a copy of your graph's long-term store, or each gets an empty one. Neither is kept."
+FILE_HELP = "CSV, .xlsx, JSON or JSON Lines, on the machine that runs Glassloop"
 AT_ONCE_HELP = "With 1, cases run in the order of the file."
 
 _starting = threading.Lock()
 
 
-def form(store: EvaluationStore, like: EvaluationRun | None, file: str) -> str:
-    """Gives the new run's id, once one has started. It is filled in as the run `like` was."""
-    usual = (like and like.options) or RunOptions()
-    file = file or (like.file if like else st.session_state.get(LAST_FILE, "cases.csv"))
-    setup = session.setup()
+def form(store: EvaluationStore, newest: EvaluationRun | None, file: str) -> str:
+    """Gives the new run's id, once one has started. The fields begin as in the last run of the file."""
+    draft, setup = Draft.of("new run", file), session.setup()
+    file = file or (newest.file if newest else st.session_state.get(LAST_FILE, "cases.csv"))
+    path = path_of(draft.get("file", file).strip().strip('"').replace("\0", ""))
+    last = next(iter(runs_in(store, 1, os.path.realpath(path))), None)
     agent = setup.graph or f"{setup.agent}, {setup.model}"
     text.show(f'<div class="gl-stack"><h2>New run of {text.escape(agent)}</h2><p>{ABOUT}</p></div>')
-    with st.form("new-run", border=False, width=720), st.container(gap="xsmall"):
+    with draft.form(width=720):
         with st.container(horizontal=True):
-            typed = st.text_input("File of cases", _short(file), help="CSV, .xlsx, JSON or JSON Lines, on this machine")
-            name = st.text_input("Name of the run", placeholder="Such as: shorter prompt")
-        with st.container(horizontal=True):
-            chosen = {
-                "repeat": st.number_input("Runs of each case", 1, MOST_REPEATS, usual.repeat),
-                "concurrency": st.number_input("Cases at once", 1, MOST_AT_ONCE, usual.concurrency, help=AT_ONCE_HELP),
-                "judge_model": st.text_input("Judge, for llm-rubric", usual.judge_model, placeholder="provider:name"),
-            }
-            if setup.graph:
-                chosen["store"] = st.selectbox("Store", STORES, STORES.index(usual.store), help=STORE_HELP)
+            st.text_input("File of cases", help=FILE_HELP, **draft.field("file", _short(file)))
+            st.text_input("Name of the run", placeholder="Such as: shorter prompt", **draft.field("name"))
+        options = _option_fields(draft, (last and last.options) or RunOptions(), bool(setup.graph))
         if setup.graph:
-            context = st.text_input("Context, as JSON", setup.context, placeholder='{"name": "value"}')
-            setup = setup.model_copy(update={"context": context.strip()})
-        text.show(text.hint("A file keeps the evaluators of its last run. To change those, use the terminal."))
-        is_sent = st.form_submit_button("Run the cases", type="primary", icon=":material/play_arrow:")
-    notice, path = st.empty(), path_of(typed.strip().strip('"').replace("\0", ""))
-    command = text.code(eval_command(path, setup, session.workspace().settings))
-    usage = text.hint("A file of cases looks like this:") + text.code(EXAMPLE) + text.hint("In a terminal:") + command
+            st.text_input("Context, as JSON", placeholder='{"name": "value"}', **draft.field("context", setup.context))
+            setup = setup.model_copy(update={"context": draft["context"].strip()})
+        if last and last.evaluators:
+            names = ", ".join(each.rpartition(":")[2] for each in last.evaluators)
+            text.show(text.hint(f"With the evaluators of this file's last run: {names}."))
+        is_sent = st.button("Run the cases", type="primary", icon=":material/play_arrow:")
+        notice = st.empty()
+    command = eval_command(path, setup, session.workspace().settings, options, last.evaluators if last else ())
+    usage = (
+        text.hint("The same in a terminal:") + text.code(command) + text.hint("A file of cases:") + text.code(EXAMPLE)
+    )
     text.show(f'<div class="gl-stack gl-usage">{usage}</div>')
     if not is_sent:
         return ""
     try:
         with notice, st.spinner("Checking the cases…"), _starting:
-            last = next(iter(runs_in(store, 1, str(path.resolve()))), None)
-            if last and store.is_running(last.id):  # as after a double click
-                return last.id
-            options = ((last and last.options) or RunOptions()).model_copy(update=chosen)
-            return _start(path, options, last, name=name, setup=setup)
+            running = (run.id for run in runs_in(store, 1, os.path.realpath(path)) if store.is_running(run.id))
+            started = next(running, "") or _start(
+                path, options, last, draft["name"], setup
+            )  # a double click starts one
     except ExplainedError as problem:
         text.show(text.alert(str(problem)), notice)
         return ""
+    draft["name"] = ""
+    return started
+
+
+def _option_fields(draft: Draft, usual: RunOptions, has_a_store: bool) -> RunOptions:
+    with st.container(horizontal=True):
+        st.number_input("Runs of each case", 1, MOST_REPEATS, **draft.field("repeat", usual.repeat))
+        at_once = draft.field("concurrency", usual.concurrency)
+        st.number_input("Cases at once", 1, MOST_AT_ONCE, help=AT_ONCE_HELP, **at_once)
+        judge = draft.field("judge_model", usual.judge_model)
+        st.text_input("Judge, for llm-rubric", placeholder="provider:name", **judge)
+        if has_a_store:
+            st.selectbox("Store", help=STORE_HELP, **draft.choice("store", STORES, usual.store))
+    chosen = {name: draft.get(name, None) for name in ("repeat", "concurrency", "judge_model", "store")}
+    return usual.model_copy(update={name: value for name, value in chosen.items() if value is not None})
 
 
 def run_failed_again(store: EvaluationStore, run: EvaluationRun) -> str:

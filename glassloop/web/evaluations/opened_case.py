@@ -1,5 +1,6 @@
 """In the chat of an evaluation's case: what was expected of it, and why it failed."""
 
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -7,7 +8,7 @@ import streamlit as st
 from glassloop.evaluation.results import WORST_FIRST, Attempt, find_run
 from glassloop.log import words
 from glassloop.store.evaluations import CASE_CONVERSATION, EvaluationStore
-from glassloop.web import session, share, text
+from glassloop.web import save_test, session, signin, text
 
 from . import address
 from .views import TONES
@@ -28,8 +29,10 @@ def show(conversation: str) -> None:
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
             if st.button("Back to the run", icon=":material/arrow_back:", type="tertiary"):
                 address.go_back_to(run.id)
-            if run.setup and all(attempt.passed for attempt in attempts):
-                share.test_buttons(conversation, run.setup)
+            can_replay = run.setup and session.workspace().can(run.setup).replay and not signin.is_hosted()
+            if can_replay and all(attempt.passed for attempt in attempts):
+                save = partial(save_test.open_dialog, conversation)
+                st.button("Save as an offline test", icon=":material/science:", type="tertiary", on_click=save)
 
 
 def _verdict(attempt: Attempt) -> str:

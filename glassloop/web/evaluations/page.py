@@ -13,6 +13,7 @@ from glassloop.evaluation.baseline import Baseline, Pair, run_before
 from glassloop.evaluation.results import Evaluation, EvaluationRun, find_run, load, runs_in
 from glassloop.store.evaluations import EvaluationStore
 from glassloop.web import bridge, live, session, signin, text
+from glassloop.web.widgets import bound_choice
 
 from . import address, case_table, chart, new_run, views
 
@@ -83,14 +84,13 @@ def _baseline_choice(run: EvaluationRun, before: EvaluationRun | None, runs: lis
     labels = {NO_BASELINE: "No baseline"} | {
         each.id: f"Against {each.title}, {views.when(each)} ({each.passed}/{each.cases})" for each in others.values()
     }
-    chosen = before.id if before else NO_BASELINE
-    key = f"baseline-{run.id}-{chosen}"
-
-    def choose() -> None:
-        st.query_params.update(run=run.id, baseline=st.session_state[key])
-
-    place = list(labels).index(chosen)
-    st.selectbox("Baseline", labels, place, labels.get, key, on_change=choose, label_visibility="collapsed", width=350)
+    shown = bound_choice(
+        f"baseline-{run.id}",
+        list(labels),
+        before.id if before else NO_BASELINE,
+        lambda chosen: st.query_params.update(run=run.id, baseline=chosen),
+    )
+    st.selectbox("Baseline", format_func=labels.__getitem__, label_visibility="collapsed", width=350, **shown)
 
 
 def _buttons(store: EvaluationStore, evaluation: Evaluation, running: bool) -> str:
