@@ -60,7 +60,7 @@ def run(flags: argparse.Namespace) -> int:
         return WAITING
     verdict, notes = verdict_on(sides), shape_notes(sides)
     if flags.json:
-        told = [{"title": s.title, "requests": len(s.recording.exchanges), "answer": answer_of(s.turn)} for s in sides]
+        told = [{"title": s.title, "requests": len(s.recorded.requests), "answer": answer_of(s.turn)} for s in sides]
         print_json({**dataclasses.asdict(verdict), "sides": told, "notes": notes})
     else:
         for note in notes:

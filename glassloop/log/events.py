@@ -266,6 +266,7 @@ class ModelStarted(Timed):
     structured: bool = False  # its reply is data, even if that comes as a tool call
     embedding: bool = False
     within: str = ""
+    lane: tuple[int, ...] = ()  # which of the step's threads made the call
 
 
 class Trimmed(Timed):
@@ -371,6 +372,7 @@ class ToolStarted(Timed):
     args: Any
     tool: str = ""
     inferred: bool = False  # from a result that a step wrote, so `args` are only what the model asked for
+    source: str = ""  # a fingerprint of the tool's code, if that is in the user's files
 
 
 class ToolFinished(Timed):
@@ -437,6 +439,7 @@ class HttpSent(Timed):
     url: str
     body: Body = Body()
     set_up: SetUp = ""  # why it was made, if it is no work of the graph's
+    lane: tuple[int, ...] = ()  # as in `ModelStarted`
     replayed: bool = False
 
 

@@ -13,6 +13,15 @@ from glassloop.log.to_json import Message
 
 
 @dataclass(frozen=True)
+class Timing:
+    """When a replayed call is to end."""
+
+    rank: int | None = None  # in the order of ending, if other calls were under way at the same time
+    cancelled: bool = False  # it never ended, so it waits to be cancelled again
+    longest_wait: float = 0  # seconds, for either
+
+
+@dataclass(frozen=True)
 class HttpReply:
     """A recorded reply, for any HTTP client. With a `failure` it broke off, or with no `status` it never came."""
 
@@ -23,6 +32,7 @@ class HttpReply:
     url: str = ""  # as in `HttpReceived`
     failure: e.HttpFailed | None = None
     seconds: float = 0  # until the failure
+    timing: Timing = Timing()
 
     @classmethod
     def of(
@@ -59,6 +69,7 @@ class ToolResult:
     answers_used: int = 0
     error: Raised | None = None
     asks: Interrupt | None = None
+    timing: Timing = Timing()
 
 
 class Tape(Protocol):

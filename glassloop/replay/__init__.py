@@ -1,6 +1,6 @@
 """All that runs a turn again from its log: forks, comparisons and replays, and the files that carry a log.
 
-`recording` reads from a turn what it got from outside, and `playback` gives that to a new run. `verdict` then holds the
-two runs against each other, with the help of `matching`. The features built on those are `fork`, `compare` and
-`offline`, which is the replay itself.
+`recorded_turn` reads from a turn what it got from outside, and `playback` gives that to a new run. `verdict` then holds
+the two runs against each other, with the help of `matching`. The features built on those are `fork`, `compare` and
+`check`, which is the replay itself.
 """

@@ -1,6 +1,5 @@
 """What `glassloop replay` and `glassloop.replay` do: check each file, say what was found, and update it if asked."""
 
-import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
@@ -10,16 +9,15 @@ from tempfile import TemporaryDirectory
 
 from glassloop.config.errors import ExplainedError, UsageError
 from glassloop.config.settings import Settings
-from glassloop.log import approval, wire
-from glassloop.log.events import RequestSent
+from glassloop.log import approval
 from glassloop.log.words import count
 from glassloop.record.block_network import REFUSED
 from glassloop.workspace import Workspace
 
+from .check import UNLIMITED, CheckedTurn, Replay, ReplayOptions, check_conversation
 from .export import Export, read_file
 from .find_exports import exports_named
 from .matching.ignoring import patterns_of
-from .offline import UNLIMITED, CheckedTurn, Replay, ReplayOptions
 from .report import as_text
 from .saved_test import as_recording
 from .update import recorded_again
@@ -29,8 +27,6 @@ CHANGEABLE = ("agent", "model", "system_prompt", "middleware", "needs_approval",
 OF_A_GRAPH = {"graph_name": "graph", "context": "context"}  # flags, and the fields that they set
 GOING_LIVE = "Recording {file} again from turn {turn} on. The model will be called, and real tools will run."
 NETWORK = "  Make that call a tool, so that its result is recorded, or give --allow-network."
-KEYS = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY", "gemini": "GOOGLE_API_KEY"}  # by API
-NAME_OF_A_KEY = re.compile(r"\b[A-Z][A-Z\d_]*_(?:KEY|TOKEN|SECRET)\b")
 
 
 class ScratchWorkspace(Workspace):
@@ -102,25 +98,12 @@ class ExportChecker:
         return CheckedFile(path, passed, report, time.perf_counter() - started, turns)
 
     def _check_turns(self, export: Export) -> list[CheckedTurn]:
-        """A client wants a key even when it sends nothing. Each that is missing gets a made-up one."""
-        replay = self._replay(export)
-        if self.update and any(recording.lacks_replies for recording in replay.recordings):
-            return [CheckedTurn(Verdict("different", "The recording lacks the model's replies."))]
-        self._make_up(list(_keys_for(export)))
-        try:
-            with closing(replay):
-                checked = list(replay.check())
-        except UsageError as problem:
-            if self._make_up(NAME_OF_A_KEY.findall(str(problem))):
-                return self._check_turns(export)
-            raise
-        ends = [side.turn.end for side in checked[-1].sides[1:] if checked[-1].verdict.kind == "different"]
-        if any(self._make_up(NAME_OF_A_KEY.findall(end.message)) for end in ends if end and end.outcome == "failed"):
-            return self._check_turns(export)
-        return checked
-
-    def _make_up(self, keys: list[str]) -> bool:
-        return not self.update and self.workspace.graphs().make_up_keys(keys)
+        if not self.update:
+            return check_conversation(export.turns, self.workspace, self.options)
+        with closing(self._replay(export)) as replay:  # with the real keys, since it may go on live
+            if any(recorded.lacks_replies for recorded in replay.recorded_turns):
+                return [CheckedTurn(Verdict("different", "The recording lacks the model's replies."))]
+            return list(replay.check())
 
     def _update(self, path: Path, export: Export, first: int) -> bool:
         self.warn(GOING_LIVE.format(file=path, turn=first + 1))
@@ -138,10 +121,3 @@ class ExportChecker:
 
     def _replay(self, export: Export) -> Replay:
         return Replay(export.turns, self.workspace, self.workspace.runner(), self.options)
-
-
-def _keys_for(export: Export) -> Iterator[str]:
-    events = (event for turn in export.turns if turn.setup.graph for event in turn.events)
-    for url in {event.url for event in events if isinstance(event, RequestSent)}:
-        if (api := wire.api_at(url)) and (key := KEYS.get(api.name.partition("-")[0])):
-            yield key

@@ -19,8 +19,8 @@ from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import UNLISTED, Conversation, Store
 
 from .playback.player import Player
-from .playback.user_graph_tape import tape_for
-from .recording import Recording, recording_of
+from .playback.tape import OnMiss, ReplayTape
+from .recorded_turn import RecordedTurn, read_turn
 from .verdict import Side
 
 FRAME = 0.03  # seconds between looks at running sides
@@ -98,7 +98,7 @@ class Comparison:
         return next((number for number, turn in enumerate(turns) if turn.pause and not self._played(number)), None)
 
     def answer(self, number: int, answers: dict[str, Any], model: str, controls: RunControls, pause: str = "") -> None:
-        tape = tape_for(self._recordings(), strict=False) if number else None
+        tape = ReplayTape(self._first_side(), OnMiss.RUN_IT) if number else None
         self.runner.resume(self._conversation(number), answers, model, replace(controls, tape=tape, pace=Pace()), pause)
 
     def stop(self) -> None:
@@ -127,7 +127,8 @@ class Comparison:
     ) -> None:
         # As a fork of the first side, it asks before a repeat. A user's graph would be held, with no card to go on.
         self._create(number, history, parent="" if setup.graph else self._conversation(0))
-        player = Player(self.runner, self._conversation(number), tape_for(self._recordings(), strict), setup, controls)
+        tape = ReplayTape(self._first_side(), OnMiss.END_TURN if strict else OnMiss.RUN_IT)
+        player = Player(self.runner, self._conversation(number), tape, setup, controls)
         thread = threading.Thread(target=player.play, name="compare", daemon=True)
         _players[self.store.key(player.conversation)] = thread
         thread.start()
@@ -137,15 +138,15 @@ class Comparison:
         thread = _players.get(self.store.key(self._conversation(number)))
         return thread is not None and thread.is_alive()
 
-    def _recordings(self) -> Iterator[Recording]:
-        """The first side's, as it grows."""
+    def _first_side(self) -> Iterator[RecordedTurn]:
+        """The first side's turn, again each time that it has grown."""
         leader = self._conversation(0)
         if not (feed := self.runner.follow(leader)):
             raise UsageError("This comparison is gone. Run it again.")
         start, before = feed.turn.start, self.store.before(leader, feed.turn.number)
         while feed and feed.turn.start == start:
             turn, seen = feed.turn, len(feed.turn.events)
-            yield (recording := recording_of(turn, *before))
+            yield (recording := read_turn(turn, *before))
             while turn.running and len(turn.events) == seen:  # tokens add nothing to a recording
                 feed.wait(POLL)
                 if len(turn.events) == seen:
@@ -173,7 +174,7 @@ def _to_run_live(setup: AgentSetup, sides: Sequence[AgentSetup]) -> AgentSetup:
 
 
 def side_of(store: Store, title: str, conversation: str, turn: Turn) -> Side:
-    return Side(title, conversation, recording_of(turn, *store.before(conversation, turn.number)))
+    return Side(title, conversation, read_turn(turn, *store.before(conversation, turn.number)))
 
 
 def fork_and_original(store: Store, fork: str) -> list[Side]:

@@ -24,10 +24,10 @@ from glassloop.store.titles import title_for
 from glassloop.user_graphs.engine import Moment, NoCheckpoint, UserGraphEngine
 
 from .fork_from_recording import rebuilt_up_to
+from .playback.edits_to_make import counterpart
 from .playback.player import Player
-from .playback.tape import LooseTape
-from .playback.user_graph_player import counterpart
-from .recording import Result, progress_of, recording_of
+from .playback.tape import OnMiss, ReplayTape
+from .recorded_turn import RecordedToolCall, progress_of, read_turn
 
 CATCH_UP = 5  # seconds
 MOST_RESULTS = 4  # offered for editing, where all earlier ones could be
@@ -161,16 +161,17 @@ class _Fork:
 
     def replay_up_to(self, step: Step) -> None:
         turn, changes = self.turn, self.changes
-        recording = recording_of(turn, *self.runner.store.before(self.original, turn.number))
-        recording = recording.before(_live_from(turn, step, changes.run_again))
-        recording = replace(recording, results=[_kept(result, turn, changes) for result in recording.results])
+        recorded = read_turn(turn, *self.runner.store.before(self.original, turn.number))
+        recorded = recorded.before(_live_from(turn, step, changes.run_again))
+        recorded = replace(recorded, tool_calls=[_kept(call, turn, changes) for call in recorded.tool_calls])
         allowed = self._allowed_repeats(_calls_at(turn, step))
         self.copy(Moment(turn))
         paced_from = progress_of(turn.events[: _start_of(turn, step)])
-        player = Player(self.runner, self.new, LooseTape(recording), changes.setup, self.controls, allowed, paced_from)
+        tape = ReplayTape([recorded], OnMiss.RUN_IT, any_prompt=True)
+        player = Player(self.runner, self.new, tape, changes.setup, self.controls, allowed, paced_from=paced_from)
         threading.Thread(target=player.play, name="fork", daemon=True).start()
         # Wait, so that nobody is shown a pause that is about to be answered.
-        if recording.decisions or recording.results or player.stepping:
+        if recorded.decisions or recorded.tool_calls or player.stepping:
             player.caught_up.wait(CATCH_UP)
 
     def go_on_from_checkpoint(self, step: Step, turn: Turn) -> None:
@@ -259,9 +260,9 @@ def _changed_results(turn: Turn, results: Mapping[str, str]) -> dict[str, str]:
     return changed
 
 
-def _kept(result: Result, turn: Turn, changes: Changes) -> Result:
+def _kept(result: RecordedToolCall, turn: Turn, changes: Changes) -> RecordedToolCall:
     """A call that began is never run again, even if it gave no result."""
     call = turn.tool_calls[result.call]
     if text := changes.results.get(call.id, call.result if call.result_edited else ""):
-        return replace(result, message={"content": text}, typed=True)
-    return result if result.message else replace(result, message={"content": result_text(call), "status": "error"})
+        return result.with_result({"content": text}, typed=True)
+    return result if result.message else result.with_result({"content": result_text(call), "status": "error"})

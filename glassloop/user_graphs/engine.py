@@ -68,8 +68,8 @@ class UserGraphEngine(ABC):
         """Changes when the graphs' source does."""
         return 0
 
-    def make_up_keys(self, names: list[str]) -> bool:
-        """Gives the graphs a worthless key in each of these variables that is not set. False if there is none."""
+    def make_up_variables(self, values: Mapping[str, str]) -> bool:
+        """Gives the graphs those of these environment variables that are not set. False if all of them are."""
         return False
 
     def fitted(self, recorded: AgentSetup) -> AgentSetup:

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -54,7 +54,7 @@ class LocalEngine(UserGraphEngine):
         self._worker: WorkerProcess | None = None
         self._described: dict[str, Description | str] = {}  # a description, or why there is none
         self._reloads = 0
-        self._made_up: dict[str, str] = {}  # keys
+        self._made_up: dict[str, str] = {}  # environment variables
         self._lock = threading.RLock()
 
     def names(self) -> list[str]:
@@ -121,12 +121,12 @@ class LocalEngine(UserGraphEngine):
         )
         return LocalDriver(self, job.setup.graph, task, emit, cast(WholeTape | None, job.controls.tape))
 
-    def make_up_keys(self, names: list[str]) -> bool:
+    def make_up_variables(self, values: Mapping[str, str]) -> bool:
         with self._lock:
             known = {**os.environ, **self._project.env, **self._made_up} if self._project else None
-            if known is None or not (missing := [name for name in names if not known.get(name)]):
+            if known is None or not (missing := [name for name in values if not known.get(name)]):
                 return False
-            self._made_up |= dict.fromkeys(missing, "made-up")
+            self._made_up |= {name: values[name] for name in missing}
             self.close()
             self._described = {}
             return True

@@ -12,8 +12,8 @@ from uuid import uuid4
 import pytest
 
 from glassloop.cli import run
+from glassloop.replay.check import Replay, ReplayOptions
 from glassloop.replay.export import export_of, read_export
-from glassloop.replay.offline import Replay, ReplayOptions
 from glassloop.replay.report import as_text
 from glassloop.replay.saved_test import as_recording
 from glassloop.store.conversations import Conversation

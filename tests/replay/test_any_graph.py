@@ -168,7 +168,10 @@ def test_any_other_connection_is_refused_and_its_node_is_named(project):
 
 def test_a_client_that_connected_before_the_replay_is_refused_too(project):
     project.today(fetch=f"{project.server.url}/models")
+    assert project.chat().ask().answered
+    project.today()
     assert (chat := project.chat()).ask().answered
+    project.today(fetch=f"{project.server.url}/models")
     assert "The node triage tried to connect" in project.replay(chat)[1]
 
 

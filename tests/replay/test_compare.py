@@ -36,7 +36,7 @@ def test_all_five_implementations_are_the_same_and_only_the_first_calls_anything
     assert verdict_on(sides).text == "The same 2 requests, byte for byte."
     assert [side.turn.answer for side in sides] == ["3, and paid."] * 5
     assert (len(server.bodies), len(chat.runs)) == (2, 2)
-    assert [x.body.encode() for x in sides[-1].recording.exchanges] == server.bodies
+    assert [x.body.encode() for x in sides[-1].recorded.requests] == server.bodies
 
 
 def test_steps_are_aligned_and_shapes_are_explained(chat, server):

@@ -12,7 +12,7 @@ from glassloop.log.history import settle
 from glassloop.log.states import States
 from glassloop.log.to_json import Message, is_message, messages_of, state_of
 from glassloop.log.turn import Turn
-from glassloop.replay.recording import recording_of
+from glassloop.replay.recorded_turn import read_turn
 
 from .markdown import blocks_of
 
@@ -44,7 +44,7 @@ class ImportCheck:
             for event in events:
                 self._check(event, ours=not start.setup.graph)
             turn = Turn(number, events)
-            recording_of(turn, state, request)
+            read_turn(turn, state, request)
             list(blocks_of(turn, formatted=str))  # reads every part, as the page will
             settle([], turn)
         except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError) as error:

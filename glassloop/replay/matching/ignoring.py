@@ -21,6 +21,7 @@ DIGITS = r"(?<![A-Za-z\d.])\d{8,}(?![A-Za-z\d])"  # by chance, a short id may ha
 CHANGING = re.compile(
     f"(?P<id>{ID})|(?P<date>{clock.DATE})|(?P<time>{clock.TIME})|(?P<epoch>{clock.EPOCH})|(?P<digits>{DIGITS})"
 )
+IN_A_SCRIPT = re.compile(r"\b__main__\.(\w+)")  # a class of a script, which a replay imports by its file's name
 NAMES = {"date": "today's date", "time": "a timestamp", "epoch": "a timestamp"}
 
 
@@ -48,7 +49,7 @@ class Ignoring:
         recorded: Callable[[], str],
         patterns: Sequence[re.Pattern[str]] = (),
     ) -> None:
-        self._then, self._now, self._recorded, self._patterns = then, now, recorded, patterns
+        self._then, self._now, self._recorded, self.patterns = then, now, recorded, patterns
 
     def without(self, old: Any, new: Any, ignored: list[Ignored]) -> tuple[Any, Any]:
         """Both JSON values, made to agree wherever they differ only in what is ignored. That is added to the list."""
@@ -72,20 +73,20 @@ class Ignoring:
                 new[gone] = new.pop(come)
                 ignored += found
         for key in list(old | new):
-            if old.get(key) != new.get(key) and (
-                pattern := next((p for p in self._patterns if p.fullmatch(key)), None)
-            ):
+            if old.get(key) != new.get(key) and (pattern := next((p for p in self.patterns if p.fullmatch(key)), None)):
                 ignored.append(Ignored(f"the field {pattern.pattern}", str(old.pop(key, "")), str(new.pop(key, ""))))
             elif key in old and key in new:
                 old[key], new[key] = self.without(old[key], new[key], ignored)
         return old, new
 
     def _in_text(self, old: str, new: str, ignored: list[Ignored]) -> tuple[str, str]:
-        for pattern in self._patterns:
+        for pattern in self.patterns:
             matches = [" ".join(match[0] for match in pattern.finditer(text)) for text in (old, new)]
             if old != new and matches[0] != matches[1]:
                 ignored.append(Ignored(f"what matches {pattern.pattern}", *matches))
                 old, new = pattern.sub("", old), pattern.sub("", new)
+        for name in set(IN_A_SCRIPT.findall(old)):
+            new = re.sub(rf"\b(?:\w+\.)+{name}\b", f"__main__.{name}", new)
         recorded = CHANGING.finditer(old)
 
         def as_recorded(today: re.Match[str]) -> str:

@@ -9,8 +9,10 @@ from functools import lru_cache
 from typing import Any
 
 from glassloop.log import wire
+from glassloop.log.outside_calls import Start
 from glassloop.log.turn import Turn
-from glassloop.replay.recording import Exchange
+from glassloop.replay.outside_calls import is_ignored
+from glassloop.replay.recorded_turn import RecordedRequest, RecordedTurn
 
 from .clock import Period
 from .difference import Difference, difference_in, difference_of, part_of_request
@@ -23,14 +25,18 @@ LOADED_BEFORE = 600  # seconds. A graph that was loaded this long before it ran 
 class Matcher:
     """Takes requests byte for byte. A method that finds a match gives what it had to ignore, and otherwise None."""
 
-    def request(self, recorded: Exchange, url: str, body: str) -> list[Ignored] | None:
+    def request(self, recorded: RecordedRequest, url: str, body: str) -> list[Ignored] | None:
         return [] if recorded.was_sent_as(url, body) else None
 
     def value(self, recorded: Any, today: Any) -> list[Ignored] | None:
         old, new = self._without_ignored(recorded, today, ignored := list[Ignored]())
         return ignored if old == new else None
 
-    def difference_of_requests(self, recorded: Exchange, today: Exchange) -> Difference:
+    def ignores(self, start: Start) -> bool:
+        """Whether the user said that requests to this address may differ."""
+        return False
+
+    def difference_of_requests(self, recorded: RecordedRequest, today: RecordedRequest) -> Difference:
         return difference_of(recorded.body, today.body)
 
     def difference_of_values(self, recorded: Any, today: Any) -> Difference:
@@ -46,14 +52,17 @@ class JsonMatcher(Matcher):
     def __init__(self, ignoring: Ignoring | None) -> None:
         self._ignoring = ignoring
 
-    def request(self, recorded: Exchange, url: str, body: str) -> list[Ignored] | None:
+    def request(self, recorded: RecordedRequest, url: str, body: str) -> list[Ignored] | None:
         if recorded.was_sent_as(url, body):
             return []
         found = (self.value(*_comparable(recorded, "".join(attempt), url, body)) for attempt in recorded.attempts)
         ignored = next((each for each in found if each is not None), None)
         return None if recorded.exact and not ignored else ignored
 
-    def difference_of_requests(self, recorded: Exchange, today: Exchange) -> Difference:
+    def ignores(self, start: Start) -> bool:
+        return self._ignoring is not None and is_ignored(start, self._ignoring.patterns)
+
+    def difference_of_requests(self, recorded: RecordedRequest, today: RecordedRequest) -> Difference:
         bodies = _comparable(recorded, recorded.body, today.url, today.body)
         if bodies[0] == bodies[1]:
             return super().difference_of_requests(recorded, today)
@@ -78,21 +87,21 @@ def lenient_matcher(
     return JsonMatcher(Ignoring(then, lambda: Period(since, until()), text, patterns))
 
 
-def usual_matcher(first: Turn, other: Turn | None = None) -> Matcher:
+def usual_matcher(first: RecordedTurn, other: Turn | None = None) -> Matcher:
     """For a comparison of two sides. With no `other`, that side is running now."""
-    if not first.setup.graph:
+    if first.rules.has_boundaries:
         return Matcher()
     if not other:
-        return lenient_matcher([first], time.time() - LOADED_BEFORE)
-    return lenient_matcher([first], other.start.at - LOADED_BEFORE, lambda: other.events[-1].at)
+        return lenient_matcher([first.turn], time.time() - LOADED_BEFORE)
+    return lenient_matcher([first.turn], other.start.at - LOADED_BEFORE, lambda: other.events[-1].at)
 
 
-def _comparable(exchange: Exchange, attempt: str, url: str, body: str) -> tuple[dict[str, Any], dict[str, Any]]:
-    recorded, today = dict(_read(exchange.url, attempt)), dict(_read(url, body))
+def _comparable(past: RecordedRequest, attempt: str, url: str, body: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    recorded, today = dict(_read(past.url, attempt)), dict(_read(url, body))
     field = next((name for name in ("input", "contents") if name in today), "messages")
-    if exchange.only_messages:
+    if past.only_messages:
         recorded, today = {field: recorded.get(field)}, {field: today.get(field)}
-    if exchange.trimmed and _is_trimmed(recorded.get(field), today.get(field)):
+    if past.trimmed and _is_trimmed(recorded.get(field), today.get(field)):
         today[field] = recorded[field]
     return recorded, today
 

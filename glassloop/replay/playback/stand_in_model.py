@@ -7,17 +7,17 @@ from glassloop.log.events import RequestSent
 from glassloop.models.boundary import Boundary
 from glassloop.models.stand_in import stand_in
 from glassloop.models.workarounds import NOTE
-from glassloop.replay.recording import Recording
+from glassloop.replay.recorded_turn import RecordedTurn
 
 
-def stand_in_for(recording: Recording, origins: dict[str, str]) -> Boundary:
+def stand_in_for(recorded: RecordedTurn, origins: dict[str, str]) -> Boundary:
     """In the format of the turn's first request, as it was last sent. `origins` carries on from turn to turn."""
-    spec, request = recording.turn.setup.model, {}
+    spec, request = recorded.turn.setup.model, {}
     with suppress(IndexError, ValueError, TypeError, RecursionError):
-        request = dict(json.loads(recording.exchanges[0].body))
-    sent = [event for event in recording.turn.events if isinstance(event, RequestSent)]
+        request = dict(json.loads(recorded.requests[0].body))
+    sent = [event for event in recorded.turn.events if isinstance(event, RequestSent)]
     url = next((event.url for event in reversed(sent) if event.call == sent[0].call), "")
-    replies = (exchange.reply.original for exchange in recording.exchanges if exchange.reply)
+    replies = (each.reply.original for each in recorded.requests if each.reply)
     notes = [reply.get("response_metadata", {}) for reply in replies if reply]
     model = stand_in(spec, url, request, notes[0].get(NOTE) if notes else None)
     model._origin = origins[spec] = notes[-1].get("origin", "") if notes else origins.get(spec, "")

@@ -13,7 +13,7 @@ ITEM_FIELDS = ("namespace", "key", "value", "created_at", "updated_at")
 SEARCH_LIMIT = 10  # LangGraph's default
 
 
-class Memories:
+class StandInStore:
     """Answers a read that the recording does not have. It knows what was read then, and what was written since."""
 
     def __init__(self, recorded: Sequence[MemoryUsed]) -> None:

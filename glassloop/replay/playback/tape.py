@@ -1,174 +1,231 @@
-"""Tapes stand in for the model and the tools. The recorder asks one before it lets a graph do anything for real."""
+"""The tape: it stands in for all that is outside a graph. The recorder asks it before anything is done for real."""
 
-import threading
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from enum import Enum, auto
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
-from glassloop.log import approval
-from glassloop.log.events import MemoryUsed, ModelStarted, Outcome, ToolStarted, TurnEnded, TurnPaused
+from glassloop.log import events as e
+from glassloop.log.outside_calls import Start
 from glassloop.log.parts import Reply
 from glassloop.record.run_context import Halt, current_run
-from glassloop.record.tape import HttpReply, ToolResult
+from glassloop.record.tape import HttpReply, Outcome, Timing, ToolResult
+from glassloop.replay import outside_calls
 from glassloop.replay.matching import Matcher, usual_matcher
-from glassloop.replay.recording import Exchange, Memory, Question, Recording, Result
+from glassloop.replay.recorded_turn import (
+    CallOrder,
+    RecordedMemoryUse,
+    RecordedOutsideCall,
+    RecordedRequest,
+    RecordedToolCall,
+    RecordedTurn,
+    StepPaths,
+)
 
-Part = TypeVar("Part", Exchange, Result, Question, Memory)
+from .stand_in_store import WRITES, StandInStore
+from .unused_parts import Part, UnusedParts
 
 DIVERGED = "This request is not in the recording, so it was not sent."
 RAN_OUT = "The recording ends here."
+INTERRUPTED = "This call was interrupted in the recording, and was not run again."
+TOO_LARGE = "The reply to {} was too large to record. Give --allow-network to send it."
+NOTHING_TO_SAY = HttpReply(200, "application/json", "{}")  # to a request that is ignored, and that the recording lacks
 
 
-class Tape:
-    """Hands out each recorded reply and result once, and only for the very request or call that got it.
+class OnMiss(Enum):
+    """What a tape does about a request or a call that the recording lacks."""
 
-    What the recording lacks is done for real, unless the tape is `strict`: then the turn ends there.
-    Give several `recordings` for a turn that is still running; the tape waits on them for what is yet to come.
+    END_TURN = auto()
+    RUN_IT = auto()  # for real; what follows is looked up again
+    RUN_THE_REST = auto()  # it, and all that follows
+
+
+class ReplayTape:
+    """Hands out each recorded outcome once, and only for the very request or call that got it.
+
+    Give several `versions` of a turn that is still running. With `any_prompt`, as in a fork, a request that has changed
+    still gets the next recorded reply.
     """
 
-    def __init__(self, recordings: Iterable[Recording], strict: bool, matcher: Matcher | None = None) -> None:
-        self._recordings: Iterator[Recording] = iter(recordings)
-        self.recording, self.strict, self._matcher = next(self._recordings), strict, matcher
-        self.offline = strict  # so a connection is refused, too
-        self.stays_live = False  # after one thing was done for real, all the rest is too
+    def __init__(
+        self,
+        versions: Iterable[RecordedTurn],
+        on_miss: OnMiss,
+        matcher: Matcher | None = None,
+        *,
+        any_prompt: bool = False,
+        store: StandInStore | None = None,
+        allow_network: bool = False,
+    ) -> None:
+        self.unused = UnusedParts(versions)
+        self.on_miss, self._matcher, self._any_prompt, self._store = on_miss, matcher, any_prompt, store
+        self.strict = on_miss is OnMiss.END_TURN
+        self.offline = self.strict and not allow_network
         self.gone_live = False
-        self._used: set[object] = set()  # what was handed out
-        self._promised: set[int] = set()  # the places of the results that an approval counts on
-        self._decided: set[int] = set()  # the numbers of the decisions that were given again
-        self._turnstile = threading.Lock()  # parallel steps ask at once
+        self._paths = StepPaths()  # of today's steps
+        self._order = CallOrder()
+        self._running: set[str] = set()  # today's tool calls whose own code was let run
+
+    @property
+    def recorded(self) -> RecordedTurn:
+        return self.unused.recorded
 
     @cached_property
     def matcher(self) -> Matcher:
-        return self._matcher or usual_matcher(self.recording.turn)
+        return self._matcher or usual_matcher(self.recorded)
 
     @property
     def has_http_requests(self) -> bool:
-        return not any(exchange.rebuilt for exchange in self.recording.exchanges)
+        return not any(request.rebuilt for request in self.recorded.requests)
 
-    def reply_to(self, call: ModelStarted, url: str, body: str) -> HttpReply | Reply | None:
-        def fits(exchange: Exchange) -> bool:
-            return self.matcher.request(exchange, url, body) is not None
+    def is_whole(self) -> bool:
+        """Waits a moment for more. A worker has one event loop for all sides, so none may wait there for another."""
+        return self.unused.is_whole()
+
+    def see(self, event: e.Event) -> None:
+        self._paths.see(event)
+        self._order.see(event)
+
+    def reply_to(self, call: e.ModelStarted, url: str, body: str) -> HttpReply | Reply | None:
+        def fits(request: RecordedRequest) -> bool:
+            return self.matcher.request(request, url, body) is not None
+
+        def can_stand_in(request: RecordedRequest) -> bool:
+            if request.at_boundary:
+                return request.hidden == call.hidden
+            return self._is_in_same_step(request, call.step) and request.rebuilt == (not url)
+
+        def answered(recorded: RecordedTurn) -> list[RecordedRequest]:
+            return self._closest_first([each for each in recorded.requests if each.has_outcome], call)
 
         if self.gone_live:
             return None
-        if exchange := self._take(lambda: self.recording.exchanges, lambda x: x.has_reply and fits(x), call.step):
-            return exchange.reply_for(url, body)
-        left = self._unused(self.recording.exchanges)
-        self._missed(DIVERGED, ran_out=any(map(fits, left)) or not (left or self.recording.turn.answered))
+        request = self.unused.take(answered, fits)
+        if not request and self._any_prompt:
+            request = self.unused.take(answered, can_stand_in)
+        if request:
+            return request.reply_for(url, body)
+        left = self.unused.among(self.recorded.requests)
+        # A model is first asked for by its messages, if any model of the turn was. This one may yet send a request.
+        if url or all(each.rebuilt for each in self.recorded.requests):
+            self._missed(DIVERGED, ran_out=any(map(fits, left)) or not (left or self.recorded.turn.answered))
         return None
 
-    def result_of(self, call: ToolStarted) -> ToolResult | None:
-        call_id, name, args, step = call.call, call.name, call.args, call.step
+    def result_of(self, call: e.ToolStarted) -> ToolResult | None:
+        def alike(recorded: RecordedTurn) -> list[RecordedToolCall]:  # of two identical calls, each gets its own result
+            found = [each for each in recorded.tool_calls if each.name == call.name]
+            return self.likeliest_first(sorted(found, key=lambda each: each.call != call.call), call.step)
 
-        def alike() -> list[Result]:  # of two identical calls, each gets its own result
-            found = [result for result in self.recording.results if result.name == name]
-            return sorted(found, key=lambda result: result.call != call_id)
+        def fits(past: RecordedToolCall) -> bool:
+            return self.matcher.value(past.args, call.args) is not None
 
-        def fits(result: Result) -> bool:
-            return self.matcher.value(result.args, args) is not None
-
-        if self.gone_live:
+        is_tried_again = self.recorded.rules.has_boundaries and call.call in self._running  # by middleware
+        if self.gone_live or is_tried_again:
             return None
-        if result := self._take(alike, lambda each: each.has_outcome and fits(each), step):
-            for mark in result.marks_for(call_id):
+        if past := self.unused.take(alike, lambda each: each.has_outcome and fits(each)):
+            for mark in past.marks_for(call.call):
                 current_run().emit(mark)
-            return None if result.runs_a_graph else result.outcome or ToolResult(result.message or {})
-        self._missed(f"The recording has no such call to {name}, so it was not run.", not self.recording.turn.answered)
-        if not self.gone_live and self._take(alike, fits, step):  # it began, so it may have taken effect
-            text = "This call was interrupted in the recording, and was not run again."
-            return ToolResult({"content": text, "status": "error"})
+            if past.runs:
+                self._running.add(call.call)
+            return None if past.runs or not past.outcome else replace(past.outcome, timing=past.timing)
+        why = f"The recording has no such call to {call.name}, so it was not run."
+        self._missed(why, ran_out=not self.recorded.turn.answered)
+        if not self.gone_live and self.unused.take(alike, fits):  # it began, so it may have taken effect
+            return ToolResult({"content": INTERRUPTED, "status": "error"})
         return None
 
     def has_result(self, name: str, args: Any) -> bool:
-        def alike() -> list[Result]:
-            results = (result for result in self._unused(self.recording.results) if result.name == name)
-            return [result for result in results if self.matcher.value(result.args, args) is not None]
+        """Whether a call to this tool would be kept from running for real. Nothing is used up."""
 
-        return self.strict or (not self.gone_live and bool(self._wait(alike)))
+        def look() -> bool:
+            calls = (each for each in self.unused.among(self.recorded.tool_calls) if each.name == name)
+            return any(self.matcher.value(each.args, args) is not None for each in calls)
 
-    def memories_for(self, use: MemoryUsed) -> list[Any] | None:
-        """The built-in graphs have no store."""
+        return self.strict or (not self.gone_live and self.unused.wait_for(look))
 
-    def answers_to(self, pause: TurnPaused) -> dict[str, Any] | None:
-        """None unless every call that the answers let through has its result here: an approval never runs a tool."""
-        answers = {}
-        for interrupt in pause.interrupts:
-            decisions = [self._decide(request) for request in approval.requests_in(interrupt)]
-            if not decisions or None in decisions:
-                return None
-            answers[interrupt.id] = {"decisions": decisions}
-        return answers
+    def outcome_of(self, start: Start) -> Outcome | None:
+        asked = outside_calls.comparable(start)
 
-    def _decide(self, request: approval.ApprovalRequest) -> dict[str, Any] | None:
-        def decided() -> list[int]:
-            alike = (number for number, past in enumerate(self.recording.decisions) if past.request == request)
-            return [number for number in alike if number not in self._decided]
+        def alike(recorded: RecordedTurn) -> list[RecordedOutsideCall]:
+            return self._closest_first([x for x in recorded.outside_calls if type(x.made.start) is type(start)], start)
 
-        self._wait(lambda: decided() or self._results_for(request.name, request.args))
-        answer = approval.approve()  # if the recording ran the call without asking
-        if numbers := decided():
-            self._decided.add(numbers[0])
-            answer = self.recording.decisions[numbers[0]].answer
-        if answer["type"] != "reject":
-            args = answer["edited_action"]["args"] if answer["type"] == "edit" else request.args
-            if not (results := self._wait(lambda: self._results_for(request.name, args))):
-                return None
-            self._promised.add(results[0].place)
-        return answer
+        def fits(past: RecordedOutsideCall) -> bool:
+            return self.matcher.value(outside_calls.comparable(past.made.start), asked) is not None
 
-    def _results_for(self, name: str, args: Any) -> list[Result]:
-        results = [r for r in self._unused(self.recording.results) if r.message and r.place not in self._promised]
-        return [result for result in results if (result.name, result.args) == (name, args)]
+        if self.gone_live or type(start) not in self.recorded.outside_kinds:
+            return None
+        past = self.unused.take(alike, fits)
+        if isinstance(start, e.HttpSent) and (start.set_up or self.matcher.ignores(start)):
+            past = past or self._to_same_address(start)
+            if not past:
+                return NOTHING_TO_SAY if self.offline and not start.set_up else None
+        elif not past:
+            why = f"The recording lacks {outside_calls.describe(start)}."
+            self._missed(why, ran_out=not self.recorded.turn.answered)
+            return None
+        if outside_calls.is_too_large(past.made):
+            if self.offline:
+                self._missed(TOO_LARGE.format(outside_calls.describe(start)), ran_out=False)
+            return None
+        outcome = outside_calls.recorded_outcome(past.made)
+        return replace(outcome, timing=past.timing) if isinstance(outcome, HttpReply) else outcome
+
+    def memories_for(self, use: e.MemoryUsed) -> list[Any]:
+        def fits(memory: RecordedMemoryUse) -> bool:
+            return self.matcher.value(_what_was_asked(memory.use), _what_was_asked(use)) is not None
+
+        self._store = self._store or StandInStore([memory.use for memory in self.recorded.memories])
+        if use.action in WRITES or self.gone_live:
+            return self._store.answer(use)
+        found = self.unused.take(lambda recorded: self.likeliest_first(recorded.memories, use.step), fits)
+        return found.use.found if found else self._store.answer(use)
+
+    def likeliest_first(self, parts: Sequence[Part], step: str) -> list[Part]:
+        """Parallel steps may send the very same request, and each must get the reply that it got then."""
+        return sorted(parts, key=lambda part: not self._is_in_same_step(part, step))
+
+    def _closest_first(self, parts: Sequence[Part], start: e.ModelStarted | Start) -> list[Part]:
+        """So may one step, from several threads or tasks, when it asks for samples."""
+        self._order.see(start)
+        lane, number = self._order.get(start.call, ((), 0))
+        path = self._paths.get(start.step, "")
+
+        def distance(part: Part) -> tuple[bool, ...]:
+            path_then = self.recorded.paths.get(part.step, "")
+            lane_then, number_then = self.recorded.call_order.get(part.call, ((), 0))
+            in_graph = path_then != path, _numbers_in(path_then) != _numbers_in(path), part.tool != start.tool
+            return *in_graph, lane_then != lane, lane_then[-1:] != lane[-1:], number_then != number
+
+        return sorted(parts, key=distance) if path else list(parts)
+
+    def _to_same_address(self, start: e.HttpSent) -> RecordedOutsideCall | None:
+        """For a request that may differ, and may be made more often: the next reply from there, or the last again."""
+
+        def fits(past: RecordedOutsideCall) -> bool:
+            return (
+                self.matcher.value(outside_calls.describe(past.made.start), outside_calls.describe(start)) is not None
+            )
+
+        past = self.unused.take(lambda recorded: recorded.outside_calls, fits)
+        last = next(filter(fits, reversed(self.recorded.outside_calls)), None)
+        return past or (replace(last, timing=Timing()) if last else None)
+
+    def _is_in_same_step(self, part: Part, step: str) -> bool:
+        return step in self._paths and self.recorded.paths.get(part.step) == self._paths[step]
 
     def _missed(self, why: str, ran_out: bool) -> None:
-        if self.strict:
-            raise _ending("stopped", RAN_OUT) if ran_out else _ending("diverged", why)
-        self.gone_live = self.stays_live
-
-    def _take(self, parts: Callable[[], list[Part]], fits: Callable[[Part], bool], step: str) -> Part | None:
-        def take() -> list[Part]:
-            part = next(filter(fits, self._likeliest_first(self._unused(parts()), step)), None)
-            if part:
-                self._used.add(_mark_of(part))
-            return [part] if part else []
-
-        return next(iter(self._wait(take)), None)
-
-    def _likeliest_first(self, parts: list[Part], step: str) -> list[Part]:
-        return parts
-
-    def _wait(self, look: Callable[[], list[Any]]) -> list[Any]:
-        """What `look` finds, as soon as it is recorded. Empty once the recording is whole."""
-        while True:
-            current_run().sleep(0)
-            with self._turnstile:
-                if (found := look()) or not (newer := next(self._recordings, None)):
-                    return found
-                self.recording = newer
-
-    def _unused(self, parts: list[Part]) -> list[Part]:
-        return [part for part in parts if _mark_of(part) not in self._used]
+        if self.on_miss is OnMiss.END_TURN:
+            ending = e.TurnEnded(outcome="stopped", message=RAN_OUT)
+            raise Halt(ending if ran_out else e.TurnEnded(outcome="diverged", message=why))
+        self.gone_live = self.on_miss is OnMiss.RUN_THE_REST
 
 
-class LooseTape(Tape):
-    """For a fork, which hands out the replies in their order whatever the request now is."""
-
-    def __init__(self, recording: Recording) -> None:
-        super().__init__([recording], strict=False)
-
-    def reply_to(self, call: ModelStarted, url: str, body: str) -> HttpReply | Reply | None:
-        if reply := super().reply_to(call, url, body):  # parallel calls come in any order
-            return reply
-        exchange = self._take(
-            lambda: self.recording.exchanges, lambda x: bool(x.reply) and x.hidden == call.hidden, call.step
-        )
-        return exchange.reply if exchange else None
+def _numbers_in(path: str) -> list[str]:
+    """They stay the same when a node is renamed."""
+    return re.findall(r"#(\d+) ", path)
 
 
-def _mark_of(part: Part) -> object:
-    """A growing recording is read again and again, so a part is known by its place. A pause's questions share one."""
-    return part if isinstance(part, Question) else part.place
-
-
-def _ending(outcome: Outcome, message: str) -> Halt:
-    return Halt(TurnEnded(outcome=outcome, message=message))
+def _what_was_asked(use: e.MemoryUsed) -> list[Any]:
+    return [use.action, list(use.namespace), use.key, use.query]

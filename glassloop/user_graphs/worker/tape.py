@@ -5,7 +5,15 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from glassloop.log.events import MemoryUsed, ModelStarted, ToolStarted
+from glassloop.log.events import (
+    EmbeddingFinished,
+    HttpSent,
+    MemoryUsed,
+    ModelStarted,
+    RetrievalFinished,
+    RetrievalStarted,
+    ToolStarted,
+)
 from glassloop.log.outside_calls import Start
 from glassloop.log.parts import Reply
 from glassloop.record import block_network, non_http_models
@@ -34,7 +42,12 @@ class LinkedTape:
         return _TOOL_RESULT.validate_python(result) if result else None
 
     def outcome_of(self, start: Start) -> Outcome | None:
-        return None
+        outcome = self._ask("outcome_of", start)
+        if not outcome:
+            return None
+        if isinstance(start, HttpSent):
+            return _HTTP_REPLY.validate_python(outcome)
+        return (RetrievalFinished if isinstance(start, RetrievalStarted) else EmbeddingFinished).model_validate(outcome)
 
     def memories_for(self, use: MemoryUsed) -> list[Any]:
         return list(self._ask("memories_for", use))

@@ -1,18 +1,18 @@
-"""Runs a conversation against today's code, on its recording. No request is sent, and no tool is run."""
+"""Runs a conversation against today's code, on its recording. No request is sent, and only chosen tools run."""
 
 import re
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.agents import middleware_for
 from glassloop.config.errors import UsageError
 from glassloop.config.limits import Limits
-from glassloop.log.events import GraphBuilt
+from glassloop.log.events import GraphBuilt, ToolStarted
 from glassloop.log.turn import Turn
 from glassloop.runtime.engine import RunControls
 from glassloop.runtime.runner import Runner
@@ -20,28 +20,29 @@ from glassloop.store.conversations import UNLISTED, Conversation, new_id
 from glassloop.user_graphs.engine import UserGraphEngine
 from glassloop.workspace import Workspace
 
-from .compare import side_of
-from .matching import JsonMatcher, Matcher, lenient_matcher
-from .playback.stand_in_store import Memories
-from .playback.tape import Tape
-from .playback.user_graph_player import UserGraphPlayer
-from .playback.user_graph_tape import UserGraphTape, tape_for
-from .recording import Recording, recordings_of
-from .verdict import RECORDING, TODAY, Side, Verdict, against
+from .made_up_variables import keys_named_in, variables_for
+from .matching import JsonMatcher, lenient_matcher
+from .playback.player import Player
+from .playback.stand_in_store import StandInStore
+from .playback.tape import OnMiss, ReplayTape
+from .recorded_turn import ALL_TOOLS, RecordedTurn, read_turn, read_turns
+from .verdict import RECORDING, TODAY, Side, Verdict, verdict_on_replay
 
 # The recording has already been held to the limits of its day.
 UNLIMITED = dict.fromkeys(("max_model_calls", "max_message_chars", "max_result_chars"), sys.maxsize)
 STAND_IN = "openai:stand-in"
 NO_REPLIES = "This conversation was recorded before Glassloop kept the replies that a graph of your own gets."
+SKIPPED = "Skipped, since a node's cache answered, and the file does not hold that."
 
 
 @dataclass(frozen=True)
 class ReplayOptions:
     changes: Mapping[str, Any] = field(default_factory=dict)  # to each turn's recorded setup
     ignore: Sequence[re.Pattern[str]] = ()
-    strict: bool = False  # ignore nothing, not even the clock
+    strict: bool = False  # ignore nothing, not even the clock, and allow no harmless change
     allow_network: bool = False
     since: float = field(default_factory=time.time)  # today's code has not read the clock before this
+    run_tools: Collection[str] = ()  # names, or `ALL_TOOLS`
 
 
 @dataclass(frozen=True)
@@ -50,45 +51,68 @@ class CheckedTurn:
     sides: tuple[Side, ...] = ()  # the recording and today's run, unless the turn was skipped
 
 
+def check_conversation(turns: Sequence[Turn], workspace: Workspace, options: ReplayOptions) -> list[CheckedTurn]:
+    """Each turn up to the first that differs, as on a machine with no keys: those that are missing are made up."""
+    graphs = workspace.graphs()
+    graphs.make_up_variables(variables_for(turns))
+    while True:
+        try:
+            with closing(Replay(turns, workspace, workspace.runner(), options)) as replay:
+                checked = list(replay.check())
+        except UsageError as problem:
+            if graphs.make_up_variables(keys_named_in(str(problem))):
+                continue
+            raise
+        last = checked[-1]
+        if last.verdict.kind != "different" or not graphs.make_up_variables(keys_named_in(_errors_in(last))):
+            return checked
+
+
+def check_run_tools(names: Iterable[str], turns: Iterable[Turn]) -> None:
+    """Raises `UsageError` for a tool that none of the turns called, since a misspelt name would check nothing."""
+    called = {event.name for turn in turns for event in turn.events if isinstance(event, ToolStarted)}
+    if unknown := [name for name in names if name not in called and name != ALL_TOOLS]:
+        cure = f"Give {ALL_TOOLS}, or one of: {', '.join(sorted(called))}." if called else "Leave the option out."
+        raise UsageError(f"--run-tools names {unknown[0]!r}, which no recording calls. {cure}")
+
+
 class Replay:
     """Today's turns go into a conversation that no list shows. Closing deletes it."""
 
     def __init__(self, turns: Sequence[Turn], workspace: Workspace, runner: Runner, options: ReplayOptions) -> None:
         self.turns, self.workspace, self.runner, self.options = turns, workspace, runner, options
-        self.recordings = list(recordings_of(turns))
+        self.recorded_turns = list(read_turns(turns, options.run_tools))
         self.conversation = f"{UNLISTED}replay {new_id()}"
         lenient = lenient_matcher(turns, options.since, patterns=options.ignore)
         self.matcher = JsonMatcher(None) if options.strict else lenient
-        self._memories = Memories([memory.use for recording in self.recordings for memory in recording.memories])
+        self._store = StandInStore([memory.use for recorded in self.recorded_turns for memory in recorded.memories])
         self._origins: dict[str, str] = {}
 
     def check(self) -> Iterator[CheckedTurn]:
         """Each turn in order, up to the first that differs."""
-        for recording in self.recordings:
-            yield (checked := self.check_turn(recording))
+        for recorded in self.recorded_turns:
+            yield (checked := self.check_turn(recorded))
             if checked.verdict.kind == "different":
                 return
 
-    def check_turn(self, recording: Recording) -> CheckedTurn:
-        recorded = recording.turn
-        if recording.lacks_replies:
+    def check_turn(self, recorded: RecordedTurn) -> CheckedTurn:
+        turn, rules = recorded.turn, recorded.rules
+        if recorded.lacks_replies:
             raise UsageError(f"{NO_REPLIES} Have the conversation again, or give --update.")
-        if not recorded.setup.graph and any(step.cached for step in recorded.steps.values()):
-            self.go_on_from_recorded(recorded)
-            return CheckedTurn(
-                Verdict("undecided", "Skipped, since a node's cache answered, and the file does not hold that.")
-            )
-        runner, setup = self.runner, self.setup_for(recorded)
-        if not setup.graph:
-            runner, setup = self._runner_with_stand_in(recording), setup.model_copy(update={"model": STAND_IN})
+        if rules.has_whole_state and any(step.cached for step in turn.steps.values()):
+            self.go_on_from_recorded(turn)
+            return CheckedTurn(Verdict("undecided", SKIPPED))
+        runner, setup = self.runner, self.setup_for(turn)
+        if rules.has_boundaries:
+            runner, setup = self._runner_with_stand_in(recorded), setup.model_copy(update={"model": STAND_IN})
         runner.engine_for(setup).describe(setup)
-        turn = UserGraphPlayer(
-            runner, self.conversation, self.tape_for(recording), setup, RunControls(asks_before_repeats=False)
-        ).play()
-        sides = Side(RECORDING, "", recording), side_of(runner.store, TODAY, self.conversation, turn)
-        verdict = _settled(against(*sides, self.matcher), *sides, self.matcher)
-        if not (recorded.answered or setup.graph or verdict.kind == "different"):  # where it was cut short was chance
-            self.go_on_from_recorded(recorded)
+        controls = RunControls(asks_before_repeats=False)
+        again = Player(runner, self.conversation, self.tape_for(recorded), setup, controls).play()
+        today = read_turn(again, *runner.store.before(self.conversation, again.number), self.options.run_tools)
+        sides = Side(RECORDING, "", recorded), Side(TODAY, self.conversation, today)
+        verdict = verdict_on_replay(*sides, self.matcher, self.options.strict)
+        if rules.has_whole_state and not turn.answered and verdict.kind != "different":
+            self.go_on_from_recorded(turn)  # where it was cut short was chance
         return CheckedTurn(verdict, sides)
 
     def setup_for(self, recorded: Turn) -> AgentSetup:
@@ -106,15 +130,13 @@ class Replay:
             raise UsageError(f"The graph {graph!r} is not loaded. Give --graph-name one of: {', '.join(names)}.")
         return engine.fitted(recorded.setup.model_copy(update={"graph": graph, "context": context}))
 
-    def tape_for(self, recording: Recording, strict: bool = True) -> Tape:
-        tape = tape_for([recording], strict, self.matcher)
-        tape.offline = strict and not self.options.allow_network
-        if isinstance(tape, UserGraphTape):
-            tape.memories = self._memories
-        return tape
+    def tape_for(self, recorded: RecordedTurn, on_miss: OnMiss = OnMiss.END_TURN) -> ReplayTape:
+        return ReplayTape(
+            [recorded], on_miss, self.matcher, store=self._store, allow_network=self.options.allow_network
+        )
 
     def go_on_from_recorded(self, turn: Turn) -> None:
-        """For a built-in graph, whose whole state is in the log."""
+        """Makes the recorded history, up to the end of this turn, that of today's conversation."""
         self.close()
         self.conversation = f"{UNLISTED}replay {new_id()}"
         history = [each.events for each in self.turns[: turn.number + 1]]
@@ -123,14 +145,14 @@ class Replay:
     def close(self) -> None:
         self.runner.delete(self.conversation)
 
-    def _runner_with_stand_in(self, recording: Recording) -> Runner:
+    def _runner_with_stand_in(self, recorded: RecordedTurn) -> Runner:
         from glassloop.runtime.builtin import BuiltInEngine  # these load LangChain, which a user's graph has elsewhere
 
         from .playback.stand_in_model import stand_in_for
 
-        model, limits, end = stand_in_for(recording, self._origins), Limits(**UNLIMITED), recording.turn.end
+        model, limits, end = stand_in_for(recorded, self._origins), Limits(**UNLIMITED), recorded.turn.end
         if end and end.outcome == "limit":
-            limits = limits.model_copy(update={"max_model_calls": len(recording.exchanges)})
+            limits = limits.model_copy(update={"max_model_calls": len(recorded.requests)})
         workspace = self.workspace
         engine = BuiltInEngine(
             workspace.toolbox(), workspace.database, limits, workspace.settings.home, lambda *_: model
@@ -151,25 +173,8 @@ def graph_of(recorded: Turn, engine: UserGraphEngine) -> str:
     return alike[0] if len(alike) == 1 else name
 
 
-def _settled(verdict: Verdict, recorded: Side, today: Side, matcher: Matcher) -> Verdict:
-    """Decides on a turn that one side did not finish."""
-    was, now = recorded.turn.end, today.turn.end
-    if verdict.kind != "undecided" or not was:
-        return verdict
-    if not now:
-        return replace(verdict, kind="different", text="Today's code refuses the recorded answer to its question.")
-    if recorded.turn.setup.graph and was.outcome == "failed":
-        if now.outcome == "failed" and matcher.value(was.message, now.message) is not None:
-            return replace(verdict, kind="same", text=f"The same, and it fails as it did. {now.message}")
-        if now.outcome != "failed" and _gets_past(was.step, recorded, today):
-            return replace(verdict, kind="different", text=f"Today's code no longer fails this way: {was.message}")
-    ran_out = now.outcome in ("stopped", "declined") or now.outcome == was.outcome == "limit"
-    if recorded.turn.answered or not (today.finished or ran_out):
-        return replace(verdict, kind="different", text=f"Today's code did not finish. {now.message}".strip())
-    return replace(verdict, kind="same", text=f"The same, as far as the recording goes: it ended as {was.outcome}.")
-
-
-def _gets_past(failed_step: str, recorded: Side, today: Side) -> bool:
-    spot, end = recorded.recording.spots.get(failed_step), today.turn.end
-    steps = [step for step in today.turn.steps.values() if today.recording.spots[step.id] == spot]
-    return any(step.status == "done" or (end and end.step == step.id) for step in steps)
+def _errors_in(checked: CheckedTurn) -> str:
+    """The text of today's errors. A node may have caught one that a tool raised."""
+    today = checked.sides[1].turn
+    errors = [call.error for call in today.tool_calls.values()]
+    return " ".join([*errors, today.end.message if today.end and today.end.outcome == "failed" else ""])
