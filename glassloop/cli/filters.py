@@ -68,4 +68,5 @@ def moment(typed: str) -> float:
 def fields_of(conversation: Conversation) -> dict[str, Any]:
     updated = datetime.fromtimestamp(conversation.updated).astimezone().isoformat(timespec="seconds")
     names = ("id", "title", "outcome", "origin", "project", "command", "parent")
-    return {name: getattr(conversation, name) for name in names} | {"updated": updated}
+    labels = conversation.latest_run.model_dump(exclude={"at", "kind"})
+    return {name: getattr(conversation, name) for name in names} | {"updated": updated} | labels

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from glassloop.config.errors import UsageError
+from glassloop.log.words import shorten
 from glassloop.store.conversations import LAST, Conversation
 from glassloop.store.listing import Filter, listed
 from glassloop.store.run_filter import labels_among
@@ -44,6 +45,12 @@ def run(flags: argparse.Namespace) -> int:
     return 0
 
 
+def _labels(conversation: Conversation) -> str:
+    """Its thread, its user and its tags. `show` and --json have the rest."""
+    run = conversation.latest_run
+    return shorten(" ".join([run.thread, f"@{run.user}" if run.user else "", *(f"#{tag}" for tag in run.tags)]), 40)
+
+
 def _table(conversations: list[Conversation]) -> str:
     rows = [
         (
@@ -51,6 +58,7 @@ def _table(conversations: list[Conversation]) -> str:
             f"{datetime.fromtimestamp(each.updated):%Y-%m-%d %H:%M}",
             each.outcome,
             each.project,
+            _labels(each),
         )
         for each in conversations
     ]

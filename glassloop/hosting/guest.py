@@ -8,6 +8,7 @@ from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.settings import option
 from glassloop.runtime.engine import RunControls
 from glassloop.runtime.runner import Runner
+from glassloop.store.conversations import Store
 from glassloop.store.database import Unlock
 from glassloop.workspace import Workspace
 
@@ -18,7 +19,8 @@ from .quota import counted, take_seat
 class GuestRunner(Runner):
     def __init__(self, workspace: Workspace, hosting: Hosting, owner: str) -> None:
         base = workspace.runner(owner)
-        super().__init__(base.store, base.engine_for, base.limits, base._runs, base._when_deleted)
+        store = Store(base.store.database, owner, for_visitor=hosting.for_others)
+        super().__init__(store, base.engine_for, base.limits, base._runs, base._when_deleted)
         self._settings, self._hosting = workspace.settings, hosting
 
     def _permitted(self, setup: AgentSetup, controls: RunControls) -> tuple[AgentSetup, RunControls]:

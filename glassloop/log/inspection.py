@@ -31,6 +31,7 @@ class ModelRequest:
         api = wire.api_at(self.url) or wire.APIS["openai-chat"]
         url = self.url
         if url.startswith("/"):
+            url = wire.providers_path(url)
             base = address.url if address.provider == api.provider else ""
             if base and api.provider == "openai":  # its base URLs include the version
                 url = url.removeprefix(api.prefix)

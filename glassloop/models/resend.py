@@ -45,7 +45,7 @@ class RecordedRequest:
     @property
     def path(self) -> str:
         """What follows the provider's base URL."""
-        path = wire.portable_path(self.url)
+        path = wire.providers_path(self.url)
         return path.removeprefix("/v1") if self.provider == "openai" else path
 
     @property
@@ -131,12 +131,16 @@ class Resend:
             return bool(self.recorded.url) and api == "openai-chat"
         if provider != self.recorded.provider:
             return False
+        if provider == "anthropic" and wire.is_in_a_cloud(self.recorded.url):  # whose body Anthropic would refuse
+            return False
         # Few servers have Responses, besides OpenAI's own.
         return api != "openai-responses" or _base(self.address) in (self.recorded.server, PROVIDERS["openai"].url)
 
     def _post(self, address: ModelAddress) -> None:
         provider, name = split(self.spec)
         path, request, local_model = self.recorded.path, self._request, provider == "local"
+        if _base(address) == self.recorded.server:  # Azure wants the `api-version` that it got then
+            path = f"{path.partition('?')[0]}?{self.recorded.url.partition('?')[2]}"
         if provider == "google_genai":  # its model is named in the URL
             path = path.replace(f"/{self.recorded.prompt.model}:", f"/{quote(name.removeprefix('models/'), '')}:")
         elif not local_model:
@@ -146,6 +150,8 @@ class Resend:
         if address.key:
             is_google = provider == "google_genai"
             headers |= {"x-goog-api-key": address.key} if is_google else {"Authorization": f"Bearer {address.key}"}
+            if "api-version=" in path:
+                headers["api-key"] = address.key  # as Azure wants it
         base = httpx2.URL(_base(address).removesuffix("/v1") if provider == "ollama" else _base(address))
         url = base.copy_with(path=base.path.rstrip("/") + path.partition("?")[0])
         url = url.copy_merge_params(path.partition("?")[2])

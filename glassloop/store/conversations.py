@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from glassloop.config.errors import UsageError
-from glassloop.log.events import Event, parse_event
+from glassloop.log.events import Event, RunLabelled, parse_event
 from glassloop.log.to_json import valid_text
 from glassloop.log.turn import Turn
 
@@ -49,11 +49,16 @@ class Conversation:
     command: str = ""  # that started a watched run
     version_of: str = ""  # the first version's id, if editing a message or regenerating has made several
     outcome: str = field(default="", compare=False)  # of the last turn, or running, or waiting; the store sets it
+    labels: str = field(default="", compare=False)  # its latest `RunLabelled` as JSON; the store sets it
 
     @property
     def chat(self) -> str:
         """The id that all its versions share."""
         return self.version_of or self.id
+
+    @property
+    def latest_run(self) -> RunLabelled:
+        return RunLabelled.model_validate_json(self.labels or "{}")
 
 
 COLUMNS = ", ".join(column.name for column in fields(Conversation))
@@ -89,8 +94,9 @@ def outcome_after(kind: str, ending: str) -> str:
 
 
 class Store:
-    def __init__(self, database: Database, owner: str = LOCAL_OWNER) -> None:
+    def __init__(self, database: Database, owner: str = LOCAL_OWNER, for_visitor: bool = False) -> None:
         self.database, self.owner = database, owner
+        self.for_visitor = for_visitor  # of a shared server, who is not shown what its graphs sent to other services
 
     def key(self, conversation: str) -> str:
         return hashlib.sha256(json.dumps([self.owner, conversation]).encode()).hexdigest()[:32]
@@ -157,8 +163,9 @@ class Store:
 
     def begin(self, conversation: str, title: str, turn: int, events: Sequence[Event], **about: Any) -> None:
         """A turn's first events. If the conversation is new, it is made with this title and these other fields."""
-        touch = self._touch(Conversation(conversation, title_for(title), **about))
-        self.write(conversation, touch, *self._adding(conversation, [(turn, *each) for each in enumerate(events)]))
+        new = Conversation(conversation, title_for(title), **about)
+        numbered, words = [(turn, *each) for each in enumerate(events)], search.words_of(f"{new.project} {new.command}")
+        self.write(conversation, self._touch(new), *self._adding(conversation, numbered, words))
 
     def append(self, conversation: str, turn: int, seq: int, *events: Event) -> None:
         earlier: list[str] = []
@@ -291,6 +298,9 @@ class Store:
             (ADD_EVENT, (key, turn, seq, event.kind, packed(text, new)))
             for (turn, seq, event), text in zip(events, texts, strict=True)
         ]
+        labels = [text for (_, _, event), text in zip(events, texts, strict=True) if isinstance(event, RunLabelled)]
+        if labels:
+            statements.append(("UPDATE conversations SET labels = ? WHERE key = ?", (labels[-1], key)))
         outcomes = [outcome_after(event.kind, getattr(event, "outcome", "")) for _, _, event in events]
         if outcome := next(filter(None, reversed(outcomes)), ""):
             statements.append(("UPDATE conversations SET outcome = ? WHERE key = ?", (outcome, key)))

@@ -32,6 +32,9 @@ def _from_2_to_3(run: Read, dialect: Dialect) -> None:
            SELECT key, turn, owner FROM conversations JOIN events ON conversation = key
            WHERE seq = 0 AND origin != 'side' ORDER BY created, turn"""
     )
+    for key, *about in run("SELECT key, project, command FROM conversations WHERE origin = 'watched' ORDER BY updated"):
+        for sql, parameters in search.add_words(run, key, search.words_of(" ".join(about))):
+            run(sql, *parameters)
 
 
 def _from_1_to_2(run: Read, dialect: Dialect) -> None:

@@ -60,6 +60,7 @@ TABLES_SINCE_2 = (
 # A new database and an upgraded one both get these, so a new column of an older table is an ALTER TABLE here.
 TABLES_SINCE_3: tuple[str, ...] = (
     "CREATE INDEX conversations_by_parent ON conversations (owner, parent)",
+    "ALTER TABLE conversations ADD COLUMN labels TEXT NOT NULL DEFAULT ''",
     """CREATE TABLE marks (
         conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE, turn INTEGER NOT NULL,
         verdict TEXT NOT NULL, note TEXT NOT NULL, PRIMARY KEY (conversation, turn))""",

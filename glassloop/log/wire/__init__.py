@@ -20,6 +20,7 @@ __all__ = [
     "is_in_a_cloud",
     "model_in",
     "portable_path",
+    "providers_path",
     "read_reply",
     "read_request",
 ]
@@ -45,13 +46,18 @@ def api_at(url: str) -> Api | None:
 
 
 def portable_path(url: str) -> str:
-    """The path that the request would have at its provider. It tells nothing of the server that it was sent to."""
+    """The path of the request at its provider or its cloud. It tells nothing of the server that it was sent to."""
     if in_cloud := _in_cloud(url):
         version = parse_qs(urlsplit(url).query).get("api-version", [""])[0]
         return in_cloud[0] + (f"?api-version={version}" if re.fullmatch(r"[\w.-]+", version) else "")
+    return providers_path(url)
+
+
+def providers_path(url: str) -> str:
+    """The path that the request would have at the provider whose API it speaks, even if it went to a cloud."""
     api = api_at(url)
     if not (api and (found := _match(api, url))):
-        return "/v1/chat/completions"
+        return "/v1/messages" if api and api.name == "anthropic" else "/v1/chat/completions"
     return api.prefix + found[0] + ("?alt=sse" if found[0].endswith(":streamGenerateContent") else "")
 
 

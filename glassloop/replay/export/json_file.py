@@ -15,6 +15,7 @@ from glassloop.config.keys import hide_keys
 from glassloop.config.limits import Limits
 from glassloop.log import events as e
 from glassloop.log import wire
+from glassloop.log.outside_calls import HttpRequest
 from glassloop.log.turn import Turn
 from glassloop.store.attachments import hash_of
 from glassloop.store.conversations import Conversation, Store, new_id
@@ -43,6 +44,7 @@ def export_of(store: Store, conversation: str) -> Export:
         raise UsageError(f"There is no conversation {conversation!r}. `glassloop list` shows the ids.")
     if not (turns := store.turns(conversation)):
         raise UsageError("This conversation has no turns yet, so there is nothing to export. Send a message first.")
+    turns = [*map(_without_http, turns)] if store.for_visitor else turns
     return Export(found.title, turns, tuple(marks_of(store, conversation).values()))
 
 
@@ -180,6 +182,19 @@ def _closed(events: Sequence[e.Event]) -> list[e.Event]:
 def _with_safe_setup(start: e.TurnStarted) -> e.TurnStarted:
     """A chat goes on as it was set up, but a context can name a server or a file, and approval is ours to set."""
     return start.model_copy(update={"setup": start.setup.model_copy(update={"context": "", "needs_approval": None})})
+
+
+def _without_http(turn: Turn) -> Turn:
+    """As if `watch --no-http` had recorded it, so a replay gives the recorded result of a retriever that sent any."""
+    requests = {name: call for name, call in turn.outside_calls.items() if isinstance(call, HttpRequest)}
+    senders = {request.start.within for request in requests.values()}
+    events = (event for event in turn.events if getattr(event, "call", "") not in requests)
+
+    def marked(event: e.Event) -> e.Event:
+        sent_any = isinstance(event, e.RetrievalFinished) and event.call in senders
+        return event.model_copy(update={"unheard": True}) if sent_any else event
+
+    return Turn(turn.number, map(marked, events))
 
 
 def _without_server(event: e.Event) -> e.Event:

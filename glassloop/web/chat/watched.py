@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import streamlit as st
 
+from glassloop.log import outside_words
 from glassloop.log.turn import Turn
 from glassloop.log.words import shorten
 from glassloop.store.conversations import Conversation, Store
@@ -55,11 +56,20 @@ def bar(run: Conversation | None) -> None:
     about = "No watched run yet"
     if run:
         about = f"{text.tag('Watched', 'good')} <code>{text.escape(shorten(run.command, 200))}</code>"
+        text.show(_labels(run))
     with st.container(key="watched", horizontal=True, vertical_alignment="center", wrap=False):
         text.show(f"<p>{about}</p>")
         st.toggle(
             "Follow", help="Keeps the newest watched run on screen.", **bound("follow", is_following(), set_following)
         )
+
+
+def _labels(run: Conversation) -> str:
+    """Of the latest run. The line that opens them names the project, the thread and the user."""
+    labels = {"project": run.project, "command": run.command} | outside_words.labels(run.latest_run)
+    named = [f"{name} {shorten(labels[name], 24)}" for name in ("project", "thread", "user") if labels.get(name)]
+    rows = (f"<dt>{text.escape(name)}</dt><dd><code>{text.escape(value)}</code></dd>" for name, value in labels.items())
+    return text.fold(text.escape(" · ".join(named)), f'<dl class="gl-labels" tabindex="0">{"".join(rows)}</dl>')
 
 
 def pause_notice(turn: Turn | None) -> None:

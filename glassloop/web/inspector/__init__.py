@@ -9,7 +9,7 @@ from glassloop.log import words
 from glassloop.log.diagram import is_terminal
 from glassloop.log.inspection import Inspection
 from glassloop.log.parts import Step
-from glassloop.web import fork, live, session, text
+from glassloop.web import fork, live, outside_calls, session, text
 from glassloop.web.widgets import bound
 
 from . import request, resend, step_views
@@ -37,7 +37,9 @@ def inspector(
 
     turn = inspection.turn
     tabs = [] if step.status in ("active", "done") else ["Error" if step.status == "failed" else "Input"]
-    tabs += ["Request", "Reply"] * bool(step.replies) + ["Calls"] * bool(step.tool_calls) + ["State", "Route", "Source"]
+    tabs += ["Request", "Reply"] * bool(step.replies) + ["Calls"] * bool(step.tool_calls)
+    tabs += ["Documents"] * outside_calls.has_lookups(step) + ["Network"] * outside_calls.has_requests(step)
+    tabs += ["State", "Route", "Source"]
     tabs += ["Resend"] if resend.is_offered(turn, step) else []
     tabs += ["Fork"] if conversation and not turn.running else []
     # The tab stays the same from step to step, except that a step that failed or waits opens on its first tab.
@@ -57,6 +59,10 @@ def inspector(
             resend.resend_form(conversation, inspection, step)
         case "Calls":
             text.show(step_views.calls(step))
+        case "Documents":
+            text.show(outside_calls.lookups(step))
+        case "Network":
+            text.show(outside_calls.network(step, shows_bodies=not session.runner().store.for_visitor))
         case "State":
             text.show(step_views.state(inspection, step))
         case "Route":
