@@ -4,7 +4,7 @@ UV := $(or $(shell command -v uv),$(BIN)/uv)
 AGENT_SERVER := 'langgraph-cli[inmem]==0.4.40' langgraph-api==0.16.7 langgraph-runtime-inmem==0.36.7 langchain-openai==1.8.11
 PEERS := chainlit==2.12.0 openinference-instrumentation-langchain==0.1.90 langgraph langchain-openai
 
-.PHONY: run test test-fast lint bench recording screenshot pins
+.PHONY: run test test-fast lint bench recording screenshot shapes pins
 
 run: .venv/.app
 	$(BIN)/glassloop serve $(ARGS)
@@ -26,6 +26,9 @@ lint: .venv/.dev
 bench: .venv/.dev .venv-chainlit/bin/chainlit
 	sh .ci/system-packages
 	$(BIN)/python -m benchmarks.peer $(ARGS)
+
+shapes: .venv/.app
+	$(BIN)/python -m scripts.shapes
 
 recording: .venv/.app
 	$(BIN)/python -m scripts.record

@@ -69,6 +69,11 @@ class Workspace:
                 self._built_in = self._built_in or engine
         return self._built_in
 
+    @property
+    def has_loaded(self) -> bool:
+        """Whether the engine for built-in graphs is there, so that using it needs no wait."""
+        return self._built_in is not None
+
     def can(self, setup: AgentSetup) -> Abilities:
         """What the setup's engine can do, without waiting for LangChain to load."""
         return self.graphs().can if setup.graph else BUILT_IN

@@ -34,7 +34,10 @@ def test_the_parts_stay_clear_of_each_other_as_the_window_narrows(site, page):
     switch = page.get_by_test_id("stButtonGroup").first
     assert switch.bounding_box()["x"] >= opener.bounding_box()["x"] + opener.bounding_box()["width"]
 
-    page.set_viewport_size({"width": 390, "height": 800})
+    page.set_viewport_size({"width": 390, "height": 720})
+    until(lambda: page.locator(".st-key-transcript").locator("..").bounding_box()["height"] > 420)
+    assert min(opener.bounding_box()[side] for side in ("width", "height")) >= 44
+    assert switch.bounding_box()["x"] >= opener.bounding_box()["x"] + opener.bounding_box()["width"]
     opener.click()
     page.locator(".gl-chat", has_text="Find me on a phone").click()
     expect(page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "true")

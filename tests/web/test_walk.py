@@ -55,7 +55,7 @@ class Walk:
         self.chosen, self.wanted = replace(self.chosen, **changes), replace(self.wanted, **changes)
 
     def field(self, name):
-        return self.page.get_by_role("textbox", name=name, exact=True)
+        return self.page.locator(f':is(input, textarea)[aria-label="{name}"]')
 
     def tick(self, name):
         return self.page.locator(f'[class*="st-key-{name}"] input')
@@ -188,7 +188,7 @@ class Walk:
         if self.dice.random() < 0.5:
             self.page.wait_for_function("glassloop.composer.seen === glassloop.composer.done")
         box.press("Enter")
-        answer, approve = self.page.get_by_text(f"Answer {number}."), self.page.get_by_role("button", name="Approve")
+        answer, approve = self.page.get_by_text(f"Answer {number}."), self.page.locator("button", has_text="Approve")
         answer.or_(approve).first.wait_for()
         if was_asked := bool(approve.count()):
             assert len(runs_in(self.home)) == paid_before
@@ -245,12 +245,14 @@ def test_the_page_always_shows_what_the_next_request_uses(home, server, serve, p
         server.otherwise = other.otherwise = pay_and_answer
         os.environ["LM_STUDIO_API_BASE"] = preset.url
         walk = Walk(page, serve().url, home, [server, other], preset)
+        page.emulate_media(reduced_motion="reduce")
         page.goto(walk.url)
         walk.open_sections()
         walk.check()
-        # Each round has every kind of move once, so that even a short walk leaves none out.
-        rounds = (walk.dice.sample(Walk.MOVES, len(Walk.MOVES)) for _ in itertools.count())
-        for number, move in enumerate(itertools.islice(itertools.chain.from_iterable(rounds), MOVES), 1):
+        # Every kind of move comes once, so that even a short walk leaves none out. Loading a page is rarer after that.
+        weights = [1 if move in (Walk.reload, Walk.try_a_lesson) else 3 for move in Walk.MOVES]
+        moves = walk.dice.sample(Walk.MOVES, len(Walk.MOVES)) + walk.dice.choices(Walk.MOVES, weights, k=MOVES)
+        for number, move in enumerate(moves[:MOVES], 1):
             print(number, move.__name__, flush=True)
             move(walk)
             walk.check()

@@ -22,11 +22,11 @@ def show() -> None:
     scene = Scene(view.current())
     live.follow(scene.source.catch_up)
     tab, writes = session.current(), live.writes()
-    shown = fingerprint(tab, tab.next_turn())
     # Another tab can change a setting, and a message can open a fork.
     settings = lru_cache(maxsize=1)(lambda _writes: (tab.saved.in_force(), tab.chat_settings))
     live.redraw_when(lambda: settings(writes()))
     live.redraw_when(lambda: tab.open == scene.view.conversation, True)
+    shown = fingerprint(tab, tab.next_turn())
 
     with st.container(key="stage"):
         top = st.container(key="header", gap="xxsmall")
@@ -44,8 +44,12 @@ def show() -> None:
     live.on_socket("stop", sender.stop)
     bridge.mount(actions.CLICKS | chat_list.CLICKS, scene.view.id, shown)
 
-    with graph:  # last, since on a cold start it waits for LangGraph to load
+    is_kept = scene.use_kept_shape()
+    with graph:  # last, since without a kept shape it waits for LangGraph to load
         graph_pane.graph(scene)
+    if is_kept:
+        scene.load_real_graph()
+        live.wake()  # the diagram is drawn again if it differs, as it does with no tools
     if session.workspace().can(scene.chosen_setup).take_inputs:
         _reload_on_save(scene)
     else:

@@ -3,6 +3,7 @@
 import time
 
 from glassloop.config.agent_setup import AgentSetup
+from glassloop.config.agents import middleware_for
 from glassloop.config.errors import ExplainedError
 from glassloop.log.diagram import Diagram
 from glassloop.log.inspection import Inspection, moments
@@ -13,6 +14,7 @@ from glassloop.web import live, session
 from glassloop.web.diagram import revealed_by
 from glassloop.web.transcript import Transcript
 
+from .kept_shapes import kept_shape
 from .sample_run import SampleRun
 from .view import View
 
@@ -36,11 +38,22 @@ class Scene:
             self.load_graph()
 
     def load_graph(self) -> None:
-        """On a cold start this waits for LangGraph, so the page calls it last."""
+        """On a cold start this waits for LangGraph, unless a kept shape stands in."""
         if not self.blueprint:
-            self._next_graph = _graph_of(setup := session.setup())
-            self.blueprint = describe(setup)
-            self._declared_since = _since_when(self._next_graph, self._declared())
+            self.load_real_graph()
+
+    def load_real_graph(self) -> None:
+        self._next_graph = _graph_of(setup := session.setup())
+        self.blueprint = describe(setup)
+        self._declared_since = _since_when(self._next_graph, self._declared())
+
+    def use_kept_shape(self) -> bool:
+        """Lets a kept shape stand in for the graph, if LangGraph is still loading. Gives whether one does."""
+        chosen = self.chosen_setup
+        if self.blueprint or session.workspace().has_loaded or not (shape := kept_shape(chosen)):
+            return False
+        self._next_graph, self.blueprint = _graph_of(chosen), Blueprint(shape=shape, sources={})
+        return True
 
     @property
     def newest(self) -> Turn | None:
@@ -160,4 +173,4 @@ def _outline(shape: Shape) -> object:
 
 
 def _graph_of(setup: AgentSetup) -> object:
-    return setup.graph or (setup.agent, *sorted(setup.middleware))
+    return setup.graph or (setup.agent, *sorted(middleware_for(setup.agent, setup.middleware)))
