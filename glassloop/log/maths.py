@@ -1,6 +1,6 @@
-r"""Maths in Markdown. `$$…$$`, `\(…\)` and `\[…\]` become MathML, which the browser draws by itself.
+r"""Maths in Markdown. `$…$`, `$$…$$`, `\(…\)` and `\[…\]` become MathML, which the browser draws by itself.
 
-A single dollar sign is always text, and so is the star in `2*3*4`.
+Prices, shell variables and a citation such as `\[1\]` stay text, and so does the star in `2*3*4`.
 """
 
 import re
@@ -23,6 +23,13 @@ LAYOUT |= {"mathvariant", "movablelimits", "notation", "scriptlevel", "stretchy"
 SIZES, SMALL_SIZE = {"lspace", "maxsize", "minsize", "rspace", "width"}, re.compile(r"\d(\.\d+)?(em|ex|pt|px)?")
 STARS_BETWEEN_OPERANDS = re.compile(r"(?<=[A-Za-z0-9π²³%)\]])\*\*?(?=[A-Za-z0-9π(]|-\d)")
 PROSE = re.compile(r"[ ,.][A-Za-z ,.]*")  # between the signs in "$$ or $$$"
+CITATION = re.compile(r"\^?[^\W_]([^\W_]|[ ,;.:\u2013-])*")  # between escaped brackets, as in \[1\] or \[see 2-4\]
+# Pandoc's rule is that no space follows the first sign or precedes the last, and no digit follows that. Shell variables
+# need more: no letter touches the signs from outside, and nothing opens after the last.
+BETWEEN_DOLLARS = re.compile(
+    r"(?<![A-Za-z0-9$])\$(?=[^\s$])[^$\n`]{1,400}+(?<![\s\\(/:\"])(?<!US)\$(?![A-Za-z0-9_${(])"
+)
+ONLY_IN_MATHS, WORDS = re.compile(r"[\\^_=]"), re.compile(r" [a-z]{2,}\b(?!\()|\b[a-z]{3,} ")
 
 
 def maths_plugin(markdown: MarkdownIt) -> None:
@@ -35,11 +42,21 @@ def maths_plugin(markdown: MarkdownIt) -> None:
 def formula_at(source: str, start: int, stop: int) -> str:
     """The formula that starts here, with its delimiters, or nothing."""
     if not (closing := CLOSING.get(source[start : start + 2])):
-        return ""
+        found = BETWEEN_DOLLARS.match(source, start, stop)
+        return found[0] if found and (ONLY_IN_MATHS.search(found[0]) or not WORDS.search(found[0])) else ""
     end = source.find(closing, start + 2, min(stop, start + LONGEST_FORMULA))
     latex = source[start + 2 : end] if end >= 0 else ""
     is_prose = "`" in latex or (closing == "$$" and len(latex.strip()) > 1 and PROSE.fullmatch(latex))
-    return "" if not latex.strip() or is_prose else source[start : end + 2]
+    is_citation = closing == r"\]" and CITATION.fullmatch(latex)
+    return "" if not latex.strip() or is_prose or is_citation else source[start : end + 2]
+
+
+def is_centred(formula: str) -> bool:
+    return formula.startswith(("$$", r"\["))
+
+
+def latex_in(formula: str) -> str:
+    return formula[2:-2] if formula[:2] in CLOSING else formula[1:-1]
 
 
 def _formula_in_a_line(state: StateInline, silent: bool) -> bool:
@@ -55,7 +72,7 @@ def _formula_on_its_own_lines(state: StateBlock, first: int, last: int, silent: 
     """Read before any other block, since a line of it may look like a list, a table or a heading's underline."""
     start = state.bMarks[first] + state.tShift[first]
     formula = formula_at(state.src, start, state.eMarks[last - 1])
-    if not formula or formula.startswith(r"\(") or state.is_code_block(first):
+    if not is_centred(formula) or state.is_code_block(first):
         return False
     after = first + formula.count("\n") + 1
     if state.src[start + len(formula) : state.eMarks[after - 1]].strip():  # the line goes on as a sentence
@@ -88,10 +105,10 @@ def as_mathml(formula: str) -> str:
     """What cannot be converted is shown as it was typed."""
     from latex2mathml.converter import convert_to_element
 
-    as_typed, display = f"<code>{escape(formula)}</code>", "inline" if formula.startswith(r"\(") else "block"
+    as_typed, display = f"<code>{escape(formula)}</code>", "block" if is_centred(formula) else "inline"
     if EXPANDS.search(formula):
         return as_typed
-    latex = re.sub(r"(\\(?:begin|end))\{(aligned|gathered)\}", r"\1{align*}", formula[2:-2])  # it knows neither
+    latex = re.sub(r"(\\(?:begin|end))\{(aligned|gathered)\}", r"\1{align*}", latex_in(formula))  # it knows neither
     try:
         return _as_html(convert_to_element(latex, display=display))
     except Exception:  # its errors have no common base

@@ -18,6 +18,7 @@ from streamlit.delta_generator import DeltaGenerator
 from glassloop.config.keys import hide_keys
 from glassloop.log.files import File, without_files
 from glassloop.log.maths import maths_plugin
+from glassloop.log.table_cells import table_cells_plugin
 from glassloop.record.tracebacks import is_users
 
 from .files import thumbnails
@@ -146,7 +147,8 @@ def _fence(renderer: Any, *arguments: Any) -> str:
 
 @cache
 def _renderer(tables: bool) -> MarkdownIt:
-    renderer = MarkdownIt("js-default", {"highlight": _highlighted, "breaks": True}).use(maths_plugin)
+    renderer = MarkdownIt("js-default", {"highlight": _highlighted, "breaks": True})
+    renderer.use(maths_plugin).use(table_cells_plugin)
     renderer.add_render_rule("link_open", _link_open)
     renderer.add_render_rule("fence", _fence)
     return renderer.disable(["image"] if tables else ["image", "table"])

@@ -6,13 +6,15 @@ from functools import cache
 from markdown_it import MarkdownIt
 
 from glassloop.config.keys import hide_keys
-from glassloop.log.maths import STARS_BETWEEN_OPERANDS, maths_plugin
+from glassloop.log.maths import BETWEEN_DOLLARS, STARS_BETWEEN_OPERANDS, formula_at, latex_in, maths_plugin
+from glassloop.log.table_cells import BAR
 
 CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 PUNCTUATION = re.compile(r"[\\`*_\[\]<>#|~$&]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
 DRAWN_BY_GITHUB = re.compile(r"mermaid|geojson|topojson|stl", re.IGNORECASE)  # such a block can load an image
 IN_A_LINE = re.compile(
-    r"(?P<formula>\\\([^`]{1,400}?\\\)|\\\[[^`]{1,400}?\\\]|\$\$[^`\s][^`]{0,400}?\$\$)"
+    r"(?P<formula>\\\([^`]{1,400}?\\\)|\\\[[^`]{1,400}?\\\]|\$\$[^`\s][^`]{0,400}?\$\$"
+    rf"|{BETWEEN_DOLLARS.pattern})"
     r"|(?P<kept>\\.|(?<!`)(?P<ticks>`{1,3})(?!`).{1,1000}?(?<!`)(?P=ticks)(?!`))"
     rf"|<(?=\S)|(?<=!)\[|{STARS_BETWEEN_OPERANDS.pattern}"
 )
@@ -67,8 +69,11 @@ def _defused(markdown: str) -> str:
 
 
 def _defuse(found: re.Match[str]) -> str:
-    if found["formula"]:
-        return f"$`{found['formula'][2:-2].strip()}`$"  # maths on GitHub, and code anywhere else
+    if typed := found["formula"]:
+        if formula_at(found.string, *found.span()) != typed:
+            return typed[:2] + IN_A_LINE.sub(_defuse, typed[2:])
+        latex = BAR.sub(r"\\vert ", latex_in(typed).strip())  # a bar would end a table's cell
+        return f"$`{latex}`$"  # maths on GitHub, and code anywhere else
     return found["kept"] or "".join(f"\\{character}" for character in found[0])
 
 
