@@ -41,6 +41,21 @@ def test_a_fork_and_its_original_name_each_other(chat):
     chat.store.create(Conversation("other", "Second", parent="test"), [turn.events])
     assert "This turn was forked into “Second” (other)." in markdown_of(chat.store, "test")
     assert "this chat is a fork of “First” (test)." in markdown_of(chat.store, "other")
+    chat.store.create(Conversation("third", "Third", parent="test"), [turn.events])
+    assert re.findall("This turn was .*", markdown_of(chat.store, "test")) == [
+        "This turn was forked into 2 chats, first “Second” (other)."
+    ]
+
+
+def test_the_system_prompt_is_given_as_it_was_sent_and_again_when_it_changes(chat, project):
+    for prompt in ("Be brief.", "Be brief.", "Be long."):
+        chat.ask(system_prompt=prompt)
+    (own := project.chat()).ask()
+    prompts = [
+        re.findall(r"\*\*System prompt\*\*\n\n```text\n(.*)", markdown_of(each.store, each.thread))
+        for each in (chat, own)
+    ]
+    assert prompts == [["Be brief.", "Be long."], ["You work in a shop. Be kind."]]
 
 
 def test_an_edited_question_shows_its_new_text_and_control_codes_are_spelt_out():
@@ -52,10 +67,11 @@ def test_an_edited_question_shows_its_new_text_and_control_codes_are_spelt_out()
 
 def test_maths_is_written_as_github_reads_it():
     assert prose("So \\(a_1\\):\n\\[\nx = y\n\\]") == "So $`a_1`$:\n```math\nx = y\n```"
+    assert prose(r"| $|x|$ \[1\] | $5 and $10 |") == r"| $`\vert x\vert `$ \[1\] | $5 and $10 |"
 
 
 PIECES = ["![x](http://a.invalid)", "![x]", "[x]: http://a.invalid", "<img src=x>", "<!--", "!", "[", "\\", "`", "```"]
-PIECES += ["mermaid", "~~~", "\n", "\n\n", "\r", "    ", "> ", "- ", "|", "|-|-|", "$$", "\\[", "\\]", "\x1b", "a"]
+PIECES += ["mermaid", "~~~", "\n", "\n\n", "\r", "    ", "> ", "- ", "|", "|-|-|", "$", "$$", "\\[", "\\]", "\x1b", "a"]
 TEXT = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
 
 

@@ -2,17 +2,21 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import Any
 
 from glassloop.config.agents import title_of
-from glassloop.log import tree, words
+from glassloop.log import tree, wire, words
 from glassloop.log.cost import cost_of
+from glassloop.log.delta import patch
 from glassloop.log.diagram import Diagram
+from glassloop.log.events import RequestSent
 from glassloop.log.files import describe, files_in, name_of, without_files
 from glassloop.log.parts import Reply, Step, ToolCall
 from glassloop.log.question import message_and_inputs
+from glassloop.log.to_json import text_of
 from glassloop.log.turn import Turn
-from glassloop.store.conversations import Store
+from glassloop.store.conversations import Conversation, Store
 
 from .safe_markdown import escaped, fenced, prose, quoted
 
@@ -20,8 +24,10 @@ from .safe_markdown import escaped, fenced, prose, quoted
 def as_markdown(title: str, turns: Sequence[Turn], notes: Mapping[int, list[str]] | None = None) -> str:
     """`notes` go at the head of the turn with that number."""
     blocks = [f"# {escaped(title)}"]
-    for turn in turns:
-        blocks += [f"## Turn {turn.number + 1}", *map(escaped, (notes or {}).get(turn.number, [])), *blocks_of(turn)]
+    for turn, prompt in zip(turns, _new_system_prompts(turns), strict=True):
+        blocks += [f"## Turn {turn.number + 1}", *map(escaped, (notes or {}).get(turn.number, []))]
+        blocks += ["**System prompt**", fenced(prompt)] if prompt else []
+        blocks += blocks_of(turn)
     shapes = {(_ran_by(turn), Diagram(turn.trail.shape).mermaid()): None for turn in turns if turn.trail.shape.nodes}
     for name, mermaid in shapes:
         blocks += [f"## Graph: {escaped(name)}", fenced(mermaid, "mermaid")]
@@ -35,9 +41,30 @@ def fork_notes(store: Store, conversation: str) -> dict[int, list[str]]:
         original = store.find(found.parent)
         name = f"“{original.title}” ({original.id})" if original else "a chat that has been deleted"
         notes[found.parent_turn] = [f"From here on, this chat is a fork of {name}."]
+    forks: dict[int, list[Conversation]] = {}
     for fork in store.forks_of(conversation):
-        notes.setdefault(fork.parent_turn, []).append(f"This turn was forked into “{fork.title}” ({fork.id}).")
+        forks.setdefault(fork.parent_turn, []).append(fork)
+    for turn, (first, *others) in forks.items():
+        into = f"{len(others) + 1} chats, first " if others else ""
+        notes.setdefault(turn, []).append(f"This turn was forked into {into}“{first.title}” ({first.id}).")
     return notes
+
+
+def _new_system_prompts(turns: Sequence[Turn]) -> Iterator[str]:
+    """For each turn, the prompt of its last answer as the model got it. It is empty if it is the one before."""
+    pieces: list[str] = []
+    shown = ""
+    for turn in turns:
+        prompt = "" if turn.setup.graph else turn.setup.system_prompt
+        last = next((reply.call for reply in reversed(turn.transcript) if reply.call), "")
+        for request in (event for event in turn.events if isinstance(event, RequestSent)):
+            pieces = patch(pieces, request.delta)
+            if request.call == last:
+                messages = wire.read_request(request.url, "".join(pieces)).messages
+                leading = takewhile(lambda message: message.get("role") in ("system", "developer"), messages)
+                prompt = "\n\n".join(text_of(message.get("content") or "") for message in leading)
+        yield "" if prompt == shown else prompt
+        shown = prompt or shown
 
 
 def blocks_of(turn: Turn, formatted: Callable[[str], str] = prose) -> Iterator[str]:
