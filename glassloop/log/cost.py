@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
+from urllib.parse import unquote
 
 from .events import RequestSent
 from .parts import Reply
@@ -19,7 +20,10 @@ CLOSED_MODELS = {
     "claude-": "anthropic",
     "gemini-": "google",
 }
-PROVIDER_IDS = {"google_genai": "google", "xai": "x-ai", "mistralai": "mistral"}  # where LangChain's name differs
+# Where LangChain's name for a provider is not that of the price list
+PROVIDER_IDS = {"google_genai": "google", "xai": "x-ai", "mistralai": "mistral", "azure_openai": "azure"}
+PROVIDER_IDS |= dict.fromkeys(("bedrock", "bedrock_converse", "anthropic_bedrock"), "aws")
+BEDROCK_PATH = re.compile(r"/model/(?P<model>[^/]+)/(invoke|converse)[\w-]*$")
 
 
 @dataclass(frozen=True)
@@ -69,11 +73,16 @@ def call_cost(reply: Reply, spec: str, url: str) -> Cost:
     if reply.replayed or not any(reply.tokens):
         return Cost()
     provider, _, asked_for = spec.partition(":")
-    answered = str((reply.original or {}).get("response_metadata", {}).get("model_name", ""))
+    about = (reply.original or {}).get("response_metadata", {})
+    answered = str(about.get("model_name", ""))
+    if on_bedrock := BEDROCK_PATH.search(url):  # its price goes by the id in the path, which names the region too
+        provider, answered = "bedrock", unquote(on_bedrock["model"])
+    elif str(about.get("model_provider")).startswith("bedrock"):
+        provider = "bedrock"
     names = () if provider in ("local", "ollama") else (answered.removeprefix("models/"), asked_for)  # Gemini's prefix
     for model in filter(None, names):
         for seller in _sellers(provider, model, url):
-            if (dollars := _price(reply, model, seller)) is not None:
+            if (dollars := _price(reply, model, seller, about.get("service_tier"))) is not None:
                 return Cost(dollars, priced=1)
     return Cost(unpriced=1)
 
@@ -86,7 +95,7 @@ def _sellers(provider: str, model: str, url: str) -> list[dict[str, Any]]:
     return sellers + [{"provider_id": maker} for pattern, maker in CLOSED_MODELS.items() if re.match(pattern, model)]
 
 
-def _price(reply: Reply, model: str, seller: dict[str, Any]) -> float | None:
+def _price(reply: Reply, model: str, seller: dict[str, Any], tier: Any) -> float | None:
     from genai_prices import Usage, calc_price  # only now: its price list takes time and memory to load
 
     part = partial(tokens_among, reply.original or {})
@@ -100,6 +109,9 @@ def _price(reply: Reply, model: str, seller: dict[str, Any]) -> float | None:
             output_reasoning_tokens=part("output", "reasoning"),
         )
         when = datetime.fromtimestamp(reply.started, UTC)
-        return float(calc_price(usage, model, genai_request_timestamp=when, **seller).total_price)
+        context = {"service_tier": str(tier)} if tier else None
+        return float(
+            calc_price(usage, model, genai_request_timestamp=when, price_context=context, **seller).total_price
+        )
     except (LookupError, ValueError, OverflowError, OSError):  # no such model, or senseless counts
         return None

@@ -3,13 +3,14 @@
 import os
 import re
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from glassloop.config.errors import ExplainedError
 from glassloop.config.model_spec import PROVIDERS, ModelAddress, address_in_environment
 
 LISTING_TIMEOUT = 10  # seconds
 NOT_FOR_CHAT = re.compile(r"embed|whisper|tts|transcribe|realtime|audio|moderation|dall-e|image|sora|davinci|babbage")
+OTHER_TYPES = ("embedding", "image", "video", "audio", "transcribe", "moderation", "rerank")
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,11 @@ def _names_at(address: ModelAddress) -> list[str]:
 
     url, query = url.partition("?")[0], address.query
     with OpenAI(base_url=url, default_query=query, api_key=key, timeout=LISTING_TIMEOUT, max_retries=0) as openai:
-        listed = openai.models.list().data or []
-    # OpenRouter says which of its models take tools.
-    return [model.id for model in listed if "tools" in getattr(model, "supported_parameters", ["tools"])]
+        reply: Any = openai.get("/models", cast_to=object)
+    listed = reply if isinstance(reply, list) else reply.get("data") or []  # Together sends a bare list
+    return [model["id"] for model in listed if _chats_with_tools(model)]
+
+
+def _chats_with_tools(model: dict[str, Any]) -> bool:
+    """As far as the server says: Together gives each model's type, and OpenRouter the parameters that it takes."""
+    return model.get("type") not in OTHER_TYPES and "tools" in model.get("supported_parameters", ["tools"])

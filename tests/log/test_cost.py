@@ -1,13 +1,17 @@
 """The expected figures are worked out from the list prices, in dollars for a million tokens, given beside each."""
 
+import json
 import subprocess
 import sys
+import time
 
 import pytest
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.log import events as e
-from glassloop.log.cost import Cost, cost_of
+from glassloop.log import wire
+from glassloop.log.cost import Cost, call_cost, cost_of
+from glassloop.log.parts import Reply
 from glassloop.log.turn import Turn
 
 OPENAI, LOOPBACK = "https://api.openai.com/v1/responses", "http://localhost:11434/v1/chat/completions"
@@ -38,6 +42,25 @@ def test_writing_to_anthropics_cache_costs_more():
     usage = {"input_tokens": 100_000, "output_tokens": 0, "input_token_details": written}
     cost = cost_of(turn("anthropic:claude-haiku-4-5", "/v1/messages", usage))  # 1 in, 1.25 and 2 to write
     assert cost.dollars == pytest.approx(0.07 + 0.0125 + 0.04)
+
+
+@pytest.mark.parametrize(("tier", "dollars"), [("default", 2.25), ("flex", 1.125), ("priority", 4.05), ("new", 2.25)])
+def test_the_service_tier_that_answered_sets_the_price(tier, dollars):
+    reply = {"model": "gpt-5-mini", "service_tier": tier, "usage": MILLION}  # 0.25 in and 2 out; half; 0.45 and 3.60
+    message = wire.read_reply("openai-responses", json.dumps(reply))
+    assert call_cost(Reply(original=message, started=time.time()), "", OPENAI).dollars == pytest.approx(dollars)
+
+
+@pytest.mark.parametrize(("region", "dollars"), [("global", 6), ("us", 6.6)])  # 1 in and 5 out; a tenth more
+def test_bedrock_is_priced_by_the_models_id(region, dollars):
+    model = f"{region}.anthropic.claude-haiku-4-5-20251001-v1:0"
+    path = f"/model/{model.replace(':', '%3A')}/invoke-with-response-stream"
+    ways = [
+        turn("local", f"https://bedrock-runtime.us-east-1.amazonaws.com{path}", name="claude-haiku-4-5", graph="mine"),
+        turn("local", path, name="claude-haiku-4-5", graph="mine"),
+        turn(f"bedrock_converse:{model}", ""),
+    ]
+    assert [cost_of(each).dollars for each in ways] == pytest.approx([dollars] * 3)
 
 
 def test_a_users_graph_is_priced_by_the_model_that_answered():

@@ -66,3 +66,9 @@ def test_a_query_in_the_base_url_goes_after_the_path(server):
     assert server.queries == [address.url.partition("?")[2]] * 2
     with pytest.raises(ExplainedError, match=r"No \[key hidden\] here"):
         try_a_tool_call(server.model, address, Limits())
+
+
+def test_a_bare_list_of_models_is_read(server):
+    models = [{"id": "meta-llama/Llama-4", "type": "chat"}, {"id": "black-forest-labs/FLUX.1", "type": "image"}]
+    server.listing = lambda path: models
+    assert list_models(ModelAddress(server.url)) == ["meta-llama/Llama-4"]

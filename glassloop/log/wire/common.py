@@ -30,6 +30,7 @@ class Draft:
     """A reply while its chunks are read. A reply that was not streamed is one chunk."""
 
     model: str = ""
+    service_tier: str = ""  # OpenAI's, which has prices of its own
     text: str = ""
     reasoning: str = ""
     calls: dict[Any, Json] = field(default_factory=dict)  # each with `id`, `name` and `args`, which may be JSON text
@@ -48,9 +49,10 @@ class Draft:
             {"name": str(call["name"]), "args": _arguments(call["args"]), "id": call["id"], "type": "tool_call"}
             for call in self.calls.values()
         ]
+        about = {"model_name": self.model, "service_tier": self.service_tier}
         optional = {
             "additional_kwargs": self.reasoning and {"reasoning_content": self.reasoning},
-            "response_metadata": self.model and {"model_name": self.model},
+            "response_metadata": {name: value for name, value in about.items() if value},
             "tool_calls": calls,
             "usage_metadata": self.usage,
         }

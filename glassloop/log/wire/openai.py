@@ -11,6 +11,7 @@ def _chat_messages(request: Json) -> list[Json]:
 def _read_chat(chunks: list[Json], draft: Draft) -> None:
     for chunk in chunks:
         draft.model = chunk.get("model") or draft.model
+        draft.service_tier = chunk.get("service_tier") or draft.service_tier
         if usage := chunk.get("usage") or (chunk.get("x_groq") or {}).get("usage"):
             cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
             draft.count(usage.get("prompt_tokens"), usage.get("completion_tokens"), cached)
@@ -57,7 +58,7 @@ def _read_responses(chunks: list[Json], draft: Draft) -> None:
     if not whole:
         draft.text = "".join(chunk["delta"] for chunk in chunks if chunk.get("type") == "response.output_text.delta")
         whole = chunks[-1].get("response") or chunks[-1]
-    draft.model = whole.get("model") or ""
+    draft.model, draft.service_tier = whole.get("model") or "", whole.get("service_tier") or ""
     if usage := whole.get("usage"):
         cached = (usage.get("input_tokens_details") or {}).get("cached_tokens")
         draft.count(usage.get("input_tokens"), usage.get("output_tokens"), cached)
