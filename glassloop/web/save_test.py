@@ -1,67 +1,73 @@
 """The dialog that saves a chat as a test: choose the tools that run, see how it will go in CI, and download it."""
 
-import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from glassloop.config.errors import ExplainedError
-from glassloop.log import words
 
 from . import session, text
+from .drafts import Draft
+from .widgets import literal
 
 if TYPE_CHECKING:  # the replay's modules are slow to import, and the first screen needs none of them
     from glassloop.replay.saved_test import SavedTest
     from glassloop.replay.saved_test.bare_check import BareResult
     from glassloop.replay.saved_test.seen_tools import SeenTool
 
-DRAFT = "test-draft"
+OPEN_FOR = "save-as-test"  # in the session: the conversation, while the dialog is open
 ABOUT = "The test runs your nodes. Replies from models and services come from this chat, so it needs no key."
 ABOUT_TOOLS = "A tool that you leave out gives its recorded result, so a bug in it goes unnoticed."
 UNPACK = "Unpack it into your tests, and run pytest. The recording holds every prompt and result: read it first."
 
 
 @dataclass
-class Draft:
-    conversation: str
+class NewTest(Draft):
+    """Its fields are the tools, by name: whether each is to run."""
+
     variables: list[str] = field(default_factory=list)  # whose values the test holds
     checked: "tuple[SavedTest, BareResult] | None" = None
     wants_check: bool = False
 
+    def choose(self, tools: list[str]) -> None:
+        for name in tools:
+            self[name] = True
+
 
 def open_dialog(conversation: str) -> None:
-    st.session_state.update({DRAFT: Draft(conversation), "chat-menu": False})
+    NewTest.of("test", conversation).checked = None  # the code may have changed since
+    st.session_state.update({OPEN_FOR: conversation, "chat-menu": False})
 
 
 def dialog_if_open() -> None:
-    if DRAFT in st.session_state:
-        _dialog(st.session_state[DRAFT])
+    if OPEN_FOR in st.session_state:
+        _dialog(st.session_state[OPEN_FOR])
 
 
 def _close() -> None:
-    st.session_state.pop(DRAFT, None)
+    st.session_state.pop(OPEN_FOR, None)
 
 
 @st.dialog("Save as test", width="medium", on_dismiss=_close)
-def _dialog(draft: Draft) -> None:
+def _dialog(conversation: str) -> None:
     try:
-        _form(draft)
+        _form(conversation, NewTest.of("test", conversation))
     except ExplainedError as problem:
         text.show(text.alert(str(problem)))
 
 
-def _form(draft: Draft) -> None:
+def _form(conversation: str, draft: NewTest) -> None:
     from glassloop.replay.export import export_of
     from glassloop.replay.saved_test import saved_test_of
     from glassloop.replay.saved_test.bare_check import check_as_in_ci
     from glassloop.replay.saved_test.seen_tools import seen_tools
 
-    export, settings = export_of(session.runner().store, draft.conversation), session.workspace().settings
+    export, settings = export_of(session.runner().store, conversation), session.workspace().settings
     if export.turns[-1].running:
         raise ExplainedError("This chat is still running. Save it when its turn has ended.")
     text.show(f"<p>{ABOUT}</p>")
-    test = saved_test_of(export, settings, _chosen_tools(seen_tools(export.turns)), draft.variables)
+    test = saved_test_of(export, settings, _chosen_tools(draft, seen_tools(export.turns)), draft.variables)
     place = st.empty()
     if draft.wants_check:
         draft.wants_check = False
@@ -74,30 +80,27 @@ def _form(draft: Draft) -> None:
             st.button("Run the test", type="primary", icon=":material/play_arrow:", on_click=_check, args=(draft,))
 
 
-def _chosen_tools(tools: "list[SeenTool]") -> list[str]:
+def _chosen_tools(draft: NewTest, tools: "list[SeenTool]") -> list[str]:
     from glassloop.replay.saved_test.seen_tools import CANNOT_SEE
 
     if not tools:
         return []
-    keys = {tool.name: f"test-runs-{tool.name}" for tool in tools}
     with st.container(gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             text.show("<b>Which tools should run their own code?</b>")
-            if suggested := {keys[tool.name]: True for tool in tools if tool.suggested}:
-                st.button("Choose the suggested", type="tertiary", on_click=st.session_state.update, args=(suggested,))
-        chosen = [tool.name for tool in tools if st.checkbox(_label(tool), key=keys[tool.name])]
+            if suggested := [tool.name for tool in tools if tool.suggested]:
+                st.button("Choose the suggested", type="tertiary", on_click=draft.choose, args=(suggested,))
+        chosen = [tool.name for tool in tools if st.checkbox(_label(tool), **draft.field(tool.name, False))]
         text.show(text.hint(f"{ABOUT_TOOLS} {CANNOT_SEE}"))
     return chosen
 
 
 def _label(tool: "SeenTool") -> str:
-    """A label is Markdown, so the name keeps only what cannot end its code span."""
-    name = re.sub(r"[^\w.:/ -]", "?", words.shorten(tool.name, 64))
     badge = ":green-badge[suggested]" if tool.suggested else ""
-    return f"`{name}` {tool.description} {badge}".strip()
+    return f"{literal(tool.name)} {tool.description} {badge}".strip()
 
 
-def _result(draft: Draft, test: "SavedTest", result: "BareResult") -> None:
+def _result(draft: NewTest, test: "SavedTest", result: "BareResult") -> None:
     from glassloop.replay.saved_test.variables import variables_for
 
     text.show(text.alert(result.summary, "info" if result.passed else "error", text.code(result.report)))
@@ -122,6 +125,6 @@ def _result(draft: Draft, test: "SavedTest", result: "BareResult") -> None:
     text.show(text.hint(UNPACK))
 
 
-def _check(draft: Draft, *variables: str) -> None:
+def _check(draft: NewTest, *variables: str) -> None:
     draft.variables += variables
     draft.wants_check = True
