@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import streamlit as st
 
-from glassloop.web import bridge, live, session, text, user_graph
+from glassloop.web import bridge, live, save_test, session, text, user_graph
 
 from . import actions, chat_list, conversation_pane, graph_pane, header, local_model, sidebar, view
 from .scene import Scene
@@ -37,6 +37,7 @@ def show() -> None:
             graph_pane.details(scene)
     with top:
         header.header(scene)
+    save_test.dialog_if_open()
     with st.sidebar, st.container(gap="xsmall"):
         sidebar.sidebar()
     sender = actions.sender()
