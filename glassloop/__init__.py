@@ -1,6 +1,7 @@
 """Chat with a LangGraph agent and watch its graph run. What this module exports is public, and the rest is internal."""
 
 import importlib
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -135,20 +136,24 @@ def replay(
     strict: bool = False,
     allow_network: bool = False,
     update: bool = False,
+    run_tools: str | Sequence[str] = (),
 ) -> str:
     """Runs exports against today's code, as `glassloop replay` does, and gives the report.
 
     A difference raises `AssertionError` with the report, so that a test needs nothing but this call.
+    Only the tools in `run_tools`, or "all", run their own code. Any other whose source has changed gives a warning.
     """
     from . import api
 
     __tracebackhide__ = True  # pytest then points at the test
     with _as_public_error():
         flags = api.flags_for(graph, context, tools, graph_name=graph_name, python=python, mcp=mcp)
-        passed, report = api.replay(files, flags, ignore, strict, allow_network, update)
-    if not passed:
-        raise AssertionError(report)
-    return report
+        replayed = api.replay(files, flags, ignore, strict, allow_network, update, run_tools)
+    if not replayed.passed:
+        raise AssertionError(replayed.report)
+    for warning in replayed.warnings:
+        warnings.warn(warning, stacklevel=2)
+    return replayed.report
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,6 +22,8 @@ from glassloop.workspace import Workspace
 
 if TYPE_CHECKING:
     from glassloop.replay.check_exports import ScratchWorkspace
+
+CHANGED_TOOL = "The tool {0} has changed since {1} was recorded, and did not run. To check it, add it to run_tools."
 
 _workspaces: list[Workspace] = []
 _scratch: list[tuple[object, "ScratchWorkspace"]] = []  # for replays, each with its settings and `update`
@@ -55,6 +58,13 @@ def ask(
     )
 
 
+@dataclass(frozen=True)
+class Replayed:
+    passed: bool  # all files did
+    report: str
+    warnings: list[str]
+
+
 def replay(
     files: Sequence[str | Path],
     flags: argparse.Namespace,
@@ -62,19 +72,29 @@ def replay(
     strict: bool,
     allow_network: bool,
     update: bool,
-) -> tuple[bool, str]:
-    """Whether all files passed, and the report. Calls with the same settings load the graph once."""
+    run_tools: str | Sequence[str],
+) -> Replayed:
+    """Calls with the same settings load the graph once."""
     from glassloop.replay.check_exports import ExportChecker, ScratchWorkspace, options_for
+    from glassloop.replay.verdict import changed_tools
 
     if not files:
         raise UsageError("There is nothing to replay. Give one file or more.")
     settings, lines = load_settings(flags), list[str]()
     if not (workspace := next((each for key, each in _scratch if key == (settings, update)), None)):
         _scratch.append(((settings, update), workspace := ScratchWorkspace(settings, goes_live=update)))
-    options = options_for(workspace, [ignore] if isinstance(ignore, str) else ignore, strict, allow_network)
+    options = options_for(workspace, _as_list(ignore), strict, allow_network, _as_list(run_tools))
     checker = ExportChecker(workspace, options, lines.append, partial(print, file=sys.stderr), update)
-    failed = [file.path for file in checker.check([*map(Path, files)]) if not file.passed]
-    return not failed, "\n".join(lines)
+    passed, warnings = True, []
+    for file in checker.check([*map(Path, files)]):
+        passed &= file.passed
+        changed = changed_tools(turn.verdict for turn in file.turns)
+        warnings += [CHANGED_TOOL.format(tool, file.path.name) for tool in changed]
+    return Replayed(passed, "\n".join(lines), warnings)
+
+
+def _as_list(given: str | Sequence[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
 
 
 def workspace_for(

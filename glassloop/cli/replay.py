@@ -15,8 +15,9 @@ from .terminal import print_result
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("files", metavar="FILE", type=Path, nargs="*", help="a conversation, exported as JSON, or a folder of them")
-    add("--ignore", metavar="REGEX", action="append", default=[], help="text, or a field's name, that may differ")
-    add("--strict", action="store_true", help="do not even ignore timestamps, today's date and generated ids")
+    add("--run-tools", metavar="NAME", action="append", default=[], help="a tool whose own code is to run, or all")
+    add("--ignore", metavar="REGEX", action="append", default=[], help="text, a field or an address that may differ")
+    add("--strict", action="store_true", help="also fail on the clock, new ids, renamed nodes and changed tools")
     add("--allow-network", action="store_true", help="let the code of a node make connections of its own")
     add("--update", action="store_true", help="record again from the first difference on, live, and rewrite the file")
     add("--junit", metavar="FILE", type=Path, help="write the results there as JUnit XML, one case for each recording")
@@ -42,7 +43,7 @@ def run(flags: argparse.Namespace) -> int:
         raise UsageError("A replay makes the recorded decisions. --approve and --reject apply only with --update.")
     totals = Totals(flags.junit, flags.coverage)
     with closing(ScratchWorkspace(load_settings(flags), goes_live=flags.update)) as workspace:
-        options = options_for(workspace, flags.ignore, flags.strict, flags.allow_network)
+        options = options_for(workspace, flags.ignore, flags.strict, flags.allow_network, flags.run_tools)
         checker = ExportChecker(workspace, options, print_result, print_result, flags.update, decision)
         for file in checker.check(flags.files):
             totals.add(file)

@@ -45,6 +45,7 @@ def _call_in(line: bytes) -> tuple[Path, dict[str, Any]]:
 def _answer(file: Path, options: dict[str, Any]) -> dict[str, Any]:
     passed, advice = False, ""
     with warnings.catch_warnings(record=True) as caught:
+        warnings.filterwarnings("always", module=__name__)
         try:
             report, passed = _replay(file, options), True
         except AssertionError as difference:

@@ -14,19 +14,22 @@ from glassloop.log.words import count
 from glassloop.record.block_network import REFUSED
 from glassloop.workspace import Workspace
 
-from .check import UNLIMITED, CheckedTurn, Replay, ReplayOptions, check_conversation
+from .check import UNLIMITED, CheckedTurn, Replay, ReplayOptions, check_conversation, check_run_tools
 from .export import Export, read_file
 from .find_exports import exports_named
 from .matching.ignoring import patterns_of
 from .report import as_text
 from .saved_test import as_recording
 from .update import recorded_again
-from .verdict import Verdict
+from .verdict import Verdict, unchecked_lines
 
 CHANGEABLE = ("agent", "model", "system_prompt", "middleware", "needs_approval", "summarize_at")
 OF_A_GRAPH = {"graph_name": "graph", "context": "context"}  # flags, and the fields that they set
 GOING_LIVE = "Recording {file} again from turn {turn} on. The model will be called, and real tools will run."
-NETWORK = "  Make that call a tool, so that its result is recorded, or give --allow-network."
+NETWORK = (
+    "  Only HTTP is recorded, and not in older files. Record it again, make that call inside a tool that the replay "
+    "does not run, or give --allow-network."
+)
 
 
 class ScratchWorkspace(Workspace):
@@ -42,14 +45,16 @@ class ScratchWorkspace(Workspace):
         self._folder.cleanup()
 
 
-def options_for(workspace: ScratchWorkspace, ignore: Sequence[str], strict: bool, allow_network: bool) -> ReplayOptions:
+def options_for(
+    workspace: ScratchWorkspace, ignore: Sequence[str], strict: bool, allow_network: bool, run_tools: Sequence[str]
+) -> ReplayOptions:
     """Only flags change a recorded setup, so that a replay means the same whatever is in the environment."""
     if strict and ignore:
         raise UsageError("--strict ignores nothing, so --ignore cannot apply. Give only one of them.")
     settings, given = workspace.settings, vars(workspace.settings.flags)
     changes = {name: getattr(settings.setup, name) for name in CHANGEABLE if given.get(name) is not None}
     changes |= {field: given[flag] for flag, field in OF_A_GRAPH.items() if given.get(flag) is not None}
-    return ReplayOptions(changes, patterns_of(ignore), strict, allow_network, workspace.opened)
+    return ReplayOptions(changes, patterns_of(ignore), strict, allow_network, workspace.opened, frozenset(run_tools))
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,7 @@ class ExportChecker:
         paths = exports_named(paths)
         self.workspace.graphs().warm_up()  # while the files are read
         exports = [self._read(path, named=len(paths) > 1) for path in paths]
+        check_run_tools(self.options.run_tools, (turn for export in exports for turn in export.turns))
         passed = 0
         for path, export in zip(paths, exports, strict=True):
             yield (checked := self._check_file(path, export, f"{path}, turn" if len(paths) > 1 else "Turn"))
@@ -93,6 +99,7 @@ class ExportChecker:
         lines = [f"{prefix} {number}: {as_text(turn.verdict)}" for number, turn in enumerate(turns, 1)]
         if turns[-1].verdict.text.endswith(REFUSED):
             lines.append(NETWORK)
+        lines += unchecked_lines(turn.verdict for turn in turns)
         self.say(report := "\n".join(lines))
         passed = turns[-1].verdict.kind != "different" or (self.update and self._update(path, export, len(turns) - 1))
         return CheckedFile(path, passed, report, time.perf_counter() - started, turns)

@@ -11,7 +11,7 @@ def as_text(verdict: Verdict) -> str:
         width = max(map(len, verdict.titles))
         for title, words in zip(verdict.titles, (f"[-{found.first}-]", f"{{+{found.second}+}}"), strict=True):
             lines.append(f"  {title:<{width}}  " + f"{found.before}{words}{found.after}".replace("\n", "\\n"))
-    return "\n".join(lines + [f"  {note}" for note in what_was_ignored(verdict)])
+    return "\n".join(lines + [f"  {note}" for note in (*verdict.notes, *what_was_ignored(verdict))])
 
 
 def what_was_ignored(verdict: Verdict) -> list[str]:

@@ -15,6 +15,7 @@ from typing import Any
 from glassloop.config.errors import UsageError
 from glassloop.config.settings import Settings, option
 from glassloop.replay.export import Export
+from glassloop.replay.recorded_turn import ALL_TOOLS
 
 from .recording import as_recording
 from .seen_tools import seen_tools
@@ -123,10 +124,10 @@ def name_for(title: str) -> str:
 def _checked_tools(export: Export, names: Sequence[str]) -> list[str]:
     """Names even all of them, so that a tool which a later recording adds does not run unasked."""
     called = [tool.name for tool in seen_tools(export.turns)]
-    if unknown := [name for name in names if name not in (*called, "all")]:
+    if unknown := [name for name in names if name not in (*called, ALL_TOOLS)]:
         cure = f"Give all, or one of: {', '.join(called)}." if called else "It ran no tool."
         raise UsageError(f"--run-tools: this conversation never ran {unknown[0]}. {cure}")
-    return [name for name in called if name in names or "all" in names]
+    return [name for name in called if name in names or ALL_TOOLS in names]
 
 
 def _where_the_code_is(export: Export, settings: Settings) -> dict[str, Any]:
