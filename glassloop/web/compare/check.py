@@ -51,10 +51,11 @@ def _checked(conversation: str) -> list[CheckedTurn]:
 
 
 def _overall(checked: list[CheckedTurn]) -> Verdict:
-    last = checked[-1].verdict
-    if last.kind == "different":
-        return replace(last, text=f"Turn {len(checked)}: {last.text}")
-    ignored = tuple(dict.fromkeys(each for turn in checked for each in turn.verdict.ignored))
-    return Verdict(
-        "same", f"This chat still goes the same way, in {words.count(len(checked), 'turn')}.", ignored=ignored
-    )
+    verdicts = [turn.verdict for turn in checked]
+    unchecked = tuple(tool for verdict in verdicts for tool in verdict.unchecked)
+    if verdicts[-1].kind == "different":
+        return replace(verdicts[-1], text=f"Turn {len(checked)}: {verdicts[-1].text}", unchecked=unchecked)
+    ignored = tuple(dict.fromkeys(each for verdict in verdicts for each in verdict.ignored))
+    notes = tuple(dict.fromkeys(note for verdict in verdicts for note in verdict.notes))
+    same = f"This chat still goes the same way, in {words.count(len(checked), 'turn')}."
+    return Verdict("same", same, ignored=ignored, notes=notes, unchecked=unchecked)

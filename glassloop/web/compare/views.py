@@ -11,7 +11,7 @@ from glassloop.log.parts import Step
 from glassloop.log.turn import Turn
 from glassloop.replay.alignment import aligned, shape_notes
 from glassloop.replay.report import what_was_ignored
-from glassloop.replay.verdict import Side, Verdict
+from glassloop.replay.verdict import Side, Verdict, unchecked_lines
 from glassloop.web import session, text, transcript
 from glassloop.web.steps import STATUSES
 from glassloop.web.text import escape, tag
@@ -43,17 +43,17 @@ def running(titles: Sequence[str], turns: Sequence[Turn]) -> str:
 
 
 def verdict(found: Verdict, sides: Sequence[Side]) -> str:
-    ignored = "".join(map(text.hint, what_was_ignored(found)))
+    remarks = "".join(map(text.hint, [*found.notes, *what_was_ignored(found), *unchecked_lines([found])]))
     if not (difference := found.difference):
         cost = text.hint(_cost(sides)) if found.kind == "same" and sides else ""
-        return banner(found.kind, SIGNS[found.kind], found.text, cost + ignored)
+        return banner(found.kind, SIGNS[found.kind], found.text, cost + remarks)
     lines = [
         f"<small>{escape(title)}</small><code>{escape(difference.before)}"
         f"<{mark}>{escape(part)}</{mark}>{escape(difference.after)}</code>"
         for title, mark, part in zip(found.titles, ("del", "ins"), (difference.first, difference.second), strict=True)
     ]
     return banner(
-        found.kind, SIGNS[found.kind], found.text, f'<div class="gl-difference">{"".join(lines)}</div>{ignored}'
+        found.kind, SIGNS[found.kind], found.text, f'<div class="gl-difference">{"".join(lines)}</div>{remarks}'
     )
 
 
