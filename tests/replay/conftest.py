@@ -16,6 +16,7 @@ from glassloop.replay.check import Replay, ReplayOptions
 from glassloop.replay.export import export_of, read_export
 from glassloop.replay.report import as_text
 from glassloop.replay.saved_test import as_recording
+from glassloop.replay.verdict import unchecked_lines
 from glassloop.store.conversations import Conversation
 from tests.support.chat import KEY, PROBES, Chat
 from tests.support.server import ModelServer, call, say
@@ -64,10 +65,10 @@ class Project:
         ran = self.folder / "ran.txt"
         return len(self.server.visits), ran.read_text().split() if ran.exists() else []
 
-    def replay(self, chat, keep_as=None, **options):
+    def replay(self, chat, keep_as=None, unchecked=False, **options):
         """Through a saved recording. Gives the report, and sees that nothing was sent or run.
 
-        Today's run becomes the conversation of the chat `keep_as`.
+        Today's run becomes the conversation of the chat `keep_as`. With `unchecked`, the report has those lines too.
         """
         before, saved = self.activity, as_recording(export_of(chat.store, chat.thread))
         turns = read_export(saved.encode(), self.workspace.settings.limits).turns
@@ -77,7 +78,9 @@ class Project:
                 today = [turn.events for turn in chat.store.turns(replay.conversation)]
                 keep_as.store.create(Conversation(keep_as.thread, "Kept"), today)
         assert self.activity == before or options.get("allow_network")
-        return verdicts[-1].kind, "\n".join(map(as_text, verdicts))
+        return verdicts[-1].kind, "\n".join(
+            [*map(as_text, verdicts), *(unchecked_lines(verdicts) if unchecked else ())]
+        )
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,86 @@
+"""Calls that time out, race, are cancelled or ask one thing many times. The server keeps "slow" waiting."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor, as_completed
+
+import httpx
+import openai
+from langchain_core.tools import tool
+from langchain_openai import ChatOpenAI
+from langgraph.graph import START, MessagesState, StateGraph
+from today import today
+
+model = ChatOpenAI(model="scripted", max_retries=0)
+
+
+@tool
+async def nap(seconds: float) -> str:
+    """Sleep."""
+    await asyncio.sleep(seconds)
+    return f"Slept {seconds}."
+
+
+def times_out():
+    try:
+        return ChatOpenAI(model="scripted", max_retries=0, timeout=0.1).invoke(today("prompt", "never")).text
+    except openai.APITimeoutError:
+        return "Too slow."
+
+
+def falls_back():
+    try:
+        return model.invoke(today("prompt", "refuse")).text if today("first_choice", True) else "Refused."
+    except openai.AuthenticationError:
+        return "Refused."
+
+
+def is_refused():
+    try:
+        return httpx.get(today("closed")).text
+    except httpx.ConnectError:
+        return "Down."
+
+
+def threads_race():
+    with ThreadPoolExecutor(2) as pool:
+        return [each.result().text for each in as_completed([pool.submit(model.invoke, x) for x in ("slow", "quick")])]
+
+
+def samples():
+    return [reply.text for reply in model.batch(["sample"] * 4, {"max_concurrency": 4})]
+
+
+async def async_samples():
+    return [reply.text for reply in await model.abatch(["sample"] * 4)]
+
+
+async def is_cancelled():
+    try:
+        return (await asyncio.wait_for(model.ainvoke("never"), 0.2)).text
+    except TimeoutError:
+        return "Gave up."
+
+
+async def tasks_race():
+    return [(await each).text for each in asyncio.as_completed([model.ainvoke(x) for x in ("slow", "quick")])]
+
+
+async def the_losing_tool_is_cancelled():
+    tasks = [asyncio.create_task(nap.ainvoke({"seconds": seconds})) for seconds in (60, 0.05)]
+    done, pending = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    for task in pending:
+        task.cancel()
+    return [task.result() for task in done]
+
+
+def build():
+    work = globals()[today("work", "samples")]
+
+    def node(state):
+        return {"messages": [("ai", str(work()))]}
+
+    async def async_node(state):
+        return {"messages": [("ai", str(await work()))]}
+
+    chosen = async_node if asyncio.iscoroutinefunction(work) else node
+    return StateGraph(MessagesState).add_node("work", chosen).add_edge(START, "work").compile()
