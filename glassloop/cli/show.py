@@ -4,6 +4,7 @@ import argparse
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
 from glassloop.config.errors import UsageError
@@ -26,6 +27,7 @@ from .outline import finding_lines
 from .terminal import print_escaped, print_json
 
 LONGEST = 200  # characters of a value, in the tree
+LONGEST_NOTE = 800
 
 Json = dict[str, Any]
 
@@ -70,6 +72,7 @@ def _lines(conversation: Conversation, turns: list[tuple[Turn, list[Finding], Ma
         yield f"\nTurn {turn.number + 1}: {outcome_of(turn)}{spent}"
         for labels in filter(None, map(outside_words.labels, turn.labels)):
             yield "  " + ", ".join(f"{_short(name)}: {_short(value)}" for name, value in labels.items())
+        yield from (f"  Note: {words.shorten(note, LONGEST_NOTE)}" for note in _notes(turn))
         yield f"  > {_short(turn.question)}"
         for row in tree.rows(turn):
             yield from (f"{'  ' * (row.depth + 1)}{line}" for line in _row_lines(turn, row))
@@ -95,6 +98,7 @@ def _row_lines(turn: Turn, row: tree.Row) -> Iterator[str]:
         status = "rejected" if part.rejected else part.status
         result = ("" if status == "success" else f"[{status}] ") + _short(part.result)
         yield f"{_short(part.name)}({_short(words.arguments(part.args))}) -> {result}".rstrip() + spent
+        yield from (f"  {_short(words.earlier_run(part, *each))}" for each in enumerate(part.earlier_runs, 1))
     else:
         yield _short(row.name) + spent
         return
@@ -103,6 +107,10 @@ def _row_lines(turn: Turn, row: tree.Row) -> Iterator[str]:
         yield f"{indent}{outside_words.in_a_line(call, LONGEST, '->')}{_spent(call.seconds, (0, 0))}"
         for rank, document in enumerate(call.documents if isinstance(call, Retrieval) and not depth else (), 1):
             yield f"{indent}  {outside_words.document_line(rank, document, LONGEST)}"
+
+
+def _notes(turn: Turn) -> list[str]:
+    return [note for note in dict.fromkeys([*turn.notices, words.no_token_count(turn)]) if note]
 
 
 def _short(value: Any) -> str:
@@ -126,6 +134,8 @@ def _turn(turn: Turn, findings: list[Finding], mark: Mark | None) -> Json:
         "question": turn.question,
         "runs": [labels.model_dump(exclude={"at", "kind"}) for labels in turn.labels],
         "outcome": outcome_of(turn),
+        "notes": _notes(turn),
+        "incomplete": turn.incomplete,
         "answer": turn.answer,
         "output": turn.end.output if turn.end else None,
         "error": words.ending(turn.end) if turn.end and not turn.answered else "",
@@ -157,8 +167,11 @@ def _figures(seconds: float, tokens: tuple[int, int]) -> Json:
 
 def _call(call: ToolCall) -> Json:
     status = "rejected" if call.rejected else call.status
-    return {"name": call.name, "args": call.args, "status": status, "result": call.result} | _outside_calls(
-        call.outside_calls
+    fields = {"name": call.name, "args": call.args, "status": status, "result": call.result}
+    return (
+        fields | {"earlier_runs": [*map(asdict, call.earlier_runs)]}
+        if call.earlier_runs
+        else fields | _outside_calls(call.outside_calls)
     )
 
 

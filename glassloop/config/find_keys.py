@@ -38,6 +38,8 @@ _NAME_BACKWARDS = re.compile(r"[\w-]*")
 _JSON_TEXT = re.compile(r'(?:[^"\\]++|\\.)*+(?=")')
 _WORD = re.compile(r"[\w.~+/%-]*[\w~+/-]=*+(?![\w(])", re.ASCII)
 _PARAMETER = re.compile(r"""[^&#\s"'\\<>)]+""")
+_COLLECTION = re.compile(r'(?:api_?keys|secrets|credentials|cookies)": ?([\[{][^][{}]{0,5000})')
+_TEXT_IN_A_COLLECTION = re.compile(r'"([^"\\\s]+)"(?!:)')
 _BEARER = re.compile(r"bearer ")
 _PASSWORD_IN_AN_ADDRESS = re.compile(r"""://[^\s/:@"\\]*+:([^\s/@"\\]++)@""")
 _STARTS_A_JSON_TEXT = re.compile(r'[:,\[] ?"[\w+]+$')
@@ -54,7 +56,8 @@ class Found:
 def find_keys(text: str) -> list[Found]:
     """In the order of the text. Two may overlap."""
     lower = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
-    return sorted({*_after_names(text, lower), *_after_bearer(text, lower), *_in_addresses(text)})
+    found = [*_after_names(text, lower), *_in_collections(text, lower), *_after_bearer(text, lower)]
+    return sorted({*found, *_in_addresses(text)})
 
 
 def is_key(name: str, value: str) -> bool:
@@ -69,11 +72,16 @@ def is_key(name: str, value: str) -> bool:
     return bool(PERHAPS_A_KEY.search(name)) and " " not in value and _has_random_part(value, 16)
 
 
+def names_a_key(name: str) -> bool:
+    """Whether the name alone says that its value is a key, or a collection of keys."""
+    return bool(SURELY_A_KEY.search(_plain(name).removesuffix("s")))
+
+
 def is_key_setting(name: str, value: str) -> bool:
-    """The same for an environment variable or a flag, where a name that ends in KEY or TOKEN nearly always is one."""
-    name = _plain(name)
-    if SURELY_A_KEY.search(name):
+    """As `is_key`, for a variable, a flag or a header, where a name that ends in KEY or TOKEN nearly always is one."""
+    if names_a_key(name):
         return True
+    name = _plain(name)
     return name.endswith(("key", "token")) and not (NEVER_A_KEY.search(name) or PLAIN_WORDS.fullmatch(value))
 
 
@@ -106,6 +114,20 @@ def _value_after(text: str, match: re.Match[str]) -> Found | None:
         value = _match_at(_WORD, text, start)
         holds_a_key = between != "," and is_key(name, value) and _looks_like_a_key(value)
     return Found(start, start + len(value)) if holds_a_key else None
+
+
+def _in_collections(text: str, lower: str) -> Iterator[Found]:
+    """In a list or a dict of keys, such as `"api_keys": {"openai": "..."}`."""
+    for collection in (
+        _COLLECTION.finditer(lower) if _has_any(lower, "keys", "secrets", "credentials", "cookies") else ()
+    ):
+        for item in _TEXT_IN_A_COLLECTION.finditer(text, *collection.span(1)):
+            if _looks_like_a_key(item[1]):
+                yield Found(*item.span(1))
+
+
+def _has_any(text: str, *words: str) -> bool:
+    return any(word in text for word in words)
 
 
 def _after_bearer(text: str, lower: str) -> Iterator[Found]:

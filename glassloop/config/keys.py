@@ -7,6 +7,7 @@ import hashlib
 import json
 import os
 import re
+import threading
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from itertools import islice
@@ -14,7 +15,8 @@ from typing import Any
 
 from .find_keys import PLAIN_WORDS, SHORTEST, find_keys, is_key, is_key_setting, without_scheme
 
-NAME_OF_A_KEY = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
+KEY_ENDINGS = ("KEY", "TOKEN", "SECRET", "PASSWORD")
+NAME_OF_A_KEY = re.compile(f"({'|'.join(KEY_ENDINGS)})$", re.IGNORECASE)
 HIDDEN = "[key hidden]"
 JSON_FIELD = re.compile(r'"(\w++)": ?"((?:[^"\\\n]++|\\.)*+)"')  # its name, and its text
 MOST_IN_A_RUN = 300  # keys; a run that signs every request keeps its first and its latest ones
@@ -30,9 +32,13 @@ def guard(key: str) -> None:
 
 
 def guard_environment() -> None:
-    for name in os.environ:
-        if NAME_OF_A_KEY.search(name) and is_key_setting(name, value := os.environ.get(name, "").strip()):
-            guard(value)
+    for key in _keys_in_the_environment():
+        guard(key)
+
+
+def _keys_in_the_environment() -> list[str]:
+    named = ((name, os.environ.get(name, "").strip()) for name in os.environ if name.upper().endswith(KEY_ENDINGS))
+    return [value for name, value in named if len(value) >= SHORTEST and is_key_setting(name, value)]
 
 
 def hide_keys(text: str) -> str:
@@ -43,7 +49,9 @@ class RunKeys:
     """The keys of one run: those of the process, and any that the run has come across."""
 
     def __init__(self) -> None:
-        self._found: list[str] = []
+        self.found = 0  # so far
+        self._kept: list[set[str]] = []  # the spellings of each
+        self._changing = threading.Lock()
         self._spellings: tuple[str, ...] = ()
         self._public: set[str] = set()
 
@@ -53,13 +61,12 @@ class RunKeys:
 
     def add(self, key: str) -> None:
         """A key that may be ordinary text too is not looked for: it is hidden only beside its name."""
-        if len(key) < SHORTEST or PLAIN_WORDS.fullmatch(key) or key in self._public:
-            return
-        if key not in self._spellings and key not in _keys:
-            self._found.append(key)
-            if len(self._found) > MOST_IN_A_RUN:
-                del self._found[MOST_IN_A_RUN // 2]
-            self._spellings = _longest_first({spelling for key in self._found for spelling in _spellings(key)})
+        if len(key) >= SHORTEST and not PLAIN_WORDS.fullmatch(key):
+            self._keep([key])
+
+    def add_environment(self) -> None:
+        """For a program that may change its variables from run to run."""
+        self._keep(_keys_in_the_environment())
 
     def add_from(self, headers: Mapping[str, Any]) -> None:
         """Headers are never recorded, but a server may quote one in its refusal."""
@@ -77,6 +84,11 @@ class RunKeys:
                 place = found.end
         return self.hide_known("".join([*pieces, text[place:]]) if pieces else text)
 
+    def hide_in_data(self, data: Any) -> Any:
+        """For what `json` can write and read."""
+        text = json.dumps(data, ensure_ascii=False)
+        return data if (hidden := self.hide(text)) == text else json.loads(hidden)
+
     def hide_known(self, text: str) -> str:
         return _hide(text, self._all())
 
@@ -90,6 +102,15 @@ class RunKeys:
     def hide_in_chunks(self, body: str) -> str:
         """For a streamed reply as it came, where a key may be spread over the same field of several JSON chunks."""
         return _hide_in_chunks(self.hide(body), self._all())
+
+    def _keep(self, keys: list[str]) -> None:
+        if new := [key for key in keys if not (key in self._spellings or key in _keys or key in self._public)]:
+            with self._changing:
+                self.found += len(new)
+                self._kept += [_spellings(key) for key in new]
+                if len(self._kept) > MOST_IN_A_RUN:
+                    del self._kept[MOST_IN_A_RUN // 2]
+                self._spellings = _longest_first(set().union(*self._kept))
 
     def _all(self) -> tuple[str, ...]:
         return _longest_first(_keys + self._spellings) if self._spellings else _keys

@@ -108,7 +108,9 @@ class Decisions:
 
 def call_of(turn: "Turn", request: ApprovalRequest, taken: list[ToolCall | None]) -> ToolCall | None:
     """Most requests give no id, so the call is found by its name and arguments. Identical calls go in order."""
-    waiting = (call for call in turn.tool_calls.values() if call.status in ("asked", "running") and not call.rejected)
+    waiting = (
+        call for call in turn.tool_calls.values() if call.status in ("asked", "running", "paused") and not call.rejected
+    )
     alike = (call for call in waiting if (call.name, call.args) == (request.name, request.args))
     return turn.tool_calls.get(request.call) or next((c for c in alike if all(c is not t for t in taken)), None)
 

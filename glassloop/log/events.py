@@ -11,14 +11,14 @@ import zlib
 from functools import cache
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, TypeAdapter
+from pydantic import AfterValidator, Field, TypeAdapter
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.frozen import Frozen
 
 from .delta import Delta
 from .shape import Shape
-from .to_json import Message
+from .to_json import Message, whole_message
 from .wire import event_stream
 
 Outcome = Literal["answered", "failed", "stopped", "interrupted", "limit", "declined", "diverged"]
@@ -75,6 +75,8 @@ class TurnStarted(Timed):
     guard: Guard = Guard()
     allowed_repeats: AllowedRepeats = ()  # on the fork form; a call that needed approval is still asked about
     closes_calls: bool = False  # it begins by answering the history's open tool calls with "outcome unknown"
+    input: str = ""  # what a watched program gave its graph, as JSON, if `question` is only the part to show
+    fresh_memory: bool = False  # a watched graph began with nothing of the conversation's earlier turns
 
 
 class RunLabelled(Timed):
@@ -109,6 +111,7 @@ class Notice(Timed):
 
     kind: Literal["notice"] = "notice"
     text: str
+    incomplete: bool = False  # it tells of a fault in the recorder, which may have missed something
 
 
 class Interrupt(Frozen):
@@ -336,7 +339,7 @@ class Repaired(Timed):
 class ModelReplied(Timed):
     kind: Literal["model_replied"] = "model_replied"
     call: str
-    message: Message
+    message: Annotated[Message, AfterValidator(whole_message)]  # format 2 kept a streamed one as a chunk
     first_token: float | None = None
     repeats_tokens: bool = False  # its usage is that of another call, whose reply it passes on
 
@@ -386,6 +389,14 @@ class ToolFinished(Timed):
     wrote: Any = None  # to the graph's channels directly, in the same form
     answers_used: int = 0  # that its calls to `interrupt` returned
     side_effects: tuple[SideEffect, ...] | None = None  # None if it was not watched for them
+
+
+class ToolPaused(Timed):
+    """It called `interrupt`. When the turn goes on, it starts again from its first line."""
+
+    kind: Literal["tool_paused"] = "tool_paused"
+    call: str
+    step: str
 
 
 class Raised(Frozen):
@@ -592,6 +603,7 @@ Event = Annotated[
     | Retrying
     | ToolStarted
     | ToolFinished
+    | ToolPaused
     | ToolCrashed
     | Rejected
     | HttpSent

@@ -7,13 +7,25 @@ from .events import HttpFailed, MemoryUsed, Noted, Repaired, ReplyReceived, Retr
 from .outside_calls import OutsideCall
 from .to_json import Message, reasoning_of, text_of
 
+CallStatus = Literal["asked", "running", "paused", "success", "error", "crashed", "unknown", "not run"]
+
+
+@dataclass(frozen=True)
+class ToolRun:
+    """A run of a tool that another run of the same call has followed."""
+
+    args: Any
+    status: CallStatus
+    result: str
+    seconds: float
+
 
 @dataclass
 class ToolCall:
     id: str
     name: str
     args: Any
-    status: Literal["asked", "running", "success", "error", "crashed", "unknown", "not run"] = "asked"
+    status: CallStatus = "asked"
     started: float = 0
     ended: float = 0
     message: Message | None = None
@@ -29,12 +41,25 @@ class ToolCall:
     outside_calls: list[OutsideCall] = field(default_factory=list)  # that it made itself; they hold those within them
     same_before: "ToolCall | None" = field(default=None, repr=False, compare=False)  # the same call, just before it
     times_in_a_row: int = 1  # that this call gave this result
+    earlier_runs: tuple[ToolRun, ...] = ()  # as when its node was resumed. The other fields are of the latest run.
 
     @property
     def result(self) -> str:
         text = text_of(self.message["content"]) if self.message else self.error
         # After an edited approval, LangChain puts a note for the model before the tool's own words.
         return text.split("\n\nTool response:\n", 1)[-1] if self.edited else text
+
+    def start(self, at: float) -> None:
+        """Our tool boundary starts a call again for each attempt, and those are its `retries`."""
+        if self.started and self.status != "running":
+            run = ToolRun(self.args, self.status, self.result, max(0, self.ended - self.started))
+            self.earlier_runs += (run,)
+            self.started, self.ended, self.message, self.error = at, 0, None, ""
+        self.status, self.started = "running", self.started or at
+
+    def pause(self, at: float) -> None:
+        if self.status == "running":
+            self.status, self.ended = "paused", at
 
     def answer(self, message: Message) -> None:
         self.message = message
@@ -79,6 +104,11 @@ class Reply:
             return sum(read for read, _ in counts), sum(written for _, written in counts)
         usage = {} if self.repeats_tokens else (self.original or {}).get("usage_metadata") or {}
         return int(usage.get("input_tokens") or 0), int(usage.get("output_tokens") or 0)
+
+    @property
+    def streamed_without_usage(self) -> bool:
+        streamed = any(reply.status == 200 and "event-stream" in reply.content_type for reply in self.received)
+        return streamed and self.original is not None and not any(self.tokens)
 
     def hold(self, message: Message) -> None:
         self.message = message

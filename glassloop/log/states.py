@@ -21,6 +21,10 @@ class States:
         """The lines of a stored event. Give it every one of the turn, in order."""
         return self._remember(event, patch(self.base_of(event), event.delta))
 
+    def whole(self, event: StateChanged) -> StateChanged:
+        """As `read`, but it gives the event with every line in it."""
+        return event.model_copy(update={"delta": tuple(self.read(event))})
+
     def write(self, whole: StateChanged) -> StateChanged:
         """The event to store, for one that has every line. A subgraph's first state is most like the one before it."""
         base = graph if (graph := _graph_of(whole)) in self._latest else self._newest

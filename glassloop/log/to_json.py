@@ -1,13 +1,18 @@
 """Whatever a graph holds, as JSON. A state is one line for each channel, or for each item of a list or dict channel."""
 
 import dataclasses
+import gc
 import json
-from collections import deque
+from collections import ChainMap, UserDict, deque
 from collections.abc import Iterable, Mapping
 from enum import Enum
+from types import MappingProxyType
 from typing import Any, TypeGuard
 
 from pydantic import BaseModel
+
+from glassloop.config.errors import text_of_error
+from glassloop.config.find_keys import names_a_key
 
 Message = dict[str, Any]  # a LangChain message's fields, without the empty ones
 State = dict[str, Any]
@@ -15,6 +20,14 @@ State = dict[str, Any]
 MESSAGE_TYPES = {"human", "ai", "tool", "system"}
 DEEPEST = 150  # pydantic would write an event that nests 200 deep, and then refuse to read it
 LARGEST_ARRAY = 1000  # of numpy's that is given as numbers; a larger one is shown as numpy prints it
+CHUNK_TYPES = {f"{name}MessageChunk": name.lower() for name in ("AI", "Human", "Tool", "System")}
+CHUNK_FIELDS = ("tool_call_chunks", "chunk_position")
+PLAIN = (str, int, float, bool, type(None))
+# Printing a value of one of these packages does nothing else. Another's `__str__` may fail, wait or query a database.
+SAFE_TO_PRINT = {
+    *("builtins", "datetime", "decimal", "fractions", "ipaddress", "pathlib", "re", "uuid", "zoneinfo"),
+    *("bson", "httpx", "httpx2", "langgraph", "numpy", "pandas", "pydantic", "pydantic_core", "yarl"),
+}
 
 
 def valid_text(text: str) -> str:
@@ -23,14 +36,14 @@ def valid_text(text: str) -> str:
 
 
 def to_json(value: Any) -> str:
-    """It never fails, and never changes or uses up the value."""
+    """It never fails, and runs none of the value's own code: it reads no lazy mapping, and calls no `__str__`."""
     try:
         return valid_text(_encoder.encode(value))
     except Exception:  # keys that are not text, a value that contains itself, or one that another thread is changing
         try:
             return valid_text(_encoder.encode(_with_text_keys(value, ())))
         except Exception:
-            return valid_text(_encoder.encode(_described(value)))
+            return valid_text(_encoder.encode(described(value)))
 
 
 def as_text(value: Any) -> str:
@@ -47,17 +60,26 @@ def _with_text_keys(value: Any, outer: tuple[int, ...]) -> Any:
     outer = (*outer, id(value))
     if isinstance(value, dict):
         items = list(value.items())
-        return {key if isinstance(key, str) else _described(key): _with_text_keys(item, outer) for key, item in items}
+        return {key if isinstance(key, str) else described(key): _with_text_keys(item, outer) for key, item in items}
     if isinstance(value, list | tuple):
         return [_with_text_keys(item, outer) for item in value]
     return _with_text_keys(_simpler(value), outer)
 
 
-def _described(value: Any) -> str:
+def described(value: Any) -> str:
+    """As `str` prints it, if that is safe. Any other object is shown as its class and its plain public fields."""
+    kind = type(value)
     try:
-        return str(value)
+        if issubclass(kind, BaseException):
+            return text_of_error(value)
+        if issubclass(kind, (*PLAIN, Enum)) or kind.__module__.partition(".")[0] in SAFE_TO_PRINT:
+            return str(value)
+        fields = object.__getattribute__(value, "__dict__").items()
+        plain = [(name, field) for name, field in fields if type(field) in PLAIN]
+        shown = [f" {name}={field!r}" for name, field in plain if not (name.startswith("_") or names_a_key(name))]
+        return f"<{kind.__name__}{''.join(shown)}>"
     except Exception:
-        return f"<{type(value).__name__}>"
+        return f"<{kind.__name__}>"
 
 
 def jsonable(value: Any) -> Any:
@@ -74,39 +96,66 @@ def deeper_than(depth: int, value: Any) -> bool:
 
 
 def _simpler(value: Any) -> Any:
-    if isinstance(value, BaseModel):
-        if hasattr(value, "additional_kwargs"):  # a message; sorted, so that an unchanged one gives the same line
-            fields = vars(value)
-            return {name: field for name in sorted(fields) if (field := fields[name]) or name == "content"}
+    kind = type(value)  # `isinstance` would make a lazy proxy load what it stands for
+    if issubclass(kind, BaseModel):
+        fields = vars(value)
+        if "additional_kwargs" in fields:  # a message; sorted, so that an unchanged one gives the same line
+            return whole_message({name: fields[name] for name in sorted(fields) if fields[name] or name == "content"})
+        return {name: field for name, field in fields.items() if name[0] != "_"} | (value.__pydantic_extra__ or {})
+    if dataclasses.is_dataclass(kind):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(kind)}
+    if _is_plain_mapping(value):
         return dict(value)
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    if isinstance(value, Mapping):
-        return dict(value)
-    if isinstance(value, set | frozenset | deque):
+    if issubclass(kind, set | frozenset | deque):
         return list(value)
-    if type(value).__module__ == "numpy" and getattr(value, "size", LARGEST_ARRAY) < LARGEST_ARRAY:
+    if kind.__module__ == "numpy" and getattr(value, "size", LARGEST_ARRAY) < LARGEST_ARRAY:
         return value.tolist()
-    return value.value if isinstance(value, Enum) else _described(value)
+    return value.value if issubclass(kind, Enum) else described(value)
+
+
+def _is_plain_mapping(value: Any) -> bool:
+    """Whether it only passes on what dicts hold. Any other mapping may fetch each item as it is read."""
+    kind = type(value)
+    if kind is MappingProxyType:
+        return all(map(_is_plain_mapping, gc.get_referents(value)))
+    if kind is ChainMap:
+        return all(map(_is_plain_mapping, value.maps))
+    return issubclass(kind, dict) or getattr(kind, "__getitem__", None) is UserDict.__getitem__
+
+
+def whole_message(message: Message) -> Message:
+    """A message that was streamed is the sum of its chunks, and still has their type."""
+    if not (kind := CHUNK_TYPES.get(str(message.get("type")))):
+        return message
+    return {name: field for name, field in message.items() if name not in CHUNK_FIELDS} | {"type": kind}
 
 
 _encoder = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_simpler)
 
 
 def lines_of(state: Any) -> tuple[str, ...]:
-    if isinstance(state, BaseModel) or dataclasses.is_dataclass(state):
+    items = (item for name, value in channels_of(state).items() for item in items_of(name, value))
+    return tuple(f"{opening}{to_json(value)}{closing}" for opening, value, closing in items)
+
+
+def channels_of(state: Any) -> State:
+    """A state that is one value, such as an entrypoint's result, has the one channel `output`."""
+    if issubclass(type(state), BaseModel) or dataclasses.is_dataclass(type(state)):
         state = _simpler(state)
-    channels = state if isinstance(state, Mapping) else {"output": state}
-    lines: list[str] = []
-    for name, value in channels.items():
-        key = to_json(str(name))
-        if isinstance(value, list) and value:
-            lines += [f"[{key},{to_json(item)}]" for item in value]
-        elif isinstance(value, dict) and value and all(isinstance(name, str) for name in list(value)):
-            lines += [f"[{key},{to_json(name)},{to_json(item)}]" for name, item in list(value.items())]
-        else:
-            lines.append(f"{{{key}:{to_json(value)}}}")
-    return tuple(lines)
+    if not _is_plain_mapping(state):
+        return {"output": state}
+    return {described(name): value for name, value in list(state.items())}
+
+
+def items_of(channel: str, value: Any) -> list[tuple[str, Any, str]]:
+    """For each of the channel's lines: how it opens, the value in it, and how it closes."""
+    key = to_json(channel)
+    if issubclass(type(value), list) and value:
+        opening = f"[{key},"
+        return [(opening, item, "]") for item in value]
+    if issubclass(type(value), dict) and value and all(isinstance(name, str) for name in list(value)):
+        return [(f"[{key},{to_json(name)},", item, "]") for name, item in list(value.items())]
+    return [(f"{{{key}:", value, "}")]
 
 
 def state_of(lines: Iterable[str]) -> State:

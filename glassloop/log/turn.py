@@ -38,6 +38,8 @@ class Turn:
         self.children: list[Step | GraphRun | ToolCall] = []  # the top of the tree
         self.graphs: dict[str, GraphRun] = {}
         self.notices: list[str] = []
+        self.incomplete = False  # the recorder missed something, so no view may claim that this is all
+        self._has_state = False  # of its own, after the seed
         self.labels: list[e.RunLabelled] = []  # one for each run: the first, and each resume
         self.outside_calls: dict[str, outside_calls.OutsideCall] = {}  # at any depth, in the order of their starts
         self._replies_by_id: dict[str, Reply] = {}
@@ -107,24 +109,21 @@ class Turn:
                 self.trail.declare(event.shape)
             case e.Notice():
                 self.notices.append(event.text)
+                self.incomplete |= event.incomplete
             case e.RunLabelled():
                 self.labels.append(event)
             case e.TurnPaused():
                 self.pause = event
                 for step in self.steps.values():
                     step.status = "paused" if step.open else step.status
+                for call in self._calls_in.values():  # before format 3, no event said that a tool had paused
+                    call.pause(event.at)
             case e.TurnResumed():
                 self.pause = None
             case e.TurnEnded():
                 self._end(event)
             case e.StateChanged(inside=""):
-                for message in messages_of(state_of(added(event.delta))):
-                    if message["type"] == "human" and message["content"] == content_of(
-                        self.question, self.start.attachments
-                    ):
-                        self._question_id = message.get("id")
-                    elif not event.seed:
-                        self._see(message, new=message.get("id") not in event.revised)
+                self._see_state(event)
             case e.Edited():
                 self._edit(event)
             case e.EditRefused():
@@ -152,7 +151,7 @@ class Turn:
                     self._in_step(self.steps[event.step], event)
             case e.Noted() | e.StepInput() | e.MemoryUsed() if event.step in self.steps:
                 self._in_step(self.steps[event.step], event)
-            case e.Retrying() | e.ToolFinished() | e.ToolCrashed() if event.call in self.tool_calls:
+            case e.Retrying() | e.ToolFinished() | e.ToolPaused() | e.ToolCrashed() if event.call in self.tool_calls:
                 in_step = self._calls_in.get((where, event.call)) if (where := getattr(event, "step", "")) else None
                 self._in_tool_call(in_step or self.tool_calls[event.call], event)
             case _ if (call := getattr(event, "call", "")) in self.model_calls:
@@ -278,9 +277,10 @@ class Turn:
                 call.edited = call.id in self._edited_calls
                 self.carried_over.append(call)
         self._calls_in[event.step, call.id] = call
+        call.start(event.at)
         if not (event.inferred and call.edited):
             call.edited, call.args = call.edited or call.args != event.args, event.args
-        call.name, call.status, call.started = event.name, "running", call.started or event.at
+        call.name = event.name
         step = self.steps.get(event.step)
         if step and not any(other is call for other in step.tool_calls):
             step.tool_calls.append(call)
@@ -291,6 +291,8 @@ class Turn:
         match event:
             case e.Retrying():
                 call.retries.append(event)
+            case e.ToolPaused():
+                call.pause(event.at)
             case e.ToolCrashed():
                 call.status, call.error, call.ended = "crashed", event.error, event.at
             case e.ToolFinished():
@@ -324,6 +326,19 @@ class Turn:
             call.same_before = asked.get(what) or self._last_asked.get(graph, {}).get(what)
             asked[what] = call
         self._last_asked[graph] = asked
+
+    def _see_state(self, event: e.StateChanged) -> None:
+        messages = messages_of(state_of(added(event.delta)))
+        history = 0  # A program may pass its whole history as input. What precedes the question is not of this turn.
+        if not (event.seed or self._has_state):
+            self._has_state = True
+            history = max((place for place, each in enumerate(messages) if each["type"] == "human"), default=0)
+        question = content_of(self.question, self.start.attachments)
+        for message in messages[history:]:
+            if message["type"] == "human" and message["content"] == question:
+                self._question_id = message.get("id")
+            elif not event.seed:
+                self._see(message, new=message.get("id") not in event.revised)
 
     def _see(self, message: Message, new: bool) -> None:
         """A message reached the state. Usually a model call or a tool call has already told us of it."""
@@ -366,12 +381,16 @@ class Turn:
             failed = self.steps.get(failed.parent)
         for step in self.steps.values():
             if step.open:
-                step.status, step.ended = "done" if self.answered else "stopped", step.ended or event.at
+                was_left = step.graph in self.graphs and self.graphs[step.graph].status == "stopped"
+                step.status, step.ended = (
+                    "done" if self.answered and not was_left else "stopped",
+                    step.ended or event.at,
+                )
         for graph in self.graphs.values():
             if graph.status in ("active", "paused"):
                 graph.status, graph.ended = "done" if self.answered else "stopped", graph.ended or event.at
         for call in self._calls_in.values():
-            if call.status in ("asked", "running"):
+            if call.status in ("asked", "running", "paused"):
                 call.status = "not run" if call.status == "asked" else "unknown"
         if self.answered:
             self.trail.leave("")

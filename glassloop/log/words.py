@@ -4,7 +4,7 @@ from typing import Any
 
 from .events import MemoryUsed, Noted, TurnEnded
 from .outside_calls import Retrieval
-from .parts import Reply, Step, ToolCall
+from .parts import Reply, Step, ToolCall, ToolRun
 from .to_json import to_json
 from .turn import Turn
 
@@ -59,7 +59,33 @@ def marks(step: Step) -> list[str]:
         found += [f"{call.name}: the result was cut from {call.cut_from:,} characters"] if call.cut_from else []
         if call.times_in_a_row >= STUCK_FROM:
             found.append(f"{call.name}: the same call gave the same result {call.times_in_a_row} times in a row")
+        found += [ran_again(call)] if call.earlier_runs else []
     return found
+
+
+def ran_again(call: ToolCall) -> str:
+    times = len(call.earlier_runs) + 1
+    return f"{call.name} ran {times} times. A node starts again from its first line when it is resumed or retried."
+
+
+def earlier_run(call: ToolCall, number: int, run: ToolRun) -> str:
+    other_arguments = "" if run.args == call.args else f" with {arguments(run.args)}"
+    ended = (
+        "paused to ask"
+        if run.status == "paused"
+        else run.result
+        if run.status == "success"
+        else f"failed: {run.result}"
+    )
+    return f"Run {number}{other_arguments} ({duration(run.seconds)}): {ended}"
+
+
+def no_token_count(turn: Turn) -> str:
+    """Why tokens are missing, if any are."""
+    if not (uncounted := sum(reply.streamed_without_usage for reply in turn.replies)):
+        return ""
+    cure = " With ChatOpenAI, stream_usage=True asks for it." if turn.setup.graph else ""
+    return f"No tokens are counted for {count(uncounted, 'model call')}: the server sent no usage in its stream.{cure}"
 
 
 def listed_steps(turn: Turn) -> list[Step]:

@@ -21,7 +21,8 @@ from glassloop.log.events import Notice, Repaired, Retrying, Trimmed
 from glassloop.log.parts import Reply
 from glassloop.log.to_json import to_json
 from glassloop.record.model_calls import ReplyFromTape, model_call
-from glassloop.record.run_context import RunContext, call_id, current_run
+from glassloop.record.run_context import RunContext, call_id
+from glassloop.record.spans import current_run
 
 from .assemble import assemble
 from .local import until_it_loops

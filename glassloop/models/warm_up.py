@@ -11,7 +11,8 @@ from langchain_core.tools import BaseTool
 from glassloop.config.errors import ExplainedError
 from glassloop.config.model_spec import ModelAddress
 from glassloop.log.events import Waiting
-from glassloop.record.run_context import RunContext, current_run
+from glassloop.record.run_context import RunContext
+from glassloop.record.spans import current_run
 
 from . import local
 

@@ -14,9 +14,9 @@ from glassloop.log.repeats import MOST_SHOWN, is_repeat, most_relevant
 from glassloop.log.to_json import jsonable
 
 from . import channels, edits
-from . import private_api as private
+from .adapter.local_graph import loop_of
 from .commands import Command, Pace, Release, Standing, Stop
-from .graph_spans import GraphSpan, StepSpan
+from .graph_spans import GraphSpan, StepSpan, graphs_around
 from .run_context import RunContext
 
 SLOW_MOTION = 1.2  # seconds before each step
@@ -133,13 +133,14 @@ class Breakpoints:
 
     def _edit_again(self, step: StepSpan) -> str:
         """Gives the reason if an edit cannot be made. The step must then not run as if there had been none."""
-        if step.step in self._asks_again and step.graph.loop:
+        loop = loop_of(step.graph)
+        if loop and step.step in self._asks_again:
             self._asks_again.discard(step.step)
-            private.forget_answers(step.graph.loop, step.step)
+            loop.forget_answers(step.step)
         self._edit(self._edits, [step])
         for update in self._updates_at(step):
             # A graph that saves only when it exits has saved the edited values.
-            if update.made_in is not step.graph and step.graph.loop.durability != "exit":
+            if loop and update.made_in is not step.graph and not loop.saves_only_on_exit:
                 try:
                     self._update(step.graph, update.edits)
                 except UsageError as refusal:
@@ -150,8 +151,8 @@ class Breakpoints:
 
     def _updates_at(self, step: StepSpan) -> list[Update]:
         """Those made before this step, or before one beside it."""
-        loop = step.graph.loop
-        return [update for update in self._updates if loop and update.step in loop.tasks]
+        loop = loop_of(step.graph)
+        return [update for update in self._updates if loop and loop.has_task(update.step)]
 
     def _update(self, graph: GraphSpan, wanted: Sequence[e.Edit]) -> None:
         if wanted:
@@ -163,8 +164,8 @@ class Breakpoints:
         if made := edits.make_all(wanted, parts):
             self._report(made)
             for graph in _graphs_around(steps):
-                if graph.loop:
-                    private.save_whole(graph.loop, "messages")
+                if loop := loop_of(graph):
+                    loop.save_whole("messages")
                     graph.report_state()
 
     def _report(self, made: Sequence[e.Edit]) -> None:
@@ -174,7 +175,7 @@ class Breakpoints:
 
 def _graphs_around(steps: Sequence[StepSpan]) -> list[GraphSpan]:
     """A subgraph shares its messages with the graph around it, so an edit shows in both."""
-    return list(dict.fromkeys([*(step.graph for step in steps), *filter(None, [steps[0].recorder.top])]))
+    return list(dict.fromkeys([*(step.graph for step in steps), graphs_around(steps[0])[-1]]))
 
 
 def _parts_around(steps: Sequence[StepSpan]) -> list[edits.Part]:

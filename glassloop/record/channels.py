@@ -12,19 +12,20 @@ from glassloop.config.errors import UsageError, summary
 from glassloop.log.decisions import check_channels
 from glassloop.log.events import Edit
 
-from . import private_api as private
+from .adapter.local_graph import loop_of
 from .commands import OVERWRITE
 from .graph_spans import GraphSpan, StepSpan
 
 
 def update(graph: GraphSpan, edits: Sequence[Edit]) -> None:
     """Makes all the edits, or raises `UsageError` and makes none."""
-    keys = graph.loop.stream_keys
-    known = [] if isinstance(keys, str) else [name for name in keys if not name.startswith("__")]
+    loop = loop_of(graph)
+    assert loop  # a step on an Agent Server is never edited
+    known = [name for name in loop.state_keys if not name.startswith("__")]
     check_channels([edit.target for edit in edits], known)
     changed: dict[str, Any] = {}
     for edit in edits:
-        channel = changed.setdefault(edit.target, graph.channels[edit.target].copy())
+        channel = changed.setdefault(edit.target, loop.channels[edit.target].copy())
         try:
             channel.update([_write_for(channel, edit.value)])
         except ValidationError as error:
@@ -32,17 +33,16 @@ def update(graph: GraphSpan, edits: Sequence[Edit]) -> None:
         except Exception as error:
             raise UsageError(f"The reducer of {edit.target} refused that value. {summary(error)}") from error
     for name, channel in changed.items():
-        private.replace_channel(graph.loop, name, channel)
+        loop.replace_channel(name, channel)
     graph.report_state()
 
 
 def read_again(step: StepSpan, names: Sequence[str]) -> None:
     """The step's input was read from the channels before they changed. That of a `Send` never was."""
-    if step.has_own_input:
+    if step.has_own_input or not (loop := loop_of(step.graph)):
         return
-    loop = step.graph.loop
-    reads = loop.nodes[loop.tasks[step.step].name].channels
-    values = {name: step.graph.channels[name].get() for name in names if name == reads or name in list(reads)}
+    reads = loop.channels_read_by(step.step)
+    values = {name: loop.channels[name].get() for name in names if name == reads or name in list(reads)}
     if isinstance(reads, str):
         step.input = values.get(reads, step.input)
     elif isinstance(step.input, BaseModel):

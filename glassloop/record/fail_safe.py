@@ -9,7 +9,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from types import TracebackType
 
-from glassloop.config.errors import summary
+from glassloop.config.errors import ExplainedError, summary
 from glassloop.config.keys import RunKeys
 from glassloop.log import events as e
 from glassloop.log.to_json import valid_text
@@ -31,13 +31,14 @@ class FailSafe:
     def __init__(self, run: RunContext, keys: RunKeys, has_gate_or_breakpoint: Callable[[], bool]) -> None:
         self._run, self._keys, self._has_gate_or_breakpoint = run, keys, has_gate_or_breakpoint
         self._reported: set[str] = set()
+        self._failed: e.TurnEnded | None = None
 
     def __enter__(self) -> None:
         pass
 
     def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> bool:
-        if not isinstance(error, Exception):  # none, or `Halt` or Ctrl-C, which are meant to pass
-            return False
+        if not isinstance(error, Exception) or isinstance(error, ExplainedError):
+            return False  # none, or one that is meant to pass, such as `Halt` and Ctrl-C
         hook = traceback.extract_tb(trace, limit=1)[0]
         self.report(f"{Path(hook.filename).stem}.{hook.name}", f"failed with {summary(error, self._keys.hide)}")
         return True
@@ -50,15 +51,14 @@ class FailSafe:
         if hook not in self._reported:
             self._reported.add(hook)
             warn_once(hook, f"A run's record is incomplete, and the program goes on. {cause}")
-            with suppress(Exception):  # recording may be the very thing that is broken
-                self._run.record(e.Notice(text=f"This turn's record is incomplete. {cause}"))
+            self._run.record(e.Notice(text=f"This turn's record is incomplete. {cause}", incomplete=True))
 
     def _fail(self, message: str) -> None:
-        ending = e.TurnEnded(outcome="failed", message=message)
-        with suppress(Exception):
-            self._run.record(ending)
-        self._run.halted.set()
-        raise Halt(ending)
+        if not self._failed:  # only once, as recording may be the very thing that is broken
+            self._failed = e.TurnEnded(outcome="failed", message=message)
+            self._run.record(self._failed)
+            self._run.halted.set()
+        raise Halt(self._failed)
 
 
 def warn_once(topic: str, text: str) -> None:

@@ -1,25 +1,21 @@
 """One run of a graph, and one step of it. They turn what LangGraph or an Agent Server tells of them into events."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from langchain_core.messages import BaseMessage
-from langgraph.errors import EmptyChannelError, GraphBubbleUp, GraphInterrupt
+from langgraph.errors import GraphBubbleUp, GraphInterrupt
 from langgraph.types import Send
 
 from glassloop.config.errors import summary
 from glassloop.log import events as e
 from glassloop.log.shape import INSIDE, inside
-from glassloop.log.to_json import jsonable, to_json, valid_text
+from glassloop.log.to_json import described, jsonable, to_json, valid_text
 
-from . import private_api as private
-from .spans import Span
-from .state_lines import StateLines
+from .spans import Span, Writes
 
 DEEPEST_HISTORY = 3  # dicts around it. An entrypoint's result has two, and a value may contain itself.
-
-Writes = Sequence[tuple[str, Any]]  # channels, and what is written to each
 
 
 class GraphSpan(Span):
@@ -27,28 +23,34 @@ class GraphSpan(Span):
 
     def __init__(self, parent: Span, name: str) -> None:
         super().__init__(parent.recorder, parent)
-        self.graph, self.is_top = self, parent is parent.recorder.root
+        self.is_top = parent.parent is None
         self.steps: dict[str, StepSpan] = {}  # those that have not finished
-        self.loop: Any = None  # LangGraph's, unless the graph runs on a server
-        self.builder: Any = None  # the `StateGraph` that it was compiled from, if it was
         self.state: Any = None
-        self._state_lines = StateLines()
-        self._lines: tuple[str, ...] = ()
         # The same id after a pause, when the step or the tool call runs again and the graph goes on.
         place = f"{parent.step} {parent.tool} {next(parent.graphs_started)}"
         self.id = "" if self.is_top else hashlib.sha256(place.encode(errors="replace")).hexdigest()[:12]
         if self.is_top:
-            self.recorder.top = self
-            self.report_state(self.recorder.first_state)
+            if self.recorder.first_state is not None:
+                self.report_state(self.recorder.first_state)
             return
         name = valid_text(name)
         if self.tool or not self.step:  # the node alone would not tell one sub-agent from another
             self.node = inside(self.node, name.replace(INSIDE, " "))
         self.run.emit(e.GraphStarted(graph=self.id, name=name, node=self.node, step=self.step, tool=self.tool))
+        self.recorder.open_graphs[self.id] = name
 
     @property
-    def channels(self) -> Mapping[str, Any]:
-        return self.loop.channels if self.loop else {}
+    def is_over(self) -> bool:
+        """In a watched program, a graph that outlives the run is recorded to its own end."""
+        return super().is_over and not (self.recorder.is_watching and self.id in self.recorder.open_graphs)
+
+    @property
+    def channel_names(self) -> Collection[str]:
+        return ()
+
+    def read_state(self) -> Any:
+        """None if it cannot be read, as on an Agent Server."""
+        return None
 
     def start_step(self, step: str, name: str, caller: str = "") -> "StepSpan":
         if step not in self.steps:
@@ -57,7 +59,8 @@ class GraphSpan(Span):
 
     def report_state(self, state: Any = None) -> None:
         """Records the state if it has changed. With none given, it is read from the graph's channels."""
-        state = self._read_state() if state is None else state
+        state = self.read_state() if state is None else state
+        state = self.state if state is None else state
         if state is None or not (self.is_top or self.step):
             return
         if self.state is None and isinstance(state, dict) and isinstance(messages := state.get("messages"), list):
@@ -65,20 +68,20 @@ class GraphSpan(Span):
                 self.recorder.calls.note({"tool_calls": jsonable(getattr(message, "tool_calls", []))})
         self.state = state
         if self.is_top:
-            self.recorder.see_state(state)
-        if (lines := self._state_lines.of(state)) != self._lines:
-            self._lines = lines
-            self.run.record(e.StateChanged(delta=lines, inside=self.step, graph=self.id))
-
-    def _read_state(self) -> Any:
-        try:
-            return private.read_channels(self.channels, self.loop.stream_keys) if self.loop else self.state
-        except EmptyChannelError:  # an entrypoint has no state before it returns
-            return self.state
+            self.recorder.outcome.see_state(state)
+        self.recorder.states.report(state, self.id, self.step)
 
     def finish(self, error: BaseException | None = None) -> None:
-        if not self.is_top:
+        if self.is_top:
+            return
+        recorder = self.recorder
+        recorder.states.forget(self.id)
+        with recorder.changed:
+            recorder.open_graphs.pop(self.id, None)
+            if recorder.finished and not recorder.open_graphs:
+                recorder.close_exchanges()
             self.run.record(e.GraphFinished(graph=self.id, status=status_after(error)))
+            recorder.changed.notify_all()
 
     def without_old_messages(self, writes: Any) -> Any:
         """A node may return the whole history. Messages that the state already has are counted, not stored again."""
@@ -89,21 +92,22 @@ class GraphSpan(Span):
             return {name: self._without_old(item, depth - 1) for name, item in list(value.items())}
         if not (isinstance(value, list) and any(isinstance(item, BaseMessage) for item in value)):
             return value
-        lines = set(self._lines)
+        lines = set(self.recorder.states.message_lines(self.id))
         new = [m for m in value if not (isinstance(m, BaseMessage) and f'["messages",{to_json(m)}]' in lines)]
         return new if len(new) == len(value) else [{"unchanged_messages": len(value) - len(new)}, *new]
 
 
 class StepSpan(Span):
-    graph: GraphSpan
-
     def __init__(self, graph: GraphSpan, step: str, name: str, caller: str) -> None:
         super().__init__(graph.recorder, graph)
-        self.step, self.node, self.tool, self.caller = step, inside(graph.node, name), "", caller
+        self.graph, self.name, self.caller = graph, name, caller
+        self.step, self.node, self.tool = step, inside(graph.node, valid_text(name)), ""
         self.input: Any = None  # a breakpoint may replace it
         self.has_own_input = False  # that of a `Send` or of a task. Any other is the state, which the log has.
-        self.failed_attempts = 0
+        self.has_routed = False
+        self.tools_called = {}
         self.send: Callable[[Writes], None] = lambda writes: None  # adds to the step's writes, once it runs
+        self._failed_attempts = 0
         self.run.emit(e.StepStarted(step=step, node=self.node, parent=graph.step, graph=graph.id, caller=caller))
 
     def report_input(self) -> None:
@@ -111,13 +115,20 @@ class StepSpan(Span):
             self.run.record(e.StepInput(step=self.step, input=jsonable(self.input)))
 
     def routed(self, router: str, returned: Any) -> None:
+        self.has_routed = True
         targets = returned if isinstance(returned, list | tuple) else [returned]
-        names = (f"Send({target.node})" if isinstance(target, Send) else str(target) for target in targets)
+        names = (f"Send({target.node})" if isinstance(target, Send) else described(target) for target in targets)
         self.run.emit(e.Routed(step=self.step, router=router, returned=tuple(map(valid_text, names))))
+
+    def attempt_failed(self, error: BaseException, most_attempts: int) -> None:
+        self._failed_attempts += 1
+        self.tools_called.clear()
+        if self._failed_attempts < most_attempts:
+            self.run.emit(e.StepRetried(step=self.step, reason=valid_text(summary(error, self.keys.hide))))
 
     def finish(self, writes: Any = None, cached: bool = False) -> None:
         if self.graph.is_top:
-            self.recorder.see_writes(writes)
+            self.recorder.outcome.see_writes(writes)
         self._end(
             e.StepFinished(step=self.step, writes=jsonable(self.graph.without_old_messages(writes)), cached=cached)
         )
@@ -125,7 +136,8 @@ class StepSpan(Span):
     def pause(self, interrupts: Iterable[Any]) -> None:
         # An interrupt passes through every step around the one that asked. The turn waits only if it reaches the top.
         for interrupt in interrupts:
-            self.recorder.see_interrupt(interrupt, self, reached_top=self.graph.is_top and not self.caller)
+            reached_top = self.graph.is_top and not self.caller
+            self.recorder.outcome.see_interrupt(interrupt, self.step, self.node, reached_top)
         self._end(e.StepFinished(step=self.step, status="paused"))
 
     def fail(self, reason: str) -> None:
@@ -137,13 +149,27 @@ class StepSpan(Span):
         elif isinstance(error, GraphBubbleUp):  # it left by `Command.PARENT`
             self.finish()
         elif isinstance(error, Exception):  # anything else means that the run is being stopped
-            self.recorder.see_error(error, self)
+            self.recorder.outcome.see_error(error, self.step, self.node)
             self.report_input()
-            self.fail(summary(error))
+            self.fail(summary(error, self.keys.hide))
 
     def _end(self, event: e.StepFinished) -> None:
         if self.graph.steps.pop(self.step, None):
             self.run.record(event)
+
+
+def graphs_around(span: Span | None) -> list[GraphSpan]:
+    """The innermost first."""
+    graphs = []
+    while span:
+        if isinstance(span, GraphSpan):
+            graphs.append(span)
+        span = span.parent
+    return graphs
+
+
+def graph_of(span: Span) -> GraphSpan | None:
+    return next(iter(graphs_around(span)), None)
 
 
 def status_after(error: BaseException | None) -> e.GraphStatus:

@@ -2,7 +2,8 @@
 
 import threading
 
-from . import embeddings, graph_hooks, memory, model_calls, retrievals, spans, tool_calls
+from . import embeddings, memory, model_calls, retrievals, spans, tool_calls
+from .adapter import graph_runs, patches
 from .http import aiohttp_hook, httpx_hook, urllib3_hook, urllib_hook
 
 HTTP_CLIENTS = (httpx_hook, urllib3_hook, urllib_hook, aiohttp_hook)
@@ -16,14 +17,14 @@ def install() -> None:
     with _installing:
         if not _installed:
             spans.follow_into_threads()
-            for listener in (graph_hooks, model_calls, tool_calls, memory, retrievals, embeddings, *HTTP_CLIENTS):
+            for listener in (patches, model_calls, tool_calls, memory, retrievals, embeddings, *HTTP_CLIENTS):
                 listener.listen()
             _installed = True
 
 
-def record_every_run(begin: graph_hooks.Begin | None) -> None:
-    """From now on, a graph that starts outside any run is recorded by the recorder that `begin` gives, if
+def record_every_run(begin: graph_runs.Begin | None) -> None:
+    """From now on, a graph that starts outside any run is recorded under the root span that `begin` gives, if
     any. The run's ending is recorded when the graph returns. None stops it.
     """
     install()
-    graph_hooks.begin_runs_with(begin)
+    graph_runs.begin_runs_with(begin)

@@ -17,6 +17,7 @@ from langchain_core.messages import BaseMessage, messages_from_dict
 from langgraph.types import Command, Send
 from pydantic import BaseModel
 
+from glassloop.config.errors import text_of_error
 from glassloop.log.events import Raised
 from glassloop.log.to_json import jsonable, valid_text
 
@@ -75,8 +76,10 @@ def revived(value: Any, old_call: str | None, new_call: str) -> Any:
 
 
 def kept_error(error: Exception) -> Raised:
-    kind = _name_of(type(error))
-    return Raised(type=kind, text=valid_text(str(error)), shown=valid_text(repr(error)), args=jsonable(error.args))
+    text = shown = text_of_error(error)
+    with suppress(Exception):  # its own `__repr__` may be broken too
+        shown = repr(error)
+    return Raised(type=_name_of(type(error)), text=valid_text(text), shown=valid_text(shown), args=jsonable(error.args))
 
 
 def revived_error(raised: Raised) -> Exception:

@@ -40,10 +40,9 @@ def _listen_to_class(kind: type) -> None:
 
 def _sync(name: str, original: Function) -> Function:
     def method(store: BaseStore, *args: Any, **kwargs: Any) -> Any:
-        if not (span := current_span()) or span.within == e.STORE:
+        if not (access := _access(name, original, store, *args, **kwargs)):
             return original(store, *args, **kwargs)
-        access = Access(span, name, inspect.signature(original).bind(store, *args, **kwargs))
-        with _inside_the_store(span):
+        with _inside_the_store(access.span):
             return access.finish(access.replayed() if access.recorded else original(*access.args, **access.kwargs))
 
     return method
@@ -51,14 +50,25 @@ def _sync(name: str, original: Function) -> Function:
 
 def _async(name: str, original: Function) -> Function:
     async def method(store: BaseStore, *args: Any, **kwargs: Any) -> Any:
-        if not (span := current_span()) or span.within == e.STORE:
+        if not (access := _access(name, original, store, *args, **kwargs)):
             return await original(store, *args, **kwargs)
-        access = Access(span, name, inspect.signature(original).bind(store, *args, **kwargs))
-        with _inside_the_store(span):
+        with _inside_the_store(access.span):
             found = access.replayed() if access.recorded else await original(*access.args, **access.kwargs)
             return access.finish(found)
 
     return method
+
+
+def _access(name: str, method: Function, /, *args: Any, **kwargs: Any) -> "Access | None":
+    if not (span := current_span()) or span.within == e.STORE:
+        return None
+    with span.fail_safe:
+        try:
+            call = inspect.signature(method).bind(*args, **kwargs)
+        except TypeError:  # wrong arguments, which the store itself will refuse
+            return None
+        return Access(span, name, call)
+    return None
 
 
 def _inside_the_store(span: Span) -> AbstractContextManager[None]:
@@ -88,9 +98,10 @@ class Access:
         return results if self.method == "batch" else results[0]
 
     def finish(self, returned: Any) -> Any:
-        if self.method == "batch":
-            return [self._record(use, result) for use, result in zip(self._uses, returned, strict=False)]
-        return self._record(self._uses[0], returned)
+        with self.span.fail_safe:
+            for use, result in zip(self._uses, returned if self.method == "batch" else [returned], strict=False):
+                self._record(use, result)
+        return returned
 
     def _use(self, name: str, given: dict[str, Any]) -> e.MemoryUsed:
         action: Any = ACTIONS.get(name, name)
@@ -104,12 +115,11 @@ class Access:
             query=jsonable({name: given[name] for name in QUERY if given.get(name)}),
         )
 
-    def _record(self, use: e.MemoryUsed, result: Any) -> Any:
+    def _record(self, use: e.MemoryUsed, result: Any) -> None:
         if use.action in ("get", "search", "list"):
             found = result if isinstance(result, list) else [] if result is None else [result]
             use = use.model_copy(update={"found": jsonable([f.dict() if isinstance(f, Item) else f for f in found])})
         self.span.run.emit(use)
-        return result
 
 
 def _revived(action: str, found: list[Any]) -> Any:

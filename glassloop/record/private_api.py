@@ -28,6 +28,7 @@ from langgraph.pregel._write import ChannelWrite, ChannelWriteEntry
 __all__ = [
     "AGENERATE",
     "CONFIG_KEY_RUNTIME",
+    "CONFIG_KEY_SCRATCHPAD",
     "CONFIG_KEY_SEND",
     "ERROR",
     "GENERATE",
@@ -43,12 +44,9 @@ __all__ = [
     "TaskFunction",
     "check_arguments",
     "find_subgraph_pregel",
-    "forget_answers",
     "read_channels",
-    "replace_channel",
     "retry",
     "runner",
-    "save_whole",
     "server_runtimes",
     "stream_unreported",
     "without_injected_args",
@@ -71,26 +69,6 @@ def check_arguments(tool: Any, given: Any, call: str) -> None:
 def without_injected_args(tool: Any, args: dict[str, Any]) -> Any:
     """What the model gave a tool, without the state, store and runtime that `ToolNode` adds."""
     return tool._filter_injected_args(args) if hasattr(tool, "_filter_injected_args") else args
-
-
-def replace_channel(loop: Any, name: str, channel: Any) -> None:
-    """The channel gets a new version too, or a checkpointer would keep the old value."""
-    loop.channels[name], versions = channel, loop.checkpoint["channel_versions"]
-    if loop.checkpointer_get_next_version:
-        versions[name] = loop.checkpointer_get_next_version(max(versions.values()), None)
-    save_whole(loop, name)
-
-
-def save_whole(loop: Any, name: str) -> None:
-    """A `DeltaChannel` is saved as the writes to it, and an edit is not one of those."""
-    if type(loop.channels.get(name)).__name__ == "DeltaChannel":
-        getattr(loop, "_delta_channels_forced_snapshot", set[str]()).add(name)
-
-
-def forget_answers(loop: Any, step: str) -> None:
-    """A task keeps the answers to its interrupts even if it fails. Without them it asks again."""
-    loop.tasks[step].config["configurable"][CONFIG_KEY_SCRATCHPAD].resume.clear()
-    loop.submit(loop.checkpointer_put_writes, loop.checkpoint_config, [(RESUME, [])], step)
 
 
 def server_runtimes() -> tuple[Any, Any]:

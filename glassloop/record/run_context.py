@@ -12,7 +12,6 @@ from glassloop.config.limits import Limits
 from glassloop.config.transient_errors import LONGEST_WAIT, Transient
 from glassloop.log.events import Event, Retrying
 
-from .spans import current_span
 from .tape import Tape
 
 T = TypeVar("T")
@@ -76,11 +75,12 @@ def _fault(state: tenacity.RetryCallState) -> Transient:
     return fault
 
 
-def current_run() -> RunContext:
-    span = current_span()
-    return span.run if span else RunContext()
-
-
 def call_id(run_id: object) -> str:
     """A short name for a model call, from LangChain's id for its run."""
     return str(run_id)[-12:]
+
+
+def current_run() -> RunContext:
+    from .spans import current_run
+
+    return current_run()

@@ -2,33 +2,42 @@
 
 import itertools
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from .base_recorder import BaseRecorder
 from .patching import Function, wrap
+from .run_context import RunContext
 
-if TYPE_CHECKING:
-    from .graph_spans import GraphSpan
-    from .lookups import Lookup
-    from .recorder import Recorder
+Writes = Sequence[tuple[str, Any]]  # channels, and what is written to each
 
 
 class Span:
     """The run itself. A graph, a step and a tool call are its subclasses, and each starts as a copy of its parent."""
 
-    def __init__(self, recorder: "Recorder", parent: "Span | None" = None) -> None:
-        self.recorder, self.run = recorder, recorder.run_context
+    def __init__(self, recorder: BaseRecorder, parent: "Span | None" = None) -> None:
+        self.recorder, self.run, self.parent = recorder, recorder.run_context, parent
         self.fail_safe, self.keys = recorder.fail_safe, recorder.keys
-        self.graph: GraphSpan | None = parent.graph if parent else None
         self.step: str = parent.step if parent else ""
         self.node: str = parent.node if parent else ""  # the step's, with those of the subgraphs around it
         self.tool: str = parent.tool if parent else ""  # the id of the step's tool call that this is inside
-        self.lookup: Lookup | None = parent.lookup if parent else None  # the retrieval or embedding that this is inside
+        self.lookup: Any = (
+            parent.lookup if parent else None
+        )  # the `Lookup`, a retrieval or embedding, that it is inside
         self.within: str = parent.within if parent else ""  # its id, or `events.STORE`
         self.graphs_started = itertools.count()
+        # Numbers the tool calls that have no id and are alike, in this attempt at the step.
+        self.tools_called: dict[str, Iterator[int]] = parent.tools_called if parent else {}
+
+    @property
+    def is_over(self) -> bool:
+        return self.recorder.finished and (not self.parent or self.parent.is_over)
+
+    def note_writes(self, writes: Writes) -> None:
+        """The code in this span wrote to the graph's channels by itself. Only a tool call keeps that."""
 
 
 CURRENT_SPAN: ContextVar[Span | None] = ContextVar("span", default=None)
@@ -37,7 +46,12 @@ CURRENT_SPAN: ContextVar[Span | None] = ContextVar("span", default=None)
 def current_span() -> Span | None:
     """None outside a run, and in a thread or a task that has outlived the run that started it."""
     span = CURRENT_SPAN.get()
-    return span if span and not span.recorder.finished else None
+    return span if span and not span.is_over else None
+
+
+def current_run() -> RunContext:
+    span = current_span()
+    return span.run if span else RunContext()
 
 
 @contextmanager

@@ -1,9 +1,10 @@
 """A tool call, whoever makes it: `ToolNode`, a node written by hand, or our own tool boundary."""
 
+import hashlib
+import itertools
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
-from uuid import uuid4
 
 from langchain_core.messages import ToolMessage
 from langchain_core.tools import BaseTool
@@ -12,15 +13,15 @@ from langgraph.types import Command, interrupt
 
 from glassloop.config.errors import summary
 from glassloop.log import events as e
-from glassloop.log.to_json import as_text, jsonable, valid_text
+from glassloop.log.to_json import as_text, jsonable, to_json, valid_text
 
 from . import private_api as private
 from . import side_effects
-from .graph_spans import Writes
+from .adapter.local_graph import LocalGraph
+from .graph_spans import graph_of
 from .kept_values import is_json_data, kept, kept_error, revived, revived_error
 from .patching import Function, wrap
-from .run_context import call_id
-from .spans import Span, current_span, entered
+from .spans import Span, Writes, current_span, entered
 from .tape import ToolResult
 
 SAME_AS_MESSAGE = {"$text": None}  # the tool returned plain text, which its message already holds
@@ -29,10 +30,11 @@ SAME_AS_MESSAGE = {"$text": None}  # the tool returned plain text, which its mes
 class ToolSpan(Span):
     def __init__(self, parent: Span, call: str, name: str, args: Any) -> None:
         super().__init__(parent.recorder, parent)
-        self.tool, self.name, self._parent = call, name, parent
+        self.tool, self.name, self.graph = call, name, graph_of(parent)
         self._writes: list[tuple[str, Any]] = []
         self._answers_used = 0
         started = e.ToolStarted(call=call, step=self.step, tool=parent.tool, name=name, args=jsonable(args))
+        started = started.model_copy(update={"args": self.keys.hide_in_data(started.args)})  # as a tape has them
         self.run.emit(started)
         self.recorded: ToolResult | None = self.run.tape.result_of(started) if self.run.tape else None
         self.side_effects = None if self.recorded else side_effects.watch()
@@ -42,10 +44,10 @@ class ToolSpan(Span):
 
         `interrupt` writes too, each time that it returns an answer.
         """
-        self._writes += [write for write in writes if self.graph and write[0] in self.graph.channels]
+        self._writes += [write for write in writes if self.graph and write[0] in self.graph.channel_names]
         self._answers_used += any(channel == private.RESUME for channel, _ in writes)
-        if isinstance(self._parent, ToolSpan):  # a replay of the outer call does not make this one
-            self._parent.note_writes(writes)
+        if self.parent:  # a replay of an outer call does not make this one
+            self.parent.note_writes(writes)
 
     @property
     def effects(self) -> dict[str, Any]:
@@ -57,12 +59,32 @@ class ToolSpan(Span):
         }
 
     def finish(self, output: Any, cut_from: int = 0) -> Any:
-        message = jsonable(self._message_in(output))
-        is_the_message = isinstance(output, ToolMessage) and is_json_data(output.artifact)
-        returned = None if is_the_message else SAME_AS_MESSAGE if type(output) is str else kept(output)
-        known = {"call": self.tool, "step": self.step, "cut_from": cut_from, "replayed": bool(self.recorded)}
-        self.run.emit(e.ToolFinished(message=message, returned=returned, **known, **self.effects))  # type: ignore[arg-type]
+        with self.fail_safe:
+            message = jsonable(self._message_in(output))
+            is_the_message = isinstance(output, ToolMessage) and is_json_data(output.artifact)
+            returned = None if is_the_message else SAME_AS_MESSAGE if type(output) is str else kept(output)
+            known: dict[str, Any] = {"call": self.tool, "step": self.step, "replayed": bool(self.recorded)}
+            self.run.emit(
+                e.ToolFinished(message=message, returned=returned, cut_from=cut_from, **known, **self.effects)
+            )
         return output
+
+    @contextmanager
+    def running(self, retried: type[Exception] | None = None) -> Iterator["ToolSpan"]:
+        """Whatever runs in the block is recorded under this call. An error of the kind `retried` is no crash."""
+        try:
+            with entered(self):
+                yield self
+        except Exception as error:
+            with self.fail_safe:
+                if isinstance(error, GraphInterrupt):
+                    self.run.record(e.ToolPaused(call=self.tool, step=self.step))
+                elif not isinstance(error, (GraphBubbleUp, retried or GraphBubbleUp)):
+                    text, raised = valid_text(summary(error, self.keys.hide)), kept_error(error)
+                    self.run.record(
+                        e.ToolCrashed(call=self.tool, step=self.step, error=text, raised=raised, **self.effects)
+                    )
+            raise
 
     def replay(self, tool: BaseTool, given: Any) -> Any:
         """What the tool did in the recording, as an answer to this call."""
@@ -94,56 +116,51 @@ class ToolSpan(Span):
         return ToolMessage(as_text(output), tool_call_id=self.tool, name=self.name)
 
 
-@contextmanager
-def tool_call(
-    parent: Span, call: str, name: str, args: Any, retried: type[Exception] | None = None
-) -> Iterator[ToolSpan]:
-    """Whatever runs in the block is recorded under this call. An error of the kind `retried` is no crash."""
-    span = ToolSpan(parent, call, name, args)
-    with entered(span):
-        try:
-            yield span
-        except Exception as error:
-            if not isinstance(error, (GraphBubbleUp, retried or GraphBubbleUp)):
-                text, raised = valid_text(summary(error)), kept_error(error)
-                span.run.record(e.ToolCrashed(call=call, step=span.step, error=text, raised=raised, **span.effects))
-            raise
-
-
 def listen() -> None:
     wrap(BaseTool, "run", _run)  # `invoke` and `ainvoke` call these two
     wrap(BaseTool, "arun", _arun)
 
 
 def _run(original: Function) -> Function:
-    def run(tool: BaseTool, tool_input: Any, *args: Any, **options: Any) -> Any:
-        if not (call := _new_call(tool, tool_input, options.get("tool_call_id"))):
-            return original(tool, tool_input, *args, **options)
-        with tool_call(*call) as span:
-            return span.finish(
-                span.replay(tool, tool_input) if span.recorded else original(tool, tool_input, *args, **options)
-            )
+    def run(tool: BaseTool, /, *args: Any, **options: Any) -> Any:
+        given = args[0] if args else options.get("tool_input")
+        if not (span := _new_call(tool, given, options.get("tool_call_id"))):
+            return original(tool, *args, **options)
+        with span.running():
+            return span.finish(span.replay(tool, given) if span.recorded else original(tool, *args, **options))
 
     return run
 
 
 def _arun(original: Function) -> Function:
-    async def arun(tool: BaseTool, tool_input: Any, *args: Any, **options: Any) -> Any:
-        if not (call := _new_call(tool, tool_input, options.get("tool_call_id"))):
-            return await original(tool, tool_input, *args, **options)
-        with tool_call(*call) as span:
-            return span.finish(
-                span.replay(tool, tool_input) if span.recorded else await original(tool, tool_input, *args, **options)
-            )
+    async def arun(tool: BaseTool, /, *args: Any, **options: Any) -> Any:
+        given = args[0] if args else options.get("tool_input")
+        if not (span := _new_call(tool, given, options.get("tool_call_id"))):
+            return await original(tool, *args, **options)
+        with span.running():
+            return span.finish(span.replay(tool, given) if span.recorded else await original(tool, *args, **options))
 
     return arun
 
 
-def _new_call(tool: BaseTool, given: Any, call: str | None) -> tuple[Span, str, str, Any] | None:
-    span = current_span()
-    if not span or (isinstance(span, ToolSpan) and span.tool == call):  # our tool boundary has opened it
+def _new_call(tool: BaseTool, given: Any, given_id: object) -> ToolSpan | None:
+    if not (span := current_span()):
         return None
-    args = private.without_injected_args(tool, given) if isinstance(given, dict) else given
-    # A node written by hand often passes only the arguments, and no id.
-    call = call or span.recorder.calls.asked_for(tool.name, jsonable(args), may_be_edited=not span.tool)
-    return span, call or call_id(uuid4()), tool.name, args
+    with span.fail_safe:
+        call = "" if given_id is None else valid_text(str(given_id))  # a program may use a UUID, or a number
+        if isinstance(span, ToolSpan) and span.tool == call:  # our tool boundary has opened it
+            return None
+        if isinstance(span, LocalGraph):
+            span.before_tool()
+        args = private.without_injected_args(tool, given) if isinstance(given, dict) else given
+        # A node written by hand often passes only the arguments, and no id.
+        call = call or span.recorder.calls.asked_for(tool.name, jsonable(args), may_be_edited=not span.tool)
+        return ToolSpan(span, call or _made_up_id(span, tool.name, args), tool.name, args)
+    return None
+
+
+def _made_up_id(span: Span, name: str, args: Any) -> str:
+    """The same when the step runs again and makes the same call, so that the record shows one call that ran twice."""
+    what = to_json([span.step, span.tool, name, args])
+    number = next(span.tools_called.setdefault(what, itertools.count()))
+    return hashlib.sha256(f"{what} {number}".encode()).hexdigest()[:12]

@@ -28,7 +28,7 @@ from glassloop.models.connect import connect
 from glassloop.models.warm_up import start_local
 from glassloop.record.blueprint.read import blueprint_of
 from glassloop.record.commands import Command
-from glassloop.record.recorder import MOST_AT_ONCE, Recorder
+from glassloop.record.recorder import Recorder
 from glassloop.record.run_context import Halt, RunContext
 from glassloop.store.conversations import folder_of
 from glassloop.store.database import Database
@@ -40,6 +40,8 @@ from .tool_boundary import behind, run_tool
 from .toolbox import Toolbox
 
 Graph = Pregel[Any, Any, Any, Any]
+
+MOST_AT_ONCE = 64  # for `max_concurrency`. LangGraph's is the number of cores plus four, which makes slow tools queue.
 
 
 @dataclass(frozen=True)

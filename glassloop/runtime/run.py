@@ -41,6 +41,7 @@ class Run:
         self.over = threading.Event()
         self.unsaved = False
         self._states, self._request, self._release = States(state), request, release
+        self._reported = States(state)  # the recorder's differences are from what it last reported
         self._stored = len(turn.events)
         self._changed = threading.Condition()
         self._watchers: WeakSet[threading.Event] = WeakSet()
@@ -165,6 +166,7 @@ class Run:
         """Fills in what takes a memory of earlier events."""
         match event:
             case e.StateChanged():
+                event = self._reported.whole(event)
                 gone = () if event.inside else set(self._states.top).difference(added(event.delta))
                 revised = tuple(str(message.get("id")) for message in messages_of(state_of(gone)))
                 event = self._states.write(event)

@@ -17,6 +17,7 @@ from typing import Any
 from uuid import uuid4
 
 from langchain_core.messages import ToolCall, ToolMessage
+from langchain_core.runnables.config import var_child_runnable_config
 from langchain_core.tools import BaseTool, InjectedToolCallId, ToolException
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
 from langgraph.types import Interrupt
@@ -33,7 +34,7 @@ from glassloop.log.to_json import jsonable, text_of, to_json, valid_text
 from glassloop.record.recorder import Recorder
 from glassloop.record.run_context import RunContext
 from glassloop.record.spans import current_span
-from glassloop.record.tool_calls import tool_call
+from glassloop.record.tool_calls import ToolSpan
 
 from . import decided_results
 from .gate import Gate, Verdict
@@ -83,7 +84,7 @@ def run_tool(tools: Mapping[str, BaseTool], call: ToolCall) -> ToolMessage:
 def answer_call(tools: Mapping[str, BaseTool], call: ToolCall, may_run: bool = True) -> ToolMessage:
     """The result from the tape, or else from the tool. Only for a call that is past the gate, or the user's own."""
     parent = current_span() or Recorder(RunContext()).root
-    with tool_call(parent, call["id"] or "", call["name"], call["args"], retried=transient_errors.Transient) as span:
+    with ToolSpan(parent, call["id"] or "", call["name"], call["args"]).running(transient_errors.Transient) as span:
         if recorded := span.recorded:
             content, failed = recorded.message["content"], recorded.message.get("status") == "error"
         elif fault := why_it_cannot_run(tools, call["name"], call["args"]):
@@ -194,6 +195,10 @@ def _in_background(tool: BaseTool, call: ToolCall) -> Future[Any]:
     only_async = getattr(tool, "func", True) is None
 
     def work() -> None:
+        if inherited := var_child_runnable_config.get():  # our limit is not the tool's, and breaks `LLM.batch()`
+            own = inherited.copy()
+            own.pop("max_concurrency", None)
+            var_child_runnable_config.set(own)
         try:
             outcome.set_result(asyncio.run(tool.ainvoke(own_copy)) if only_async else tool.invoke(own_copy))
         except BaseException as error:

@@ -1,7 +1,6 @@
 """The process that moves runs from the spool into the store. It ends once its standard input gives a line or closes."""
 
 import argparse
-import hashlib
 import shlex
 import shutil
 import sys
@@ -12,43 +11,43 @@ from itertools import pairwise
 from pathlib import Path
 
 from glassloop.config.errors import ExplainedError, summary
-from glassloop.config.keys import NAME_OF_A_KEY, guard, hide_keys
+from glassloop.config.find_keys import is_key_setting
+from glassloop.config.keys import RunKeys, guard, guard_environment, hide_keys
 from glassloop.config.settings import load_settings, option
 from glassloop.hosting.signin import owner_named
-from glassloop.log import events as e
 from glassloop.log.words import count
 from glassloop.runtime.run import Run
 from glassloop.runtime.runner import Runner
-from glassloop.store.conversations import new_id
 from glassloop.store.database import StoreError
 from glassloop.store.summaries import summarise
 from glassloop.workspace import Workspace
 
-from .spool import Header, RunFile
-from .turns import open_turn
+from .spooled_run import BOOKMARK, SpooledRun
+from .turns import open_turn, take_back
 
 POLL = 0.02  # seconds
 SUMMARISE_EVERY = 5  # seconds
 MOST_OPEN = 200  # runs that are followed at once, since each holds a lock; the others wait in the spool
-CUT_SHORT = "The program ended in the middle of this run. All that had finished is kept."
 
 
 class Collector:
     def __init__(self, folder: Path, command: str, flags: argparse.Namespace) -> None:
-        self.folder, self.command, self.flags = folder, command, flags
+        self.folder, self._command, self.flags = folder, _without_keys(command), flags
         self._runner: Runner | None = None
-        self._headers: dict[Path, tuple[RunFile, Header]] = {}  # of the runs that wait for their conversation
-        self._open: dict[Path, tuple[RunFile, Run]] = {}
+        self._project = option(flags, "project") or Path.cwd().name
+        self._spooled: dict[Path, SpooledRun] = {}
+        self._open: dict[Path, Run] = {}
         self._complained = False
 
     def collect(self, last: bool) -> bool:
         """Stores what is new, and says whether there was any. The `last` time, every unfinished run is cut short."""
         stored = False
-        for path in sorted(self.folder.iterdir()):
+        first_of: dict[str, SpooledRun] = {}  # by conversation, as runs of one thread are stored one after the other
+        for path in self._files():
             try:
-                stored |= self._collect(path, last)
+                stored |= self._collect(path, last, first_of)
             except ExplainedError as error:  # the store or a setting, which would fail every other run too
-                self._drop(list(self.folder.iterdir()), str(error))
+                self._drop(self._files(), str(error))
                 break
             except Exception as error:
                 self._drop([path], summary(error))
@@ -62,42 +61,41 @@ class Collector:
                 if self._runner:
                     summarise(self._runner.store)
 
-    def _collect(self, path: Path, last: bool) -> bool:
-        if path not in self._open and not self._begin(path):
+    def _files(self) -> list[Path]:
+        return sorted(path for path in self.folder.iterdir() if path.suffix != BOOKMARK)
+
+    def _collect(self, path: Path, last: bool, first_of: dict[str, SpooledRun]) -> bool:
+        if path not in self._open and len(self._open) >= MOST_OPEN:
             return False
-        file, run = self._open[path]
-        abandoned = last or not file.writer_is_alive()  # asked before reading, so that its last lines are not missed
-        lines = file.new_lines()
-        try:
-            events = [e.parse_event(line) for line in lines]
-        except ValueError:  # a line that a full disk cut short
-            events, abandoned = [], True
-        if abandoned and not events:
-            events = [e.TurnEnded(outcome="interrupted", message=CUT_SHORT)]
-        run.emit_all(events)
+        if not (spooled := self._spooled.get(path)):
+            spooled = self._spooled[path] = SpooledRun(path, self._project)
+        if not spooled.read_header():
+            return False
+        if (first := first_of.setdefault(spooled.conversation, spooled)) is not spooled:
+            first.keeps_another_waiting = True
+            return False
+        spooled.read(last)
+        if not (run := self._open.get(path) or self._begin(spooled)):
+            return last and spooled.is_being_read
+        run.emit_all(events := spooled.take_events())
         if run.unsaved:
             raise StoreError(run.turn.end.message if run.turn.end else "")
         if run.over.is_set():
-            del self._open[path]
-            path.unlink()
-        return bool(events)
+            del first_of[spooled.conversation], self._open[path]
+            self._spooled.pop(path).remove()
+        return bool(events) or (last and spooled.is_being_read)
 
-    def _begin(self, path: Path) -> bool:
-        """False while the run has to wait: runs of one thread are stored one after the other."""
-        if len(self._open) >= MOST_OPEN:
-            return False
-        if path not in self._headers:
-            if not (lines := (file := RunFile(path)).new_lines(most=1)):
-                return False
-            self._headers[path] = file, Header.model_validate_json(hide_keys(lines[0].decode()))
-        file, header = self._headers[path]
-        runner, project = self._connect(), option(self.flags, "project") or Path.cwd().name
-        conversation = _conversation_of(project, header.thread)
-        if any(run.conversation == conversation for _, run in self._open.values()):
-            return False
-        if run := open_turn(runner, conversation, header, project=project, command=_without_keys(self.command)):
-            self._open[path] = self._headers.pop(path)[0], run
-        return bool(run)
+    def _begin(self, spooled: SpooledRun) -> Run | None:
+        """None while the run has to wait."""
+        if not (spooled.header and spooled.has_begun):
+            return None
+        runner = self._connect()
+        if spooled.bookmark and not take_back(runner.store, spooled.bookmark):
+            raise RuntimeError("a run that was half stored when the collector died has been followed by another")
+        spooled.bookmark = None
+        if run := open_turn(runner, spooled, spooled.header, project=self._project, command=self._command):
+            self._open[spooled.path] = run
+        return run
 
     def _connect(self) -> Runner:
         if not self._runner:
@@ -108,8 +106,8 @@ class Collector:
     def _drop(self, dropped: list[Path], reason: str) -> None:
         for path in dropped:
             if path in self._open:
-                self._open.pop(path)[1].abandon()
-            self._headers.pop(path, None)
+                self._open.pop(path).abandon()
+            self._spooled.pop(path, None)
             path.unlink(missing_ok=True)
         if not self._complained:
             self._complained = True
@@ -117,16 +115,13 @@ class Collector:
             print(f"glassloop: {lost} {hide_keys(reason)}", file=sys.stderr, flush=True)
 
 
-def _conversation_of(project: str, thread: str) -> str:
-    return hashlib.sha256(f"{project}\0{thread}".encode()).hexdigest()[:12] if thread else new_id()
-
-
 def _without_keys(command: str) -> str:
     words = shlex.split(command)
     for name, value in [*pairwise(words), *(word.partition("=")[::2] for word in words)]:
-        if NAME_OF_A_KEY.search(name):
+        if is_key_setting(name, value):
             guard(value)
-    return hide_keys(command)
+    guard_environment()
+    return RunKeys().hide(command)
 
 
 def main(folder: str, command: str, project: str, owner: str) -> None:

@@ -16,8 +16,9 @@ def record_from_the_first_graph(spool: Path) -> None:
 
             record_into(spool)
         except Exception as error:
-            cure = "It needs LangGraph 1.0 or later."
-            print(f"glassloop: Runs are not recorded, as the recorder failed to load: {error}. {cure}", file=sys.stderr)
+            cause = f"the recorder failed to load with langgraph {_langgraph_version()}: {error}"
+            cure = "It needs LangGraph 1.0 or later; for a newer one than it knows, upgrade Glassloop."
+            print(f"glassloop: Runs are not recorded, as {cause}. {cure}", file=sys.stderr)
 
     def starting_first(original: Function) -> Function:
         def build(*args: Any, **kwargs: Any) -> None:
@@ -27,3 +28,9 @@ def record_from_the_first_graph(spool: Path) -> None:
         return build
 
     after_import("langgraph.pregel", lambda module: wrap(module.Pregel, "__init__", starting_first))
+
+
+def _langgraph_version() -> str:
+    from importlib.metadata import distributions  # slow to import
+
+    return next((found.version for found in distributions(name="langgraph")), "of an unknown version")

@@ -1,29 +1,31 @@
 """Runs inside the watched program: gives each graph run a recorder that writes to the spool."""
 
 import sys
-from collections.abc import Mapping
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from langchain_core.messages import convert_to_messages
 from langchain_core.runnables import ensure_config
 from langgraph.types import Command
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import summary
-from glassloop.config.keys import NAME_OF_A_KEY, guard, guard_environment
+from glassloop.config.find_keys import names_a_key
+from glassloop.config.keys import HIDDEN, RunKeys
 from glassloop.config.limits import Limits
 from glassloop.log import events as e
 from glassloop.log.shape import Shape
-from glassloop.log.to_json import jsonable, to_json, valid_text
+from glassloop.log.to_json import described, jsonable, to_json, valid_text
 from glassloop.record import hooks
 from glassloop.record.blueprint.read import blueprint_of
+from glassloop.record.fail_safe import library_versions
+from glassloop.record.labels import labels_of
 from glassloop.record.recorder import Recorder
 from glassloop.record.run_context import RunContext
+from glassloop.record.spans import Span
 
+from .question import question_and_input
 from .spool import Header, Spool
 
 NO_LIMITS = Limits(max_model_calls=sys.maxsize)
@@ -40,47 +42,55 @@ def record_into(folder: Path | None) -> None:
     hooks.record_every_run(partial(_begin, Spool(folder)) if folder else None)
 
 
-def _begin(spool: Spool, graph: Any, given: Any, config: Any, context: Any) -> Recorder | None:
+def _begin(spool: Spool, graph: Any, given: Any, config: Any, context: Any) -> Span | None:
     try:
-        guard_environment()  # the program may have loaded a .env since its last run
-        shape = _shapes.get(graph) or _shapes.setdefault(graph, blueprint_of(graph).shape)
-        file = spool.begin(_header(graph, given, config, context))
+        keys = RunKeys()
+        if not (file := spool.begin(_header(graph, given, config, context, keys))):
+            return None
+        recorder = Recorder(RunContext(partial(spool.add, file), NO_LIMITS), keys=keys)
     except Exception as error:
-        spool.complain(summary(error))
+        spool.complain(f"{summary(error)} ({library_versions()})")
         return None
-    if not file:
-        return None
-    spool.add(file, e.GraphBuilt(shape=shape))
-    recorder = Recorder(RunContext(partial(spool.add, file), NO_LIMITS))
-    recorder.entrypoints = shape.entrypoints
-    return recorder
+    recorder.is_watching = True
+    with recorder.fail_safe:
+        shape = _shapes.get(graph) or _shapes.setdefault(graph, blueprint_of(graph).shape)
+        recorder.entrypoints = shape.entrypoints
+        recorder.run_context.record(e.GraphBuilt(shape=shape))
+    with recorder.fail_safe:
+        recorder.run_context.record(labels_of(graph, config, context))
+    return recorder.root
 
 
-def _header(graph: Any, given: Any, config: Any, context: Any) -> Header:
-    configurable = (graph.config or {}).get("configurable", {}) | ensure_config(config).get("configurable", {})
-    setup = AgentSetup(graph=valid_text(graph.get_name()), context=_context(configurable, context))
+def _header(graph: Any, given: Any, config: Any, context: Any, keys: RunKeys) -> Header:
+    configurable = _configurable(graph, config)
+    thread = configurable.get("thread_id")
+    keys.never_hide(thread := "" if thread is None else valid_text(str(thread)))
+    keys.add_environment()  # the program may have loaded a .env since its last run
+    setup = AgentSetup(graph=valid_text(graph.get_name()), context=_context(configurable, context, keys))
+    question, whole_input = question_and_input(given)
+    whole_input = keys.hide(whole_input)  # first, as it may name a key that the question only has
     return Header(
-        start=e.TurnStarted(question=_question(given), setup=setup),
-        thread=valid_text(str(configurable.get("thread_id", ""))),
+        start=e.TurnStarted(question=keys.hide(question), input=whole_input, setup=setup),
+        thread=thread,
         resumes=given is None or isinstance(given, Command),
-        answer=jsonable(given.resume) if isinstance(given, Command) else None,
+        answer=keys.hide_in_data(jsonable(given.resume)) if isinstance(given, Command) else None,
     )
 
 
-def _question(given: Any) -> str:
-    """The text, if the input is one message from a person. Any other input as JSON."""
-    if isinstance(given, Mapping) and given.keys() == {"messages"}:
-        with suppress(ValueError, TypeError, NotImplementedError):
-            listed = given["messages"]
-            [message] = convert_to_messages(listed if isinstance(listed, list) else [listed])
-            if message.type == "human" and isinstance(message.content, str) and message.content.strip():
-                return valid_text(message.content)
-    return to_json(given)
+def _configurable(graph: Any, config: Any) -> dict[str, Any]:
+    inherited = ensure_config()["configurable"]
+    if "checkpoint_ns" in inherited:  # from a node whose run has ended, and this run is no turn of that one's thread
+        inherited = {}
+    given = ensure_config({"configurable": {}, **(config or {})})["configurable"]  # type: ignore[typeddict-item]
+    return {**(graph.config or {}).get("configurable", {}), **inherited, **given}
 
 
-def _context(configurable: dict[str, Any], context: Any) -> str:
-    values = jsonable({name: value for name, value in configurable.items() if not name.startswith(NOT_CONTEXT)})
-    values |= given if isinstance(given := jsonable(context), dict) else {}
-    for name in [name for name in values if NAME_OF_A_KEY.search(name)]:
-        guard(str(values.pop(name)))
-    return to_json(values) if values else ""
+def _context(configurable: dict[str, Any], context: Any, keys: RunKeys) -> str:
+    """An entry that is a key is left out, so that a fork or a replay takes its own from the environment."""
+    own = {name: value for name, value in configurable.items() if not described(name).startswith(NOT_CONTEXT)}
+    values = {}
+    for each in (jsonable(own), jsonable(context)):
+        values |= each if isinstance(each, dict) else {}
+    hidden = keys.hide_in_data(values)
+    shown = {name: value for name, value in hidden.items() if not (names_a_key(name) or value == HIDDEN)}
+    return to_json(shown) if shown else ""

@@ -5,26 +5,27 @@ import os
 import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from glassloop.config.frozen import Frozen
-from glassloop.config.keys import hide_keys
 from glassloop.log.events import TurnStarted
 
 MOST_WAITING = 10_000  # runs that the collector has yet to take; later ones are dropped, so that no disk fills up
 COUNT_EVERY = 100  # runs, since listing the folder is slow
+APPEND = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0)
 
 
 class Header(Frozen):
     start: TurnStarted
-    thread: str  # the run's thread_id, if it has one
+    thread: str  # the run's thread_id, if it has one. It only groups runs, so no key is hidden in it.
     resumes: bool = False  # its input was None or a Command, so it goes on from a pause if there is one
     answer: Any = None  # what it resumes with
 
 
 class Spool:
-    """The watched program's side of the spool. It never raises, waits or keeps a file open."""
+    """The watched program's side of the spool. It never waits or keeps a file open."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -50,12 +51,9 @@ class Spool:
         return file
 
     def add(self, file: Path, event: Frozen) -> None:
-        try:
+        """Any fault, such as a full disk, is for the recorder's guard."""
+        with suppress(FileNotFoundError):  # the collector is done with this run
             self._append(file, event)
-        except FileNotFoundError:  # the collector is done with this run
-            pass
-        except OSError as error:
-            self.complain(error.strerror)
 
     def complain(self, reason: object) -> None:
         if not self._complained:
@@ -63,29 +61,11 @@ class Spool:
             print(f"glassloop: Runs are dropped from now on, while this lasts: {reason}.", file=sys.stderr)
 
     def _append(self, file: Path, line: Frozen, flags: int = 0) -> None:
-        data = hide_keys(line.model_dump_json()).encode() + b"\n"
-        with self._writing, open(os.open(file, os.O_WRONLY | os.O_APPEND | flags, 0o600), "wb") as opened:  # noqa: PTH123
-            opened.write(data)
-
-
-class RunFile:
-    """One run's file, as the collector reads it."""
-
-    def __init__(self, path: Path) -> None:
-        self.path, self._read = path, 0
-
-    def new_lines(self, most: int = 1000) -> list[bytes]:
-        with self.path.open("rb") as file:
-            file.seek(self._read)
-            lines = [*itertools.takewhile(lambda line: line.endswith(b"\n"), itertools.islice(file, most))]
-        self._read += sum(map(len, lines))
-        return lines
-
-    def writer_is_alive(self) -> bool:
-        if sys.platform == "win32":  # where this test would end the process
-            return True
-        try:
-            os.kill(int(self.path.name.split("-")[1]), 0)
-        except OSError as error:
-            return isinstance(error, PermissionError)
-        return True
+        data = line.model_dump_json().encode() + b"\n"
+        with self._writing:
+            opened = os.open(file, APPEND | flags, 0o600)
+            try:
+                while data:
+                    data = data[os.write(opened, data) :]
+            finally:
+                os.close(opened)

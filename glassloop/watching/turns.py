@@ -3,20 +3,27 @@
 from typing import Any
 
 from glassloop.config.errors import Busy
+from glassloop.config.keys import hide_keys
 from glassloop.log import events as e
 from glassloop.log.decisions import BREAKPOINT
-from glassloop.log.delta import diff
+from glassloop.log.delta import added, diff
+from glassloop.log.to_json import state_of
 from glassloop.log.turn import Turn
 from glassloop.record.commands import Stop
 from glassloop.runtime.run import Run
 from glassloop.runtime.runner import Runner
+from glassloop.store.conversations import Store
 
 from .spool import Header
+from .spooled_run import Bookmark, SpooledRun
+
+AFRESH = "The graph's memory began afresh here: it had none of this conversation's earlier turns."
+LONGEST_EMPTY_STATE = 10_000  # characters
 
 
-def open_turn(runner: Runner, conversation: str, header: Header, **about: str) -> Run | None:
+def open_turn(runner: Runner, spooled: SpooledRun, header: Header, **about: str) -> Run | None:
     """None while another process is writing to the conversation."""
-    store, start = runner.store, header.start
+    store, conversation = runner.store, spooled.conversation
     last = runner.follow(conversation) if header.thread else None  # which ends a turn that a dead process left open
     if last and last.turn.pause and not header.resumes:
         try:
@@ -28,17 +35,53 @@ def open_turn(runner: Runner, conversation: str, header: Header, **about: str) -
     try:
         turn, (state, request) = store.last_turn(conversation), store.before(conversation)
         if turn and turn.pause and header.resumes:
-            resumed = e.TurnResumed(at=start.at, answers=_answers(turn.pause, header.answer))
+            resumed = e.TurnResumed(at=header.start.at, answers=_answers(turn.pause, header.answer))
+            spooled.mark(Bookmark(conversation=conversation, turn=turn.number, place=len(turn.events)))
             store.append(conversation, turn.number, len(turn.events), resumed)
             turn.apply(resumed)
         else:
-            events: list[e.Event] = [start, e.StateChanged(at=start.at, delta=diff(state, state), seed=True)]
-            turn = Turn(turn.number + 1 if turn else 0, events)
-            store.begin(conversation, start.question, turn.number, events, origin="watched", **about)
+            seed = [*map(hide_keys, added(spooled.seed.delta))] if spooled.seed else state
+            turn, state = _new_turn(turn, header, state, seed), seed
+            spooled.drop_seed()
+            spooled.mark(Bookmark(conversation=conversation, turn=turn.number, place=0))
+            store.begin(conversation, turn.question, turn.number, turn.events, origin="watched", **about)
     except BaseException:
         release()
         raise
     return Run(store, conversation, turn, state, request, release)
+
+
+def take_back(store: Store, bookmark: Bookmark) -> bool:
+    """Removes what a collector that died had stored of a run. False if a later turn has followed it since."""
+    conversation = bookmark.conversation
+    if not (release := store.lock(conversation, wait=5)):
+        return False
+    try:
+        if store.turn_count(conversation) > bookmark.turn + 1:
+            return False
+        sql = "DELETE FROM events WHERE conversation = ? AND turn = ? AND seq >= ?"
+        store.write(conversation, (sql, (store.key(conversation), bookmark.turn, bookmark.place)))
+        return True
+    finally:
+        release()
+
+
+def _new_turn(last: Turn | None, header: Header, last_state: list[str], seed: list[str]) -> Turn:
+    """`seed` is the state that the run began with. It is not `last_state` if, say, the program was started again."""
+    start = e.TurnStarted.model_validate_json(hide_keys(header.start.model_dump_json()))
+    if last and not last.answered and header.resumes and header.answer is None:  # it tries the last turn again
+        start = start.model_copy(update={"question": last.question, "input": last.start.input, "retry": True})
+    if afresh := _is_empty(seed) and not _is_empty(last_state):
+        start = start.model_copy(update={"fresh_memory": True})
+    events: list[e.Event] = [start, e.StateChanged(at=start.at, delta=diff(last_state, seed), seed=True)]
+    if afresh and not start.input:  # a program that passes its whole history keeps the memory itself
+        events.append(e.Notice(at=start.at, text=AFRESH))
+    return Turn(last.number + 1 if last else 0, events)
+
+
+def _is_empty(lines: list[str]) -> bool:
+    """A channel with a reducer begins as an empty list, or the like."""
+    return sum(map(len, lines)) < LONGEST_EMPTY_STATE and not any(state_of(lines).values())
 
 
 def _answers(pause: e.TurnPaused, answer: Any) -> dict[str, Any]:

@@ -11,9 +11,11 @@ from glassloop.log.repeats import what_happened
 from . import files
 from .text import alert, escape, tag
 
+MOST_RUNS_SHOWN = 10  # on a card; `glassloop show` lists them all
 STATUSES = {
     "asked": ("asked", ""),
     "running": ("running", "good"),
+    "paused": ("waits for you", "wait"),
     "success": ("✓ ok", "good"),
     "error": ("✕ error", "error"),
     "crashed": ("✕ bug", "error"),
@@ -24,14 +26,21 @@ STATUSES = {
 
 def call_card(call: ToolCall, length: int) -> str:
     tags = tag("edited") * call.edited + tag("result edited") * call.result_edited + tag("replayed") * call.replayed
+    tags += tag(f"ran {len(call.earlier_runs) + 1} times", "wait") if call.earlier_runs else ""
     tags += tag("rejected", "wait") if call.rejected else tag(*STATUSES[call.status])
     result = f'<code class="result">→ {escape(words.shorten(call.result, length))}</code>' if call.result else ""
     status = "rejected" if call.rejected else call.status
     return (
         f'<span class="gl-call {status}"><span class="gl-row"><b>{escape(words.shorten(call.name, 64))}</b>'
         f"<code>{escape(words.shorten(words.arguments(call.args), length))}</code>"
-        f'<span class="end">{tags}</span></span>{result}{files.of_result(call)}</span>'
+        f'<span class="end">{tags}</span></span>{_earlier_runs(call, length)}{result}{files.of_result(call)}</span>'
     )
+
+
+def _earlier_runs(call: ToolCall, length: int) -> str:
+    runs = list(enumerate(call.earlier_runs, 1))[-MOST_RUNS_SHOWN:]
+    lines = (words.shorten(words.earlier_run(call, number, run), length) for number, run in runs)
+    return "".join(f'<code class="result">{escape(line)}</code>' for line in lines)
 
 
 def earlier_calls(earlier: Iterable[EarlierCall], args: Any) -> str:

@@ -91,6 +91,8 @@ def _status(turn: Turn, last: bool) -> str:
     parts = [text.alert(notice, "wait") for notice in dict.fromkeys(turn.notices)]
     if trimmed := max((reply.trimmed for reply in turn.replies), default=0):
         parts.append(text.hint(words.trimmed(trimmed)))
+    if turn.end and turn.setup.graph and (why := words.no_token_count(turn)):
+        parts.append(text.hint(why))
     if turn.waiting:
         parts.append(progress(turn.waiting))
     elif turn.running and not last:
@@ -149,6 +151,7 @@ def _footer(turn: Turn, chosen: bool, buttons: str) -> str:
     facts = [" + ".join([title_of(turn.setup), *turn.setup.middleware])]
     facts += [words.count(len(words.listed_steps(turn)), "step"), words.duration(RunningTime(turn).total)]
     facts += [words.count(sum(turn.tokens), "token")] if any(turn.tokens) else []
+    facts += ["no token count from the server"] if not turn.setup.graph and words.no_token_count(turn) else []
     facts += filter(None, [str(cost_of(turn))])
     summary = text.button(text.escape(" · ".join(facts)), "turn", turn.number, "gl-link", current=chosen)
     copy = f'<button type="button" class="gl-link" data-copy="{text.escape(turn.answer)}">Copy</button>'

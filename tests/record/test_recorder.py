@@ -25,7 +25,7 @@ from glassloop.log import words
 from glassloop.log.tree import rows
 from glassloop.record.hooks import record_every_run
 from tests.record.tape import Tape
-from tests.support.recording import HELLO, Recording, graph_of, recorded
+from tests.support.recording import HELLO, Recording, every_run, graph_of, recorded  # noqa: F401 (a fixture)
 
 USAGE = {"input_tokens": 10, "output_tokens": 5, "total_tokens": 15}
 
@@ -270,26 +270,13 @@ def test_retries_and_cache_hits_are_marked():
     assert (second.cached, second.writes) == (True, {"total": 1})
 
 
-@pytest.fixture
-def every_run():
-    recordings = []
-
-    def begin(graph, given, config, context):
-        recordings.append(Recording())
-        return recordings[-1].recorder()
-
-    record_every_run(begin)
-    yield recordings
-    record_every_run(None)
-
-
 def numbered_graph():
     inner = graph_of(lambda state, *, writer: writer("working") or {"messages": [AIMessage("Done", id="2")]})
     return graph_of(inner), {"messages": [{"role": "user", "content": "Hello", "id": "1"}]}
 
 
 @pytest.mark.parametrize("mode", ["values", "updates", ["custom", "updates"]])
-def test_the_caller_gets_the_same_stream(every_run, mode):
+def test_the_caller_gets_the_same_stream(every_run, mode):  # noqa: F811
     graph, given = numbered_graph()
 
     async def parts():
@@ -301,7 +288,7 @@ def test_the_caller_gets_the_same_stream(every_run, mode):
     assert [(each.outline(), each.turn.answer) for each in every_run] == [(["only", "  only"], "Done")] * 2
 
 
-def test_what_the_caller_does_between_two_parts_is_no_part_of_the_run(every_run):
+def test_what_the_caller_does_between_two_parts_is_no_part_of_the_run(every_run):  # noqa: F811
     graph, given = numbered_graph()
     for _ in graph.stream(given):
         model("Aside").invoke("?")
@@ -309,7 +296,7 @@ def test_what_the_caller_does_between_two_parts_is_no_part_of_the_run(every_run)
     assert [len(each.events(e.ModelStarted)) for each in every_run] == [0, 0]
 
 
-def test_a_stream_that_is_left_unread_ends_as_stopped(every_run):
+def test_a_stream_that_is_left_unread_ends_as_stopped(every_run):  # noqa: F811
     graph, given = numbered_graph()
     next(stream := graph.stream(given, stream_mode="values"))
     stream.close()

@@ -5,6 +5,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 
+import pytest
 from langgraph.graph import START, MessagesState, StateGraph
 
 from glassloop.config.agent_setup import AgentSetup
@@ -12,6 +13,7 @@ from glassloop.config.limits import Limits
 from glassloop.log import events as e
 from glassloop.log.tree import rows
 from glassloop.log.turn import Turn
+from glassloop.record.hooks import record_every_run
 from glassloop.record.recorder import Recorder
 from glassloop.record.run_context import RunContext
 
@@ -33,8 +35,8 @@ class Recording:
         with self._lock:
             self.turn.apply(e.parse_event(event.model_dump_json()))
 
-    def recorder(self):
-        return Recorder(RunContext(self.record, Limits(max_model_calls=1000), self.tape))
+    def recorder(self, **options):
+        return Recorder(RunContext(self.record, Limits(max_model_calls=1000), self.tape), **options)
 
     def run(self, graph, given=HELLO, config=None, asynchronous=False):
         if self.turn.pause:
@@ -54,6 +56,22 @@ class Recording:
 
     def outline(self):
         return ["  " * row.depth + row.name for row in rows(self.turn)]
+
+
+@pytest.fixture
+def every_run():
+    """As under `watch`: each graph that starts gets a `Recording` of its own, in this list."""
+    recordings = []
+
+    def begin(graph, given, config, context):
+        recordings.append(Recording())
+        recorder = recordings[-1].recorder()
+        recorder.is_watching = True
+        return recorder.root
+
+    record_every_run(begin)
+    yield recordings
+    record_every_run(None)
 
 
 def recorded(graph, given=HELLO, tape=None, **options):

@@ -1,6 +1,8 @@
+import argparse
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 from textwrap import dedent
 
@@ -9,6 +11,8 @@ import pytest
 from glassloop.store import open_database
 from glassloop.store.conversations import Store
 from glassloop.store.listing import Filter, every
+from glassloop.watching import program
+from glassloop.watching.collector import Collector
 from tests.store.fixtures import postgres, postgres_url  # noqa: F401 (fixtures)
 from tests.support.chat import COMMAND
 from tests.support.server import call, say
@@ -55,3 +59,49 @@ class Project:
 def project(home, server):
     server.otherwise = clerk
     return Project(home)
+
+
+class WatchHere:
+    """Watches this process. It collects when a test asks what was stored."""
+
+    def __init__(self, home):
+        self.store, self._spool = Store(open_database(home, ""), ""), home / "spool"
+        self._spool.mkdir()
+        self.collector = self._new_collector()
+        program.record_into(self._spool)
+
+    def _new_collector(self):
+        return Collector(self._spool, "python main.py", argparse.Namespace(project=None, owner=None))
+
+    @contextmanager
+    def off(self):
+        program.record_into(None)
+        yield
+        program.record_into(self._spool)
+
+    def kill_the_collector(self):
+        """After it has stored what there is. Its locks die with it, and a page then marks its turn as interrupted."""
+        self.collector.collect(last=False)
+        for run in self.collector._open.values():
+            run.abandon()
+            assert self.collector._runner.follow(run.conversation).turn.end.outcome == "interrupted"
+        self.collector = self._new_collector()
+
+    def stored(self):
+        return [each.id for each in sorted(every(self.store, Filter()), key=lambda each: each.updated)]
+
+    def conversations(self):
+        """Their ids, as when the program has ended."""
+        while self.collector.collect(last=True):
+            pass
+        return self.stored()
+
+    def turns(self):
+        [conversation] = self.conversations()
+        return self.store.turns(conversation)
+
+
+@pytest.fixture
+def watch(home):
+    yield WatchHere(home)
+    program.record_into(None)

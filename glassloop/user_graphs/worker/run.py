@@ -14,7 +14,7 @@ from langsmith import tracing_context
 from glassloop.config.errors import ExplainedError
 from glassloop.log import events as e
 from glassloop.record.commands import OVERWRITE, Command, Stop
-from glassloop.record.recorder import MOST_AT_ONCE, Recorder
+from glassloop.record.recorder import Recorder
 from glassloop.record.run_context import Halt, RunContext
 from glassloop.record.tape import Tape
 from glassloop.user_graphs.protocol import Task
@@ -126,7 +126,6 @@ class TurnRun:
         return {"messages": messages_for(graph, messages)}
 
     async def _stream(self, graph: Graph, given: Any, config: RunnableConfig) -> e.Event:
-        config["max_concurrency"] = (graph.config or {}).get("max_concurrency") or MOST_AT_ONCE
         ask_for_token_counts()
         stream: Any = graph.astream(
             given,
@@ -140,6 +139,8 @@ class TurnRun:
             async with aclosing(stream):
                 async for _ in stream:
                     pass
+            if self.recorder.open_graphs:
+                await asyncio.to_thread(self.recorder.wait_for_outliving_graphs)
         ending = self.recorder.ending(self.task.chats)
         if isinstance(ending, e.TurnEnded) or ending.interrupts:
             return ending
