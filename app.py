@@ -5,7 +5,7 @@ from typing import Literal
 import streamlit as st
 
 from glassloop.config.errors import ExplainedError
-from glassloop.web import bridge, evaluations, launch, live, session, signin, text
+from glassloop.web import bridge, evaluations, launch, live, runs, session, signin, text
 from glassloop.web.in_order import IN_ORDER
 from glassloop.web.live.route import ROUTE
 
@@ -16,25 +16,36 @@ def main() -> None:
     st.set_page_config("Glassloop", "🔄", layout="wide")
     bridge.style()
     chat = st.Page("pages/chat.py", title="Chat", icon=":material/chat_bubble:", default=True)
-    once_used: Literal["visible", "hidden"] = "visible" if evaluations.are_in_use() else "hidden"
+    has_runs, for_learners = runs.are_in_use(), _shown_if(not runs.has_users_graph())
+    for_evaluations = _shown_if(evaluations.are_in_use())
     page = st.navigation(
         [
             chat,
+            st.Page("pages/runs.py", title="Runs", icon=":material/monitoring:", visibility=_shown_if(has_runs)),
             st.Page("pages/compare.py", title="Compare", icon=":material/compare_arrows:"),
-            st.Page("pages/learn.py", title="Learn", icon=":material/school:"),
-            st.Page("pages/tools.py", title="Tools", icon=":material/handyman:"),
-            st.Page("pages/evaluations.py", title="Evaluations", icon=":material/checklist:", visibility=once_used),
+            st.Page("pages/learn.py", title="Learn", icon=":material/school:", visibility=for_learners),
+            st.Page("pages/tools.py", title="Tools", icon=":material/handyman:", visibility=for_learners),
+            st.Page(
+                "pages/evaluations.py", title="Evaluations", icon=":material/checklist:", visibility=for_evaluations
+            ),
         ]
     )
     try:
         session.begin(signin.admit(session.workspace()))
         live.begin(session.runner().store)
+        if not has_runs:
+            runs.appear_with_the_first()
         if page is not chat:  # the chat opens before LangChain has loaded; the others need it
             session.leave_chat()
             session.wait_until_loaded()
         page.run()
     except ExplainedError as problem:
         text.show(text.alert(str(problem)))
+
+
+def _shown_if(condition: bool) -> Literal["visible", "hidden"]:
+    """A page that is hidden from the navigation can still be opened by its address."""
+    return "visible" if condition else "hidden"
 
 
 app = st.App(main, routes=[ROUTE], middleware=[IN_ORDER], lifespan=launch.lifespan)

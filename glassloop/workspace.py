@@ -3,6 +3,7 @@
 import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import UsageError
@@ -12,6 +13,8 @@ from glassloop.runtime.run import Run
 from glassloop.runtime.runner import Runner
 from glassloop.store import open_database
 from glassloop.store.conversations import LOCAL_OWNER, Store
+from glassloop.store.titles import as_title
+from glassloop.user_graphs.project import config_of
 
 if TYPE_CHECKING:
     from glassloop.runtime.toolbox import Toolbox
@@ -31,7 +34,22 @@ class Workspace:
 
     def runner(self, owner: str = LOCAL_OWNER) -> Runner:
         store, limits = Store(self.database, owner), self.settings.limits
-        return Runner(store, self.engine_for, limits, self._runs, lambda key: self.graphs().delete_thread(key))
+        runner = Runner(store, self.engine_for, limits, self._runs, lambda key: self.graphs().delete_thread(key))
+        runner.project = self.project
+        return runner
+
+    @property
+    def project(self) -> str:
+        """The name of what `--graph` names. As under `watch`, it is that of the project's folder."""
+        target = option(self.settings.flags, "graph") or ""
+        if target.lower().startswith(("http://", "https://")):
+            return urlsplit(target).netloc.rpartition("@")[2]
+        return as_title(self.project_folder.name) if target else ""
+
+    @property
+    def project_folder(self) -> Path:
+        config = config_of(option(self.settings.flags, "graph") or "")
+        return config.parent.resolve() if config else Path.cwd()
 
     def toolbox(self) -> "Toolbox":
         if not self._toolbox:

@@ -4,11 +4,12 @@ import argparse
 import sys
 
 from glassloop.config.errors import UsageError
+from glassloop.config.when import WHEN
 from glassloop.log.words import count
 from glassloop.runtime.clean_up import delete_all
 from glassloop.store.listing import Filter, every
 
-from .filters import WHEN, add_owner, moment, runner_for
+from .filters import add_owner, moment, runner_for
 from .terminal import say
 
 

@@ -1,11 +1,10 @@
 """What `list`, `stats`, `show` and `delete` share: whose conversations, which of them, and their fields in JSON."""
 
 import argparse
-import re
-import time
 from datetime import datetime
 from typing import Any
 
+from glassloop.config import when
 from glassloop.config.settings import load_settings, option
 from glassloop.hosting.signin import owner_named
 from glassloop.log.words import count
@@ -17,8 +16,6 @@ from glassloop.workspace import Workspace
 
 from .terminal import say
 
-SECONDS = {"h": 3600, "d": 86_400, "w": 7 * 86_400}
-WHEN = "an age such as 12h, 30d or 4w, or a date such as 2026-01-31"
 PROGRESS_EVERY = 3  # seconds
 
 
@@ -31,7 +28,7 @@ def add_filters(parser: argparse.ArgumentParser, outcome_of: str) -> None:
     parser.add_argument("--project", metavar="NAME", default="", help="only the runs of this project")
     parser.add_argument("--origin", choices=["chat", "watched"], help="only chats, or only watched runs")
     parser.add_argument("--outcome", choices=OUTCOMES, default="", help=f"of {outcome_of}")
-    parser.add_argument("--since", metavar="WHEN", type=moment, default=0, help=WHEN)
+    parser.add_argument("--since", metavar="WHEN", type=moment, default=0, help=when.WHEN)
     parser.add_argument("--before", metavar="WHEN", type=moment, default=0, help="as for --since")
 
 
@@ -56,13 +53,11 @@ def summarise_all(store: Store) -> None:
 
 
 def moment(typed: str) -> float:
-    """For argparse. A date or time without a zone is local."""
-    if age := re.fullmatch(r"(\d{1,5}) ?([hdw])", typed.strip().lower()):
-        return max(1, time.time() - int(age[1]) * SECONDS[age[2]])
+    """For argparse, which shows the text of only its own kind of error."""
     try:
-        return max(1, datetime.fromisoformat(typed.strip()).timestamp())
-    except (ValueError, OverflowError):
-        raise argparse.ArgumentTypeError(f"{typed!r} is not {WHEN}") from None
+        return when.moment(typed)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def fields_of(conversation: Conversation) -> dict[str, Any]:

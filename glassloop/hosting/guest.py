@@ -22,6 +22,7 @@ class GuestRunner(Runner):
         store = Store(base.store.database, owner, for_visitor=hosting.for_others)
         super().__init__(store, base.engine_for, base.limits, base._runs, base._when_deleted)
         self._settings, self._hosting = workspace.settings, hosting
+        self.project = base.project
 
     def _permitted(self, setup: AgentSetup, controls: RunControls) -> tuple[AgentSetup, RunControls]:
         if not self._hosting.for_others:

@@ -26,6 +26,10 @@ class NodeTotals:
     output_tokens: float = 0
     dollars: float = 0
 
+    def add(self, other: "NodeTotals") -> None:
+        for name, figure in vars(other).items():
+            setattr(self, name, getattr(self, name) + figure)
+
 
 @dataclass(frozen=True)
 class Failure:

@@ -46,6 +46,7 @@ class Runner:
         self.store, self.engine_for, self.limits = store, engine_for, limits
         self._runs = runs  # of the whole process, by the conversation's key
         self._when_deleted = when_deleted
+        self.project = ""  # that a new chat with a user's graph belongs to
         # The tools that this person wants to approve now, whatever a turn's setup says. It is called on any thread.
         self.needs_approval: Callable[[], Collection[str]] = tuple
 
@@ -98,7 +99,7 @@ class Runner:
             )
             events: list[e.Event] = [start, e.StateChanged(delta=diff(state, lines), seed=True)]
             turn = Turn(last.number + 1 if last else 0, events)
-            self.store.begin(conversation, question, turn.number, events)
+            self.store.begin(conversation, question, turn.number, events, project=self.project if setup.graph else "")
             job = self._job(conversation, turn, setup, controls)
             job = replace(job, seed=seed, retry=bool(retried), closes_calls=bool(repaired))
             return self._start(Run(self.store, conversation, turn, lines, request, release), job, 1)

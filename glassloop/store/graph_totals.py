@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, fields
+from itertools import islice
 
 from glassloop.log.diagram import is_terminal
 from glassloop.log.shape import Shape
@@ -13,7 +14,7 @@ from .conversations import Store
 from .database import StoreError
 from .run_filter import RunFilter, matches
 
-NODE_FIGURES = [each.name for each in fields(NodeTotals)]
+FIGURES_OF_A_NODE = len(fields(NodeTotals))
 
 
 @dataclass
@@ -49,9 +50,7 @@ def graph_totals(store: Store, wanted: RunFilter) -> list[GraphTotals]:
         totals.turns += len(of_each_turn)
         sums = iter(_column_sums(of_each_turn))
         for node in path["nodes"]:
-            of_node = totals.nodes.setdefault(node, NodeTotals())
-            for figure in NODE_FIGURES:
-                setattr(of_node, figure, getattr(of_node, figure) + next(sums))
+            totals.nodes.setdefault(node, NodeTotals()).add(NodeTotals(*islice(sums, FIGURES_OF_A_NODE)))
         edges = [(source, target) for source, target in path["edges"]]
         totals.edges.update({edge: round(next(sums)) for edge in edges})
         if (shape := shapes[path["shape"]]) is not totals.shape and not _has_all(totals.shape, edges):
@@ -59,15 +58,12 @@ def graph_totals(store: Store, wanted: RunFilter) -> list[GraphTotals]:
     return sorted(graphs.values(), key=lambda totals: -totals.turns)
 
 
-def nodes_reached(store: Store, wanted: RunFilter) -> dict[str, set[str]]:
-    """By the conversation's key."""
+def nodes_reached(store: Store, wanted: RunFilter) -> dict[tuple[str, int], list[str]]:
+    """By the conversation's key and the turn's number."""
     found = matches(store, wanted)
-    rows = store.database.read(f"SELECT turns.conversation, turns.path {found.sql}", *found.values)
-    paths = {name: json.loads(body) for name, body in _loaded(store, {path for _, path in rows}).items()}
-    reached: dict[str, set[str]] = defaultdict(set)
-    for conversation, path in rows:
-        reached[conversation].update(paths[path]["nodes"])
-    return reached
+    rows = store.database.read(f"SELECT turns.conversation, turns.turn, turns.path {found.sql}", *found.values)
+    paths = {name: json.loads(body) for name, body in _loaded(store, {path for *_, path in rows}).items()}
+    return {(conversation, turn): paths[path]["nodes"] for conversation, turn, path in rows}
 
 
 def _has_all(shape: Shape, edges: list[tuple[str, str]]) -> bool:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from glassloop.log.to_json import to_json
+
 from . import search
 from .conversations import COLUMNS, LAST, Conversation, Origin, Store
 from .run_filter import RunFilter, labels_among, matches
@@ -24,6 +26,7 @@ class Filter:
     outcome: str = ""  # of the last turn
     since: float = 0
     before: float = 0
+    graphs: tuple[str, ...] = ()  # the project's own. An old or imported chat has no project, and is known by these.
 
 
 def listed(store: Store, wanted: Filter, limit: int) -> list[Conversation]:
@@ -91,13 +94,18 @@ def _one_for_each_chat(store: Store, sql: str, values: list[Any], limit: int) ->
 
 def _conditions(store: Store, wanted: Filter) -> tuple[str, list[Any]]:
     possible = {
-        "project = ?": wanted.project,
+        "project = ?": "" if wanted.graphs else wanted.project,
         "outcome = ?": wanted.outcome,
         "updated >= ?": wanted.since,
         "updated < ?": wanted.before,
     }
     conditions = {"owner = ?": store.owner} | {condition: value for condition, value in possible.items() if value}
     where, values = " AND ".join(conditions), list(conditions.values())
+    if wanted.graphs:
+        began_with = " OR ".join(["body LIKE ?"] * len(wanted.graphs))
+        where += f""" AND (project = ? OR (project = '' AND EXISTS (
+            SELECT 1 FROM events WHERE events.conversation = key AND turn = 0 AND seq = 0 AND ({began_with}))))"""
+        values += [wanted.project, *(f'%"graph":{to_json(name)}%' for name in wanted.graphs)]
     for label in labels_among(wanted.text)[0]:  # each may be on another of the conversation's turns
         turns = matches(store, RunFilter((label,), copies_too=True))
         where, values = f"{where} AND key IN (SELECT turns.conversation {turns.sql})", values + turns.values

@@ -16,10 +16,13 @@ def muted_kinds(store: Store) -> dict[str, set[str]]:
     return muted
 
 
-def unmuted_findings(store: Store, conversation: str, turn: Turn) -> list[Finding]:
+def muted_in(store: Store, conversation: str) -> set[str]:
     found = store.find(conversation)
-    muted = muted_kinds(store).get(found.project if found else "", set())
-    return findings_in(Inspection(turn, *store.before(conversation, turn.number)), muted)
+    return muted_kinds(store).get(found.project if found else "", set())
+
+
+def unmuted_findings(store: Store, conversation: str, turn: Turn) -> list[Finding]:
+    return findings_in(Inspection(turn, *store.before(conversation, turn.number)), muted_in(store, conversation))
 
 
 def set_muted(store: Store, project: str, kind: str, muted: bool) -> None:

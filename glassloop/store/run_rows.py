@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from .conversations import Store
+from .marks import Mark, Verdict
 from .muted import muted_kinds
 from .run_filter import RunFilter, matches
 
@@ -19,7 +20,7 @@ SORTED_BY = {
 }
 
 _ROWS = """SELECT number, findings, id, turns.turn, turns.project, started, question, turns.outcome, seconds, tokens,
-                  dollars, thread, user_id, failed_node, error, coalesce(verdict, ''), coalesce(note, '')
+                  dollars, thread, user_id, failed_node, error, verdict, coalesce(note, '')
            FROM turn_summaries AS turns JOIN conversations ON key = turns.conversation
            LEFT JOIN marks ON marks.conversation = turns.conversation AND marks.turn = turns.turn
            WHERE turns.owner = ? AND number IN ({marks})"""
@@ -40,9 +41,13 @@ class RunRow:
     user: str
     failed_node: str
     error: str
-    verdict: str  # of its mark, if it has one
+    verdict: Verdict | None
     note: str
     findings: list[str] = field(default_factory=list)  # their kinds
+
+    @property
+    def mark(self) -> Mark | None:
+        return Mark(turn=self.turn, verdict=self.verdict, note=self.note) if self.verdict else None
 
 
 def rows(

@@ -16,7 +16,9 @@ SCRIPTS = ("viewport.js", "diagram.js", "regions.js", "socket.js", "composer.js"
 
 
 def style() -> None:
-    st.html(f"<style>{_read('colors.css', 'page.css', 'parts.css', 'live.css', 'chat_list.css')}</style>")
+    st.html(
+        f"<style>{_read('colors.css', 'page.css', 'parts.css', 'live.css', 'chat_list.css', 'findings.css')}</style>"
+    )
 
 
 def mount(handlers: Mapping[str, Callable[[Any], None]], conversation: str = "", shown: str = "") -> None:

@@ -1,5 +1,6 @@
 """Who is using the page. `admit` is the only way from a page to anyone's conversations."""
 
+from contextlib import suppress
 from functools import cache
 from typing import NoReturn
 
@@ -36,6 +37,15 @@ def admit(workspace: Workspace) -> Runner:
     if not hosting.for_others and (not is_loopback(st.get_option("server.address")) or is_relayed(st.context.headers)):
         _stop_with("Glassloop needs sign-in", text.alert(f"It is open to the network. {NEEDS_SIGN_IN}"))
     return GuestRunner(workspace, hosting, LOCAL_OWNER)
+
+
+def owner_if_admitted() -> str | None:
+    """Whose conversations `admit` is about to open. It is for the navigation, which has to be drawn before that."""
+    if not (sign_in := _hosting(shared_workspace.workspace()).sign_in):
+        return LOCAL_OWNER
+    with suppress(Refused):
+        return sign_in.owner(st.user) if st.user.get("is_logged_in") else None
+    return None
 
 
 def is_hosted() -> bool:

@@ -1,14 +1,16 @@
 """The Steps tab: a turn's steps as a tree, with one block for each row."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from glassloop.log import words
+from glassloop.log.findings import Finding
 from glassloop.log.parts import GraphRun, Step, ToolCall
 from glassloop.log.tree import MIDDLEWARE_NODE, Row, rows
 from glassloop.log.turn import Turn
 
 from . import outside_calls
+from .findings import line
 from .steps import call_card, tokens
 from .text import attribute, button, escape, hint, tag
 
@@ -22,8 +24,10 @@ class StepTree:
         """`toggled` names what the user has folded or unfolded. The page needs the handlers "step" and "fold"."""
         self._toggled = toggled
         self._rendered: dict[str, tuple[object, str]] = {}  # by row: what it showed, and its HTML
+        self._findings: Sequence[Finding] = ()
 
-    def blocks(self, turn: Turn, chosen: str = "") -> dict[str, str]:
+    def blocks(self, turn: Turn, chosen: str = "", findings: Sequence[Finding] = ()) -> dict[str, str]:
+        self._findings = findings
         every = rows(turn)
         parents = {row.parent for row in every}
         calls: dict[str, list[ToolCall]] = defaultdict(list)  # a call that ran no sub-agent is part of its step's row
@@ -55,11 +59,12 @@ class StepTree:
         part, folded = row.part, row.id in self._toggled
         results = [(call.status, call.message, call.args, call.rejected) for call in calls]
         beside = len(part.beside) if isinstance(part, Step) else 0
-        showing = row.number, row.tokens, chosen, is_branch, folded, results, beside
+        found = "".join(line(finding) for finding in self._findings if finding.step is part)
+        showing = row.number, row.tokens, chosen, is_branch, folded, results, beside, found
         if (last := self._rendered.get(row.id)) and last[0] == showing and part.status == "done":
             return last[1]
         if isinstance(part, Step):
-            body = button(_step(row, part, calls), "step", step, f"gl-step {part.status}", chosen)
+            body = button(_step(row, part, calls) + found, "step", step, f"gl-step {part.status}", chosen)
         elif isinstance(part, ToolCall):
             body = button(_call(part), "step", step, "gl-step call")
         else:

@@ -23,7 +23,8 @@ from glassloop.store.run_filter import RunFilter
 from glassloop.store.run_rows import SORTED_BY, count, rows
 from glassloop.store.run_trends import failure_groups, finding_counts, trend
 from glassloop.store.summaries import summarise
-from tests.support.shop_runs import DESKS, add_run, events_of
+from tests.support.shop_graph import DESKS
+from tests.support.shop_runs import add_run, events_of
 
 ALL = RunFilter()
 owners = (f"person{number}@example.com" for number in itertools.count())

@@ -15,7 +15,8 @@ from glassloop.record.commands import Command
 from glassloop.replay.fork import fork_before
 from glassloop.replay.versions import regenerate
 from glassloop.store.conversations import checked_id
-from glassloop.web import live, session, user_graph
+from glassloop.store.muted import set_muted
+from glassloop.web import live, marks, session, user_graph
 
 from . import view as views
 from . import watched
@@ -177,6 +178,12 @@ def _fold(node: str) -> None:
     views.current().folded ^= {node}
 
 
+def _mute(kind: str) -> None:
+    store = session.runner().store
+    if found := store.find(views.current().id):
+        set_muted(store, found.project, kind, True)
+
+
 def _show_earlier(_: object) -> None:
     views.current().shown += 2 * views.PAGE
 
@@ -197,7 +204,9 @@ CLICKS: dict[str, Callable[[Any], None]] = {
     "node": _choose_node,
     "breakpoint": lambda node: toggle_breakpoint(str(node)),
     "fold": _fold,
+    "mute": lambda kind: _mute(str(kind)),
     "earlier": _show_earlier,
     "switch": switch,
     "compare": lambda _: st.session_state.update(compare_next=True),  # a callback cannot change the page
+    **marks.CLICKS,
 }

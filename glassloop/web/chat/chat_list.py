@@ -12,6 +12,8 @@ from glassloop.log.words import count
 from glassloop.runtime.clean_up import delete_all
 from glassloop.store.conversations import Conversation, Origin, Store
 from glassloop.store.listing import OUTCOMES, Filter, every, of_each_origin, projects
+from glassloop.store.run_filter import labels_among
+from glassloop.store.summaries import summarise
 from glassloop.web import live, session, text
 from glassloop.web.widgets import bound, bound_choice
 
@@ -29,12 +31,15 @@ PERIODS: dict[str, tuple[int | None, int | None]] = {
     "Older than 30 days": (None, 30),
 }
 TAGS = {"failed": "error", "interrupted": "error", "limit": "error", "waiting": "wait", "running": "good"}
-SEARCH_HELP = "Search finds words in messages, calls and results. Narrow it with tool:NAME, node:NAME or error:WORD."
+SEARCH_HELP = (
+    "Search finds words in messages, calls, results and notes. "
+    "Narrow it with tool:NAME, node:NAME, error:WORD, finding:any or mark:bad."
+)
 
 
 def chat_list() -> None:
     store, zone = session.runner().store, timezone(-timedelta(minutes=st.context.timezone_offset or 0))
-    chosen: dict[str, str] = st.session_state.setdefault("list-choices", {})
+    chosen: dict[str, str] = st.session_state.setdefault("list-choices", {"project": session.runner().project})
     with st.container(horizontal=True, gap="xxsmall", vertical_alignment="center", wrap=False):
         typed = bound("list-text", chosen.get("text", ""), lambda now: chosen.update(text=now))
         st.text_input("Search", type="search", placeholder="Search", live=True, label_visibility="collapsed", **typed)
@@ -75,7 +80,10 @@ def _filter(chosen: dict[str, str], zone: tzinfo) -> Filter:
         for days in PERIODS.get(chosen.get("period", ""), (None, None))
     )
     named = Filter(chosen.get("text", ""), project=chosen.get("project", ""), outcome=chosen.get("outcome", ""))
-    return replace(named, since=since, before=before)
+    is_ours = named.project and named.project == session.runner().project
+    return replace(
+        named, since=since, before=before, graphs=tuple(session.workspace().graphs().names() if is_ours else ())
+    )
 
 
 def _filters(store: Store, chosen: dict[str, str], wanted: Filter) -> None:
@@ -116,6 +124,8 @@ def _lists(store: Store, wanted: Filter, limits: dict[Origin, int], current: str
         day = datetime.fromtimestamp(conversation.updated, zone).date()
         return "Watched runs" if conversation.origin == "watched" else heading_of(day, today)
 
+    if labels_among(wanted.text)[0]:
+        summarise(store, seconds=1)
     both = of_each_origin(store, wanted, max(limits.values()) + 1)
     for origin, limit in limits.items():
         found, rows = [each for each in both if each.origin == origin], []
@@ -128,7 +138,8 @@ def _lists(store: Store, wanted: Filter, limits: dict[Origin, int], current: str
             )
         if rows:
             lists[str(origin)] = f'<nav class="gl-chats {origin}" aria-label="{label}">{"".join(rows)}</nav>'
-    return lists or ({"none": text.hint("Nothing matches.")} if wanted != Filter() else {})
+    is_unfiltered = wanted == Filter(project=wanted.project if wanted.graphs else "", graphs=wanted.graphs)
+    return lists or ({} if is_unfiltered else {"none": text.hint("Nothing matches.")})
 
 
 def _row(conversation: Conversation, current: bool, zone: tzinfo) -> str:

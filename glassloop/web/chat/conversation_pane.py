@@ -1,11 +1,13 @@
 """The left pane: the conversation and its input. The inspector or a source file can take the conversation's place."""
 
+from functools import partial
+
 import streamlit as st
 
 from glassloop.agent.prompt import examples_for
 from glassloop.config.agents import AGENTS
 from glassloop.log.turn import Turn
-from glassloop.web import files, fork, live, session, signin, text, user_graph
+from glassloop.web import files, fork, live, marks, session, signin, text, user_graph
 from glassloop.web.evaluations import opened_case
 from glassloop.web.inspector import inspector
 
@@ -15,6 +17,7 @@ from .chat_log import ChatLog
 from .first_model import three_ways
 from .model_form import key_prompt
 from .scene import Scene
+from .turn_findings import findings_of
 
 
 def show(scene: Scene) -> None:
@@ -41,6 +44,7 @@ def show(scene: Scene) -> None:
         with st.container(key="input", horizontal=True, vertical_alignment="bottom", gap="xsmall", wrap=False):
             _composer()
             live.region("stop", lambda: _stop_button(scene), width="content")
+    marks.note_dialog()
     live.redraw_when(lambda: _widgets_needed(scene))
 
 
@@ -93,7 +97,8 @@ def _cover(scene: Scene) -> None:
     else:
         node, conversation = step.node if step else view.node, "" if view.recording_since else view.conversation
         inspection = scene.inspection if step else None
-        inspector(conversation, inspection, node, step, lambda: scene.source_of(node), actions.toggle_breakpoint)
+        source = partial(scene.source_of, node)
+        inspector(conversation, inspection, node, step, source, actions.toggle_breakpoint, findings_of(scene))
 
 
 def _conversation(scene: Scene) -> None:

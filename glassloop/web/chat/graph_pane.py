@@ -15,6 +15,7 @@ from glassloop.web.widgets import bound
 
 from . import actions, memory, watched
 from .scene import Scene
+from .turn_findings import findings_of
 
 SPEEDS = {"full": "Full speed", "slow": "Slow motion", "step": "Step by step"}
 TABS = ["Steps", "Messages", "Timeline"]
@@ -58,6 +59,7 @@ def graph(scene: Scene) -> None:
             folded=drawn.folded,
             chosen=lambda: (scene.marked and scene.step) or scene.view.node,
             breakpoints=session.current().pace.breakpoints,
+            findings=lambda: findings_of(scene) if scene.marked else [],
         )
     # Mermaid must draw a node or an edge that the graph did not declare.
     mermaid = lru_cache(maxsize=1)(Diagram.mermaid)
@@ -93,4 +95,4 @@ def _details(scene: Scene, tab: str | None, tree: StepTree) -> str | dict[str, s
         return waterfall.waterfall(turn)
     about = f"Turn {turn.number + 1}, run by {title_of(turn.setup)}"
     about += f" · tokens: {steps.tokens(*turn.tokens)}" if any(turn.tokens) else ""
-    return {"": text.hint(about)} | tree.blocks(turn, scene.step.id if scene.step else "")
+    return {"": text.hint(about)} | tree.blocks(turn, scene.step.id if scene.step else "", findings_of(scene))

@@ -1,5 +1,6 @@
 """The Memory tab: what each step of the turn read from the graph's store and wrote there, and what the store holds."""
 
+from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
@@ -19,12 +20,25 @@ MOST_SHOWN = 100
 
 
 def in_use(scene: Scene) -> bool:
-    """Whether a step of this conversation has used a store. The page is drawn again after the first turn that has."""
+    """Whether the graph's store has items, or a step of this conversation has used a store.
+
+    The page is drawn again after the first turn that does.
+    """
     store, conversation = session.runner().store, scene.view.id
-    if store.has_event(conversation, "memory_used"):
+    if store.has_event(conversation, "memory_used") or _store_has_items(scene):
         return True
     live.redraw_when(lambda: not scene.running and bool(scene.newest and _uses(scene.newest)), False)
     return False
+
+
+def _store_has_items(scene: Scene) -> bool:
+    """The graph's process is asked once for each chat that is opened."""
+    graph, known = scene.chosen_setup.graph, st.session_state.setdefault("store-has-items", {})
+    if graph and not scene.watched and (graph, scene.view.id) not in known:
+        known[graph, scene.view.id] = False
+        with suppress(ExplainedError):  # it has no store that we can read
+            known[graph, scene.view.id] = bool(session.workspace().graphs().memories(graph, scene.runner.store.owner))
+    return bool(known.get((graph, scene.view.id)))
 
 
 def tab(scene: Scene) -> None:
@@ -70,7 +84,7 @@ def _address(item: dict[str, Any]) -> str:
 
 def _stored(scene: Scene, typed: str) -> str:
     store, heading = session.runner().store, "<h3>In the store now</h3>"
-    graph = scene.newest.setup.graph if scene.newest else ""
+    graph = scene.newest.setup.graph if scene.newest else scene.chosen_setup.graph
     conversation = store.find(scene.view.id)
     if not graph or (conversation and conversation.origin == "watched"):
         return text.hint("The store itself is in the program that ran, so only what its steps used is shown.")

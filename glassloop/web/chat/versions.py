@@ -5,7 +5,8 @@ import streamlit as st
 from glassloop.log.question import message_and_inputs, with_inputs
 from glassloop.log.turn import Turn
 from glassloop.replay.versions import edit_message, versions_of_turn
-from glassloop.web import files, session, text
+from glassloop.store.marks import marks_of
+from glassloop.web import files, marks, session, text
 from glassloop.web.drafts import Draft
 from glassloop.web.transcript import Transcript
 
@@ -22,6 +23,7 @@ class Controls:
         found = store.find(scene.view.id)
         self._family = store.versions(found) if found else []
         self._offered = not scene.view.recording_since and (not found or found.origin == "chat")
+        self._marks = marks_of(store, scene.view.id)
 
     def blocks(self, transcript: Transcript, last: bool = False) -> dict[str, str]:
         """The turn's blocks, with the buttons beside its message and under its answer."""
@@ -34,11 +36,14 @@ class Controls:
         return edit + self._arrows(turn.number)
 
     def _on_answer(self, turn: Turn) -> str:
-        if not (self._offered and turn.end and turn.end.outcome in ("answered", "stopped")):
+        if self._view.recording_since:
             return ""
+        mark = marks.buttons(self._view.id, turn.number, self._marks.get(turn.number), longest_note=20)
+        if not (self._offered and turn.end and turn.end.outcome in ("answered", "stopped")):
+            return mark
         # The new version's id is part of the button, so that a double click makes one version.
         value = {"chat": self._view.id, "turn": turn.number, "new": self._view.version_id}
-        return text.button("Regenerate", "regenerate", value, "gl-link")
+        return text.button("Regenerate", "regenerate", value, "gl-link") + mark
 
     def _arrows(self, number: int) -> str:
         versions = versions_of_turn(self._family, self._view.id, number) if len(self._family) > 1 else []

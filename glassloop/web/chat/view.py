@@ -9,6 +9,7 @@ import streamlit as st
 
 from glassloop.config.errors import Busy, ExplainedError
 from glassloop.log.files import Block
+from glassloop.log.findings import Finding
 from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import new_id
 from glassloop.web import session
@@ -16,6 +17,16 @@ from glassloop.web.drafts import Draft
 from glassloop.web.transcript import Transcript
 
 PAGE = 10  # turns
+
+
+@dataclass(frozen=True)
+class Found:
+    """The findings of a turn, when they were last looked for."""
+
+    subject: object
+    events: int  # that the turn had then
+    at: float
+    findings: list[Finding]
 
 
 @dataclass
@@ -39,6 +50,7 @@ class View:
     # A turn that has ended never changes, and nor does what came before a turn.
     ended: dict[int, Transcript] = field(default_factory=dict)
     before: tuple[int, list[str], list[str]] | None = None
+    found: Found | None = None
 
     @property
     def files(self) -> tuple[Block, ...]:
@@ -75,3 +87,12 @@ def current() -> View:
         if found and found.origin != "watched" and (last := store.last_turn(conversation)):
             session.adopt(found.chat, last.setup)
     return view
+
+
+def open_at(conversation: str, turn: int, step: str) -> None:
+    """From another page: goes to the chat, with that turn in focus and that step in the inspector."""
+    session.current().open = conversation
+    view, later_turns = current(), session.runner().store.turn_count(conversation) - 1 - turn
+    view.shown = max(view.shown, later_turns + 1)
+    view.look_at(turn if later_turns or step else None, step)
+    session.go_to_chat(conversation)

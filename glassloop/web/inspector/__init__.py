@@ -1,15 +1,17 @@
 """Everything about one step, or one node."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
 
 from glassloop.log import words
 from glassloop.log.diagram import is_terminal
+from glassloop.log.findings import Finding
 from glassloop.log.inspection import Inspection
 from glassloop.log.parts import Step
 from glassloop.web import fork, live, outside_calls, session, text
+from glassloop.web.findings import cards
 from glassloop.web.widgets import bound
 
 from . import request, resend, step_views
@@ -22,6 +24,7 @@ def inspector(
     step: Step | None,
     source: Callable[[], str],
     toggle_breakpoint: Callable[[str], None],
+    findings: Sequence[Finding],
 ) -> None:
     """Without a step, the node has not run in this turn, and only its source can be shown."""
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -36,6 +39,7 @@ def inspector(
         return
 
     turn = inspection.turn
+    text.show(cards([finding for finding in findings if finding.step.node == node]))
     tabs = [] if step.status in ("active", "done") else ["Error" if step.status == "failed" else "Input"]
     tabs += ["Request", "Reply"] * bool(step.replies) + ["Calls"] * bool(step.tool_calls)
     tabs += ["Documents"] * outside_calls.has_lookups(step) + ["Network"] * outside_calls.has_requests(step)

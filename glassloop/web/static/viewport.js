@@ -2,6 +2,10 @@
 
 const LARGEST_FIT = 1.25;
 const MARGIN = 18;
+// A graph of many nodes that would fit only below this scale opens at a scale that can be read.
+const MANY_NODES = 15;
+const TOO_SMALL = 0.4;
+const READABLE = 0.8;
 
 class Viewport {
   constructor(svg) {
@@ -9,8 +13,9 @@ class Viewport {
     this.window = svg.ownerDocument.defaultView;
     const { x, y, width, height } = svg.viewBox.baseVal;
     this.whole = { x, y, width, height };
-    this.fit();
-    this.window.onresize = () => this.draw();
+    this.untouched = svg.querySelectorAll("g.node").length >= MANY_NODES;
+    this.open();
+    this.window.onresize = () => (this.untouched ? this.open() : this.draw());
     svg.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
     svg.addEventListener("pointerdown", () => (this.dragged = 0));
     svg.addEventListener("pointermove", (event) => this.drag(event));
@@ -22,7 +27,34 @@ class Viewport {
     return this.zoom * Math.max(0.01, Math.min(across, (innerHeight - MARGIN) / this.whole.height, LARGEST_FIT));
   }
 
+  get wasDragged() {
+    return this.dragged > 4;
+  }
+
+  // The frame may get its size late, so this is done again at each resize, until the user moves the view.
+  open() {
+    this.showWhole();
+    const first = this.followed ?? this.svg.querySelector("g.node");
+    if (this.untouched && this.scale < TOO_SMALL) this.zoomTo(first);
+  }
+
   fit() {
+    this.untouched = false;
+    this.showWhole();
+  }
+
+  goTo(node) {
+    this.untouched = false;
+    this.zoomTo(node);
+  }
+
+  zoomTo(node) {
+    this.centre(node);
+    this.zoom *= Math.max(1, READABLE / this.scale);
+    this.draw();
+  }
+
+  showWhole() {
     this.zoom = 1;
     this.x = this.whole.x + this.whole.width / 2;
     this.y = this.whole.y + this.whole.height / 2;
@@ -30,6 +62,7 @@ class Viewport {
   }
 
   zoomBy(factor) {
+    this.untouched = false;
     this.zoom = Math.min(this.zoom * factor, (3 * this.zoom) / this.scale);
     this.zoom <= 1 ? this.fit() : this.draw();
   }
@@ -47,6 +80,7 @@ class Viewport {
 
   drag(event) {
     if (!event.buttons || this.zoom === 1) return;
+    this.untouched = false;
     this.dragged += Math.abs(event.movementX) + Math.abs(event.movementY);
     this.x -= event.movementX / this.scale;
     this.y -= event.movementY / this.scale;
@@ -54,18 +88,33 @@ class Viewport {
   }
 
   reveal(node) {
+    this.followed = node;
     if (this.zoom === 1) return; // before anything is measured, which would lay the page out
     const box = node.getBoundingClientRect();
     const { innerWidth, innerHeight } = this.window;
     if (box.left > 0 && box.top > 0 && box.right < innerWidth && box.bottom < innerHeight) return;
-    this.x += (box.left + box.width / 2 - innerWidth / 2) / this.scale;
-    this.y += (box.top + box.height / 2 - innerHeight / 2) / this.scale;
+    this.centre(node);
     this.draw();
+  }
+
+  centre(node) {
+    const box = node.getBoundingClientRect();
+    this.x += (box.left + box.width / 2 - this.window.innerWidth / 2) / this.scale;
+    this.y += (box.top + box.height / 2 - this.window.innerHeight / 2) / this.scale;
   }
 
   draw() {
     const [width, height] = [this.window.innerWidth / this.scale, this.window.innerHeight / this.scale];
+    this.x = keptInside(this.x, width, this.whole.x, this.whole.width);
+    this.y = keptInside(this.y, height, this.whole.y, this.whole.height);
     this.svg.setAttribute("viewBox", `${this.x - width / 2} ${this.y - height / 2} ${width} ${height}`);
     this.svg.toggleAttribute("data-zoomed", this.zoom > 1);
   }
+}
+
+// Along one axis: the centre of a view of this size, moved so that the view does not leave the graph.
+function keptInside(centre, size, start, length) {
+  const slack = length > size ? (length - size) / 2 + 3 * MARGIN : 0;
+  const middle = start + length / 2;
+  return Math.min(Math.max(centre, middle - slack), middle + slack);
 }

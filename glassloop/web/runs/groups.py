@@ -1,0 +1,32 @@
+"""What went wrong in the runs: failures by node and error, and findings by kind. A click keeps only those runs."""
+
+from glassloop.log import words
+from glassloop.log.findings import title_of
+from glassloop.store.conversations import Store
+from glassloop.store.run_filter import RunFilter
+from glassloop.store.run_trends import failure_groups, finding_counts
+from glassloop.web import text
+
+from .address import Address
+
+MOST_GROUPS = 20
+
+
+def groups(store: Store, wanted: RunFilter, now: Address) -> str:
+    def group(field: str, value: str, runs: int, html: str) -> str:
+        is_on = now[field] == value
+        label = f'<span class="count">{runs:,}</span><span>{html}</span>'
+        return text.button(label, "filter", {field: "" if is_on else value}, f"gl-group {field}", is_on)
+
+    failures, html = failure_groups(store, wanted), "<h3>Failures</h3>"
+    for each in failures[:MOST_GROUPS]:
+        error = f"<small>{text.escape(words.shorten(each.example, 100))}</small>"
+        html += group("failure", each.kind, each.runs, f"<b>{text.escape(each.node or 'Outside any node')}</b>{error}")
+    if rest := failures[MOST_GROUPS:]:
+        html += text.hint(f"And {words.count(len(rest), 'rarer one')}.")
+    if not failures:
+        html += text.hint("None of these runs failed.")
+    if findings := finding_counts(store, wanted).most_common():
+        html += "<h3>Findings</h3>"
+        html += "".join(group("finding", kind, runs, text.escape(title_of(kind))) for kind, runs in findings)
+    return f'<div class="gl-groups">{html}</div>'

@@ -1,0 +1,86 @@
+"""The table of turns, as HTML."""
+
+from collections.abc import Collection
+from datetime import datetime, tzinfo
+
+from glassloop.log import words
+from glassloop.log.cost import as_dollars
+from glassloop.log.findings import title_of
+from glassloop.store.conversations import Store
+from glassloop.store.run_filter import RunFilter
+from glassloop.store.run_rows import RunRow, count, rows
+from glassloop.web import marks, text
+
+from .address import Address
+
+PAGE = 25  # rows
+COLUMNS = ("time", "question", "outcome", "findings", "duration", "tokens", "cost", "thread", "user")
+FROM_A_TO_Z = ("question", "outcome", "thread", "user")  # at the first click; the others begin with their largest
+TONES = {"failed": "error", "interrupted": "error", "limit": "error", "waiting": "wait", "running": "good"}
+
+
+def table(store: Store, wanted: RunFilter, now: Address, chosen: Collection[str], zone: tzinfo) -> str:
+    """`chosen` are the conversations whose rows are ticked."""
+    total = count(store, wanted)
+    if not total:
+        return ""
+    page = min(now.page, (total - 1) // PAGE)
+    sort, ascending = now["sort"] if now["sort"] in COLUMNS else "time", now["order"] == "up"
+    shown = rows(store, wanted, PAGE, page * PAGE, sort, ascending)
+    on_page = list(dict.fromkeys(row.conversation for row in shown))
+    head = f"<th>{_tick(on_page, chosen, 'Choose all on this page')}</th>"
+    head += "".join(_heading(column, sort, ascending) for column in COLUMNS) + '<th class="mark">Mark</th>'
+    body = "".join(_row(row, chosen, zone) for row in shown)
+    return f'<table class="gl-runs"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{_pager(page, total)}'
+
+
+def _heading(column: str, sort: str, ascending: bool) -> str:
+    is_sorted = column == sort
+    goes_up = not ascending if is_sorted else column in FROM_A_TO_Z
+    button = text.button(column.capitalize(), "filter", {"sort": column, "order": "up" if goes_up else ""}, "gl-sort")
+    direction = f' aria-sort="{"ascending" if ascending else "descending"}"' if is_sorted else ""
+    return f'<th class="{column}"{direction}>{button}</th>'
+
+
+def _row(row: RunRow, chosen: Collection[str], zone: tzinfo) -> str:
+    started = datetime.fromtimestamp(row.started, zone)
+    question = text.button(text.escape(row.question), "open-run", [row.conversation, row.turn], "gl-open")
+    if row.error:
+        error = f"{row.failed_node}: {row.error}" if row.failed_node else row.error
+        question += f'<small class="error">{text.escape(words.shorten(error, 120))}</small>'
+    cells = {
+        "tick": _tick([row.conversation], chosen, f"Choose {row.question}"),
+        "time": f"{started:%b} {started.day}, {started:%H:%M:%S}",
+        "question": question,
+        "outcome": text.tag(row.outcome, TONES.get(row.outcome, "")),
+        "findings": " ".join(text.tag(title_of(kind), "wait") for kind in row.findings),
+        "duration": "" if row.outcome == "running" else words.duration(row.seconds),
+        "tokens": f"{row.tokens:,}" if row.tokens else "",
+        "cost": "" if row.dollars is None else as_dollars(row.dollars).replace("under ", "&lt;"),
+        "thread": _narrowing("thread", row.thread),
+        "user": _narrowing("user", row.user),
+        "mark": marks.buttons(row.conversation, row.turn, row.mark, longest_note=10),
+    }
+    return "<tr>" + "".join(f'<td class="{name}">{html}</td>' for name, html in cells.items()) + "</tr>"
+
+
+def _narrowing(field: str, value: str) -> str:
+    """A button that keeps only the turns with this value."""
+    return text.button(text.escape(words.shorten(value, 14)), "filter", {field: value}, "gl-link") if value else ""
+
+
+def _tick(conversations: list[str], chosen: Collection[str], label: str) -> str:
+    is_on = all(each in chosen for each in conversations)
+    value = text.attribute({"chats": conversations, "on": not is_on})
+    return (
+        f'<button type="button" role="checkbox" class="gl-tick" aria-checked="{str(is_on).lower()}" '
+        f'aria-label="{text.escape(label)}" data-action="choose" data-value="{value}"></button>'
+    )
+
+
+def _pager(page: int, total: int) -> str:
+    first, last = page * PAGE + 1, min(total, (page + 1) * PAGE)
+    earlier = text.button("Previous", "filter", {"page": str(page)}, disabled=page == 0)
+    later = text.button("Next", "filter", {"page": str(page + 2)}, disabled=last == total)
+    buttons = f'<span class="end">{earlier} {later}</span>' if total > PAGE else ""
+    return f'<div class="gl-row gl-pager">{text.hint(f"{first:,} to {last:,} of {total:,}")}{buttons}</div>'
