@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from glassloop.config.errors import ExplainedError, UsageError
+from glassloop.config.install import install_hint
 from glassloop.config.keys import guard
 from glassloop.store.conversations import LOCAL_OWNER
 
@@ -66,7 +67,7 @@ def owner_named(typed: str | None) -> str:
 def read_sign_in(allowed: Sequence[str], assume_verified: bool) -> SignIn:
     entries = frozenset(map(_allowed_entry, allowed))
     if not find_spec("authlib"):
-        raise UsageError('Sign-in needs a package that is not installed. Run: pip install ".[auth]"')
+        raise UsageError(f"Sign-in needs a package that is not installed. {install_hint('auth')}")
     auth = _auth_section()
     guard(auth["client_secret"])
     guard(auth["cookie_secret"])

@@ -28,6 +28,8 @@ from .results import content_of
 if TYPE_CHECKING:
     from fastmcp import Client
 
+from glassloop.config.install import install_hint
+
 START_TIMEOUT = 60  # long enough for npx or uvx to fetch a server
 
 _running: list["McpServer"] = []  # keeps them from being collected, since an event loop holds its tasks weakly
@@ -42,7 +44,7 @@ def add_mcp_tools(toolbox: Toolbox, file: Path, timeout: float) -> None:
         with warnings.catch_warnings(action="ignore"):  # the adapter warns that it is in beta
             import langchain.mcp  # noqa: F401
     except ImportError as error:
-        raise UsageError("--mcp needs a package that is not installed. Run: pip install 'langchain[mcp]'") from error
+        raise UsageError(f"--mcp needs a package that is not installed. {install_hint('mcp')}") from error
 
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="mcp", daemon=True).start()

@@ -1,11 +1,11 @@
 """Builds the chat model that a spec such as `openai:gpt-5.4-mini` names."""
 
-import shlex
-import sys
+import re
 from functools import cache, lru_cache
 from importlib import import_module
 
 from glassloop.config.errors import ExplainedError, UsageError, summary
+from glassloop.config.install import install_hint
 from glassloop.config.limits import Limits
 from glassloop.config.model_spec import PROVIDERS, ModelAddress, address_in_environment, split
 
@@ -15,6 +15,8 @@ from .http_client import http_client
 from .provider_errors import explain
 from .providers import openai, other
 from .workarounds import DROP_IMAGES, DROP_PDFS
+
+LANGCHAINS_ADVICE = re.compile(r"pip install ['\"]?([\w\[\]-]+)")  # which would miss a tool's own environment
 
 
 def check_model(spec: str) -> None:
@@ -35,8 +37,8 @@ def check_installed(provider: str) -> None:
     try:
         import_module(f".providers.{provider}", __package__)
     except ImportError as error:
-        install = f"{shlex.quote(sys.executable)} -m pip install langchain-{provider.replace('_', '-')}"
-        raise UsageError(f"This provider needs a package that is not installed. Run: {install}") from error
+        hint = install_hint(provider.partition("_")[0])  # the extra of google_genai is google
+        raise UsageError(f"This provider needs a package that is not installed. {hint}") from error
 
 
 @cache
@@ -44,7 +46,8 @@ def _check_other(provider: str, name: str) -> None:
     try:
         other.create(provider, name, None, Limits())
     except ImportError as error:
-        raise UsageError(f"{provider}:{name} needs a package that is not installed. {error}") from error
+        hint = install_hint(advised[1]) if (advised := LANGCHAINS_ADVICE.search(str(error))) else error
+        raise UsageError(f"{provider}:{name} needs a package that is not installed. {hint}") from error
     except Exception as error:  # any other may be cured by the key or the URL that the turn is given
         if "Unsupported provider" in str(error):
             raise UsageError(

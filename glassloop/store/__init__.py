@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from glassloop.config.errors import UsageError
+from glassloop.config.install import install_hint
 
 from .database import Database
 from .sqlite import SQLite
@@ -14,8 +15,6 @@ def open_database(home: Path, url: str) -> Database:
     try:
         from .postgres import Postgres
     except ImportError as error:
-        raise UsageError(
-            "GLASSLOOP_DATABASE_URL needs packages that are not installed. "
-            'Run: pip install ".[postgres]" in the project\'s folder'
-        ) from error
+        hint = install_hint("postgres")
+        raise UsageError(f"GLASSLOOP_DATABASE_URL needs packages that are not installed. {hint}") from error
     return Postgres(url)

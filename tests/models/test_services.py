@@ -46,7 +46,7 @@ def test_a_server_that_is_down_or_at_another_path(provider):
 def test_a_missing_package_gets_the_line_that_installs_it(monkeypatch, serve_model):
     monkeypatch.delitem(sys.modules, "glassloop.models.providers.google_genai", raising=False)
     monkeypatch.setitem(sys.modules, "langchain_google_genai", None)
-    with pytest.raises(ExplainedError, match=r"-m pip install langchain-google-genai$"):
+    with pytest.raises(ExplainedError, match=r"pip install .*google-genai.*'langchain-google-genai>=[\d.]+'$"):
         list_models(address_of(serve_model("gemini")))
 
 

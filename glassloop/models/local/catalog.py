@@ -7,6 +7,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from glassloop.config.install import install_hint
+
 
 class LocalModelError(Exception):
     """A local model cannot be found, fetched or run. The message gives the cause and the cure."""
@@ -128,7 +130,7 @@ def find(spec: str) -> LocalModel:
     if not find_spec("xllamacpp"):
         raise LocalModelError(
             "The built-in model needs xllamacpp, which has no ready build for this machine. Choose another model, "
-            "such as one on Ollama, or compile it with: pip install xllamacpp"
+            f"such as one on Ollama, or compile it. {install_hint('xllamacpp')}"
         )
     if spec == "local":  # Someone who has only the earlier default keeps it, and need not download another.
         return SMOLLM2 if SMOLLM2.ready and not DEFAULT.model.ready else DEFAULT.model
