@@ -31,7 +31,7 @@ from .terminal import read_message, replace_bad_characters, say
 WAITING = 3  # the exit status
 # The flags that say what to ask. A printed command for going on repeats all the others.
 NOT_REPEATED = {"arguments", "command", "thread", "message", "attach"}
-NOT_REPEATED |= {"approve", "reject", "answer", "request", "close_calls"}
+NOT_REPEATED |= {"approve", "reject", "answer", "request", "close_calls", "retry"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     what.add_argument("--reject", metavar="REASON", nargs="?", const="", help="refuse them")
     what.add_argument("--answer", metavar="JSON", help='answer a waiting interrupt, or several as {"ID": ANSWER, ...}')
     what.add_argument("--close-calls", action="store_true", help='close open calls as "outcome unknown", and go on')
+    what.add_argument("--retry", action="store_true", help="go on with a turn that failed or reached a limit")
     about = "an image, PDF or text file to send with the message"
     parser.add_argument("--attach", metavar="FILE", action="append", help=about)
     parser.add_argument("--thread", metavar="ID", help="the conversation; it is made if it is new")
@@ -72,6 +73,8 @@ def _converse(flags: argparse.Namespace, narrator: Narrator) -> int:
 
     if flags.close_calls:
         feed = close_and_go_on(runner, thread, setup, controls)
+    elif flags.retry:
+        feed = runner.ask(thread, _unfinished_question(runner, thread), setup, controls, retry=True)
     elif flags.message is None:
         last = runner.store.last_turn(thread)
         feed = runner.resume(
@@ -97,7 +100,16 @@ def _converse(flags: argparse.Namespace, narrator: Narrator) -> int:
         return WAITING
     for finding in unmuted_findings(runner.store, thread, turn):
         say("\n".join(finding_lines(finding)))
+    if turn.end and turn.end.outcome == "limit":
+        say(f"To go on:\n  {shlex.join(_command(flags, thread))} --retry")
     return 0 if turn.answered else 1
+
+
+def _unfinished_question(runner: Runner, thread: str) -> str:
+    last = runner.store.last_turn(thread)
+    if not (last and last.end) or last.answered or last.end.outcome in ("stopped", "declined"):
+        raise UsageError("--retry needs a --thread whose last turn failed or reached a limit. Give a message instead.")
+    return last.question
 
 
 def _follow(runner: Runner, thread: str, feed: Feed, narrator: Narrator) -> Turn:

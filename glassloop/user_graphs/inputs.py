@@ -8,7 +8,7 @@ from glassloop.config.errors import UsageError
 from glassloop.config.json_object import parse_object
 from glassloop.log.words import shorten
 
-from .protocol import Description, Schema
+from .protocol import REDUCED, Description, Schema
 
 CONFIGURABLE = "configurable"  # in a context: the values that go only to `config["configurable"]`
 HOLDS_A_KEY = re.compile(r"(api_?keys?|secret|password|(access|auth|api)_?token)$", re.IGNORECASE)
@@ -66,6 +66,8 @@ def check(value: Any, schema: Schema, what: str) -> None:
     fields = schema.get("properties", {})
     if fields and isinstance(value, dict) and (unknown := [name for name in value if name not in fields]):
         raise UsageError(f"The graph's {what} has no field {unknown[0]!r}. It has: {', '.join(fields)}.")
+    if isinstance(value, dict):
+        value = {name: given for name, given in value.items() if REDUCED not in fields.get(name, {})}
     # A TypedDict calls every field required, though nodes fill in most. The empty registry fetches nothing.
     validator = Draft202012Validator(schema | {"required": []}, registry=Registry())
     if error := exceptions.best_match(validator.iter_errors(value)):

@@ -26,6 +26,14 @@ class Described(BaseModel):
     path: str
 
 
+class Serde(BaseModel):
+    pickle_fallback: bool = True
+
+
+class Checkpointer(BaseModel):
+    serde: Serde | None = None
+
+
 class Config(BaseModel):
     """The part of the format that bears on running a graph. The rest is about building and serving it."""
 
@@ -33,6 +41,7 @@ class Config(BaseModel):
     dependencies: list[str] | None = None
     env: str | dict[str, str | int | float] | None = None
     store: dict[str, Any] | None = None
+    checkpointer: Checkpointer | None = None
     auth: Any = None
     http: Any = None
 
@@ -42,6 +51,7 @@ EXAMPLES = {
     "dependencies": '["."]',
     "env": '".env", or an object of names and values',
     "store": '{"index": {...}}',
+    "checkpointer": '{"serde": {"pickle_fallback": false}}',
 }
 
 
@@ -140,12 +150,14 @@ def _from_config(path: Path) -> Project:
     for name, value in env.items():
         if keys.NAME_OF_A_KEY.search(name):
             keys.guard(value)
+    serde = config.checkpointer and config.checkpointer.serde
     return Project(
         folder=folder,
         graphs=graphs,
         roots=_roots(folder, config.dependencies or []),
         env=env,
         index=(config.store or {}).get("index"),
+        pickles=serde.pickle_fallback if serde else True,
         notices=tuple(f"{text} {WITH_A_SERVER}" for name, text in NOT_APPLIED.items() if getattr(config, name)),
         files=(path, env_file) if env_file else (path,),
     )

@@ -22,6 +22,7 @@ TapeMethod = Literal["reply_to", "result_of", "memories_for", "outcome_of"]
 CallStarted = Annotated[ModelStarted | ToolStarted | MemoryUsed | outside_calls.Start, Field(discriminator="kind")]
 
 MOST_MEMORIES = 5_000  # that are read for the page
+REDUCED = "x-reduced"  # in a field's schema: a reducer gets the value, and may take more than the channel's own type
 DEFAULT_SERIALIZER = "default/"  # before a value's type: LangGraph's default serializer wrote it, whatever the graph's
 
 
@@ -31,6 +32,7 @@ class Project(Frozen):
     roots: tuple[Path, ...]  # where imports are looked for
     env: dict[str, str] = Field(default_factory=dict, repr=False)
     index: dict[str, Any] | None = None  # of the store
+    pickles: bool = True  # what LangGraph's serializer refuses, as an Agent Server does
     files: tuple[Path, ...] = ()  # that all this was read from
     notices: tuple[str, ...] = ()  # of settings that are not applied
 

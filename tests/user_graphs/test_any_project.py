@@ -1,11 +1,16 @@
 """A graph that runs under plain LangGraph, or under `langgraph dev`, runs here too."""
 
 import json
+import shlex
 from pathlib import Path
 from uuid import UUID
 
 import pytest
 
+from glassloop.cli import run
+from glassloop.config.errors import UsageError
+from glassloop.config.limits import Limits
+from glassloop.replay.export import as_json, export_of, import_into, read_file
 from tests.support.server import say
 
 pytestmark = pytest.mark.slow
@@ -15,6 +20,7 @@ import asyncio, operator, threading
 from typing import Annotated, Any, TypedDict
 
 import numpy
+from langchain_core.documents import Document
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
@@ -29,8 +35,20 @@ class Holding(MessagesState):
 class Plain(TypedDict):
     messages: Annotated[list[dict], operator.add]
 
+class Indexing(TypedDict):
+    docs: Annotated[list[Document], lambda old, new: [*old, *map(Document, new)]]
+    sizes: Annotated[list[int], operator.add]
+
 class Counter:
     count = 3
+
+class Noticed:
+    def __reduce__(self):
+        return unpickled, ()
+
+def unpickled():
+    open("unpickled", "w").close()
+    return Noticed()
 
 def chain(state, *nodes, **options):
     named = [(f"n{place}", node) for place, node in enumerate(nodes)]
@@ -60,9 +78,15 @@ lock_asks = chain(Holding, lambda state: {"held": threading.Lock()}, ask)
 number_asks = chain(Holding, lambda state: {"held": numpy.int64(3)}, ask)
 pickling = InMemorySaver(serde=JsonPlusSerializer(pickle_fallback=True))
 pickled_asks = chain(Holding, lambda state: {"held": Counter()}, ask, checkpointer=pickling)
+counter_asks = chain(Holding, lambda state: {"held": Counter()}, ask)
+own_asks = chain(Holding, lambda state: {"held": Counter()}, ask, checkpointer=InMemorySaver())
+noticed = chain(Holding, lambda state: {"held": Noticed(), **says(type(state.get("held")).__name__)})
+indexer = chain(Indexing, lambda state: {"sizes": [len(doc.page_content) for doc in state["docs"]]})
 model = chain(MessagesState, lambda state: {"messages": [ChatOpenAI(model="scripted").invoke(state["messages"])]})
+twice = chain(MessagesState, model, model)
 """
 NAMES = "with_asyncio_run with_the_loop ids plain lock lock_asks number_asks pickled_asks model"
+NAMES += " counter_asks own_asks noticed indexer twice"
 
 
 @pytest.fixture
@@ -107,7 +131,43 @@ def test_a_state_that_cannot_be_saved_turns_off_only_what_needs_it(chat_with):
     [notice] = second.notices
     assert "The channel held could not be saved" in notice
     assert "The channel held could not be saved (TypeError" in answered("lock_asks").end.message
-    assert [answered(graph).answer for graph in ("number_asks", "pickled_asks")] == ["yes 3"] * 2
+    assert [answered(graph).answer for graph in ("number_asks", "pickled_asks", "counter_asks")] == ["yes 3"] * 3
+    assert "could not be saved" in answered("own_asks").end.message  # its own serializer decides
+
+
+def test_only_a_chats_own_checkpoints_are_unpickled_and_only_if_the_project_allows(chat_with):
+    chat = chat_with("noticed")
+    assert chat.ask().answer == "NoneType"
+    Path("chat.json").write_text(as_json(export_of(chat.store, chat.thread)))
+    chat.thread = import_into(chat.store, read_file(Path("chat.json"), Limits()))
+    assert (chat.ask().answer, Path("unpickled").exists()) == ("NoneType", False)
+
+    assert (chat_with("noticed").ask().answer, Path("unpickled").exists()) == ("Noticed", True)
+
+    Path("unpickled").unlink()
+    config = json.loads(Path("langgraph.json").read_text()) | {"checkpointer": {"serde": {"pickle_fallback": False}}}
+    Path("langgraph.json").write_text(json.dumps(config))
+    turn = chat.ask()
+    assert (turn.answer, Path("unpickled").exists()) == ("NoneType", False)
+    assert "The channel held could not be unpickled" in turn.notices[0]
+
+
+def test_a_channel_takes_what_its_reducer_takes(chat_with):
+    chat = chat_with("indexer")
+    assert chat.ask('{"docs": ["text"]}').end.output["sizes"] == [4]
+    with pytest.raises(UsageError, match="The input is wrong at sizes"):
+        chat.workspace.engine_for(chat.setup).check_input(chat.setup, '{"sizes": "many"}')
+
+
+def test_a_turn_that_reached_the_cap_goes_on_from_its_checkpoint(chat_with, server, capsys):
+    flags = ["--graph", ".", "--graph-name", "twice", "--thread", "capped", "--max-model-calls", "1"]
+    server.will(say("First."), say("Second."))
+    assert run(["ask", "Go", *flags]) == 1
+    printed = shlex.split(capsys.readouterr().err.partition("To go on:")[2])
+    assert run(printed[1:]) == 0
+    assert capsys.readouterr().out == "Second.\n"
+    assert [[each["content"] for each in sent["messages"]] for sent in server.requests] == [["Go"], ["Go", "First."]]
+    assert run(printed[1:]) == 2
 
 
 def test_a_stream_is_asked_for_its_token_count_unless_the_server_refuses(chat_with, server):

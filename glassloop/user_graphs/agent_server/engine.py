@@ -16,7 +16,7 @@ from glassloop.runtime.engine import Abilities, Emit, Job
 from glassloop.store.conversations import LOCAL_OWNER
 from glassloop.user_graphs import thread_files
 from glassloop.user_graphs.engine import SHARED_STORE, Moment, UserGraphEngine, begins
-from glassloop.user_graphs.protocol import MOST_MEMORIES, Description, Memory
+from glassloop.user_graphs.protocol import MOST_MEMORIES, REDUCED, Description, Memory
 
 from .client import AgentServer
 from .driver import TURN, RemoteDriver
@@ -93,10 +93,14 @@ class RemoteEngine(UserGraphEngine):
                 raise UsageError(f"{self.server.name} no longer has the graph {graph!r}. Restart Glassloop.")
             drawing = self.client.assistants.get_graph(assistant[0]["assistant_id"], xray=True)
             schemas = self.client.assistants.get_schemas(assistant[0]["assistant_id"])
+        # A server has no schema for a state that Pydantic refuses, and that is usually a chat's.
+        given = schemas.get("input_schema") or schemas.get("state_schema") or {"properties": {"messages": {}}}
+        for field in given.get("properties", {}).values():
+            if field.get("type") == "array":  # it does not say which channels have a reducer, and most lists do
+                field[REDUCED] = True
         description = Description(
             blueprint=Blueprint(shape=shape_of(drawing), sources={}),
-            # A server has no schema for a state that Pydantic refuses, and that is usually a chat's.
-            input=schemas.get("input_schema") or schemas.get("state_schema") or {"properties": {"messages": {}}},
+            input=given,
             channels={"": tuple((schemas.get("state_schema") or {}).get("properties", ()))},
             context=schemas.get("context_schema") or schemas.get("config_schema") or {},
         )

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
+from inspect import isbuiltin
 from typing import Any, get_type_hints
 
 from langgraph.pregel import Pregel
@@ -12,7 +13,7 @@ from pydantic import TypeAdapter
 from glassloop.log.shape import INSIDE
 from glassloop.log.to_json import jsonable
 from glassloop.record.blueprint.read import blueprint_of
-from glassloop.user_graphs.protocol import Description, Schema
+from glassloop.user_graphs.protocol import REDUCED, Description, Schema
 
 from .load import Graph, graph_from
 
@@ -36,6 +37,10 @@ def input_schema(graph: Graph) -> Schema:
     schema = _schema(graph.get_input_jsonschema, kind)
     if kind is getattr(builder, "state_schema", None) and isinstance(kind, type) and issubclass(kind, dict):
         schema.pop("required", None)  # a TypedDict calls every field required, though nodes fill in most of a state
+    for name, field in schema.get("properties", {}).items():
+        reducer = getattr(graph.channels.get(name), "operator", None)
+        if reducer and not isbuiltin(reducer):  # `operator.add` and its like take only the channel's type
+            field[REDUCED] = True
     return schema
 
 

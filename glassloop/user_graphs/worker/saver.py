@@ -25,7 +25,7 @@ from .unsaved import ForgivingSerializer, without_unsaved
 
 
 class Saver(BaseCheckpointSaver[int]):
-    def __init__(self, link: Link, key: str, thread: str, serde: SerializerProtocol | None = None) -> None:
+    def __init__(self, link: Link, key: str, thread: str, serde: SerializerProtocol) -> None:
         super().__init__(serde=serde)
         self._link, self._key, self._thread = link, key, thread
         self.goes_on = False  # from the last checkpoint, so that every value in it is needed

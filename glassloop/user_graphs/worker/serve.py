@@ -30,7 +30,7 @@ class Worker:
         self._reports, self._writing = reports, threading.Lock()
         self._sources = Sources()
         self._loader = Loader(project)
-        self._storage = Storage(Link(self._report), project.index, self._loader.find)
+        self._storage = Storage(Link(self._report), project, self._loader.find)
         self._runs: dict[int, TurnRun] = {}
         self._to_load: SimpleQueue[p.Request] = SimpleQueue()
         self._loop = asyncio.new_event_loop()

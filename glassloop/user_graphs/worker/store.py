@@ -16,12 +16,13 @@ from typing import Any
 
 from langchain_core.embeddings import Embeddings
 from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.store.base import BaseStore, GetOp, Item, Op, PutOp, Result, SearchItem, SearchOp, ensure_embeddings
 from langgraph.store.memory import InMemoryStore
 
 from glassloop.config.scratch_store import ScratchStore
 from glassloop.log.to_json import jsonable, to_json
-from glassloop.user_graphs.protocol import MOST_MEMORIES, BrowseStore, Memory
+from glassloop.user_graphs.protocol import MOST_MEMORIES, BrowseStore, Memory, Project
 
 from .link import Link
 from .load import graph_from
@@ -32,14 +33,15 @@ Entry = dict[str, Any]  # an item as Glassloop keeps it
 
 
 class Storage:
-    """Makes the checkpointer and the store of each run. `index` is the one in langgraph.json."""
+    """Makes the checkpointer and the store of each run, as langgraph.json describes them."""
 
-    def __init__(self, link: Link, index: dict[str, Any] | None, find: Callable[[str], Any]) -> None:
-        self.link, self.index, self._find = link, index, find
+    def __init__(self, link: Link, project: Project, find: Callable[[str], Any]) -> None:
+        self.link, self.index, self._find = link, project.index, find
+        self._serde = JsonPlusSerializer(pickle_fallback=project.pickles)
         self._changes: dict[str, dict[BaseStore | None, Changes]] = {}  # of each scratch store, by its name
 
     def saver(self, key: str, thread: str) -> Saver:
-        return Saver(self.link, key, thread)
+        return Saver(self.link, key, thread, self._serde)
 
     def store(self, root: tuple[str, ...]) -> "Store":
         return Store(self, root)

@@ -1,4 +1,4 @@
-"""Lets a graph run on when its state holds something that cannot be saved, such as a DataFrame or a lock.
+"""Lets a graph run on when its state holds something that cannot be saved, such as a lock or an open connection.
 
 Only going on after a pause, and a fork, need the saved value. A new turn starts with that channel empty.
 """
@@ -15,12 +15,15 @@ from glassloop.config.errors import ExplainedError, summary
 from glassloop.log.to_json import jsonable
 
 UNSAVED = "unsaved"
-CURE = "Compile it with a checkpointer whose serializer can, such as JsonPlusSerializer(pickle_fallback=True)."
+CURE = "Keep that value out of the state, or annotate its channel with UntrackedValue."
 
 
 @dataclass(frozen=True)
 class Unsaved:
+    """Stands in for a value that a checkpoint lacks."""
+
     reason: str
+    cure: str
 
 
 class ForgivingSerializer(SerializerProtocol):
@@ -37,7 +40,15 @@ class ForgivingSerializer(SerializerProtocol):
                 return UNSAVED, summary(error).encode(errors="replace")
 
     def loads_typed(self, data: tuple[str, bytes]) -> Any:
-        return Unsaved(data[1].decode()) if data[0] == UNSAVED else self._inner.loads_typed(data)
+        kind, content = data
+        if kind == UNSAVED:
+            return Unsaved(f"could not be saved ({content.decode()})", CURE)
+        try:
+            return self._inner.loads_typed(data)
+        except Exception as error:
+            if kind != "pickle":
+                raise
+            return Unsaved(f"could not be unpickled ({summary(error)})", "Put its class back, or ask again.")
 
 
 def _simplified(value: Any) -> Any:
@@ -55,12 +66,12 @@ def without_unsaved(saved: CheckpointTuple, is_needed: bool, tell: Callable[[str
     """`is_needed` when the graph is to go on from this checkpoint."""
     values, writes = saved.checkpoint["channel_values"], saved.pending_writes or []
     pairs = [*values.items(), *((channel, value) for _, channel, value in writes)]
-    lost = {name: value.reason for name, value in pairs if isinstance(value, Unsaved)}
-    for name, reason in lost.items():
+    lost = {name: value for name, value in pairs if isinstance(value, Unsaved)}
+    for name, value in lost.items():
         what = "A step's input or result" if name.startswith("__") else f"The channel {name}"
         if is_needed:
-            raise ExplainedError(f"{what} could not be saved ({reason}), so the graph cannot go on from here. {CURE}")
+            raise ExplainedError(f"{what} {value.reason}, so the graph cannot go on from here. {value.cure}")
         if not name.startswith("__"):
-            tell(f"{what} could not be saved ({reason}), so this turn starts without it.")
+            tell(f"{what} {value.reason}, so this turn starts without it.")
         values.pop(name, None)
     return saved._replace(pending_writes=[write for write in writes if write[1] not in lost])
