@@ -3,6 +3,7 @@
 import argparse
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -47,7 +48,8 @@ def run(flags: argparse.Namespace) -> int:
 
 
 def _wait_for(command: list[str], environment: dict[str, str]) -> int:
-    program = subprocess.Popen(command, env=environment, close_fds=False)
+    # By itself, Windows would look beside the base Python before it looks on the PATH.
+    program = subprocess.Popen(command, executable=shutil.which(command[0]), env=environment, close_fds=False)
 
     def pass_on(number: int, _: object) -> None:
         if signal.Signals(number).name in PASSED_ON or not _in_the_foreground():  # else the terminal has sent it too

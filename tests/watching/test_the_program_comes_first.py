@@ -10,6 +10,7 @@ from contextlib import closing
 import psutil
 import pytest
 
+from glassloop.cli import watch
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.log.events import TurnStarted
 from glassloop.watching import spool
@@ -55,6 +56,22 @@ def test_a_signal_reaches_the_program_once(project, number):
     program = started(project, code, start_new_session=True)
     program.send_signal(number)
     assert program.wait() == 9
+
+
+def test_python_is_the_one_on_the_path_also_where_the_system_looks_elsewhere_first(tmp_path, monkeypatch):
+    """Windows looks for a bare name beside the running program, which in a virtual environment is the base Python."""
+    for folder, status in (("base", 1), ("environment", 0)):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "python").write_text(f"#!/bin/sh\nexit {status}")
+        (tmp_path / folder / "python").chmod(0o755)
+    plain_popen = subprocess.Popen
+
+    def as_on_windows(command, executable=None, **options):
+        return plain_popen(command, executable=executable or tmp_path / "base" / command[0], **options)
+
+    monkeypatch.setattr(subprocess, "Popen", as_on_windows)
+    monkeypatch.setenv("PATH", str(tmp_path / "environment"))
+    assert watch._wait_for(["python"], dict(os.environ)) == 0
 
 
 def test_a_command_that_is_missing_or_not_given(project):
