@@ -4,9 +4,10 @@ import importlib
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from .answer import Answer
 
 # The functions below import the rest late, since a graph's own process imports this package without our dependencies.
 if TYPE_CHECKING:
@@ -22,16 +23,6 @@ if not Path(__file__).with_name("agent").is_dir():
 
 class GlassloopError(Exception):
     """Nothing was run: a setting or the message is wrong, the conversation is busy, or the store cannot be used."""
-
-
-@dataclass(frozen=True)
-class Answer:
-    text: str
-    outcome: str  # "answered", "waiting" for approval, or how else the turn ended, such as "failed" or "limit"
-    detail: str  # why, if it was not answered
-    thread: str
-    steps: tuple[str, ...]  # the nodes that ran
-    output: Any = field(default=None, compare=False, repr=False)  # what the graph returned, as JSON data
 
 
 def ask(

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from glassloop import Answer
+from glassloop.answer import Answer
 from glassloop.config.errors import UsageError
 from glassloop.config.settings import load_settings
 from glassloop.evaluation.output import output_of

@@ -3,23 +3,34 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from glassloop.config.errors import UsageError
 
 from . import events as e
 from .approval import ApprovalRequest, Decision, decisions_in, requests_in, turns_down
-from .parts import Step, ToolCall
-
-if TYPE_CHECKING:
-    from .turn import Turn
+from .parts import Reply, Step, ToolCall
 
 FORK = "fork"  # the id of the pause that a fork goes on from
 BREAKPOINT = "breakpoint"  # the id of a pause that the graph was compiled with
 
 
+class TurnSoFar(Protocol):
+    """What the fold of decisions reads of the `Turn` that holds it."""
+
+    number: int
+    events: list[e.Event]
+    pause: e.TurnPaused | None
+    steps: dict[str, Step]
+    replies: list[Reply]
+    tool_calls: dict[str, ToolCall]
+
+    @property
+    def running(self) -> bool: ...
+
+
 @dataclass(frozen=True)
-class Answer:
+class AnsweredQuestion:
     """The answer to an interrupt that asked a question."""
 
     node: str
@@ -42,7 +53,7 @@ class Review:
 @dataclass
 class Decisions:
     pause_id: str = ""  # names what waits for the user now; no two waits share a name
-    answers: list[Answer] = field(default_factory=list)
+    answers: list[AnsweredQuestion] = field(default_factory=list)
     reviews: list[Review] = field(default_factory=list)
     so_far: dict[tuple[str, int], Any] = field(default_factory=dict)  # for this pause, by interrupt and request
     edits: list[e.Continued] = field(default_factory=list)  # without those that were refused
@@ -52,7 +63,7 @@ class Decisions:
     earlier: dict[str, tuple[e.EarlierCall, ...]] = field(default_factory=dict)  # by held step: what it would repeat
     never_released: set[str] = field(default_factory=set)  # steps that were held, and so far have not run
 
-    def apply(self, turn: "Turn", event: e.Event) -> None:
+    def apply(self, turn: TurnSoFar, event: e.Event) -> None:
         """Called before the turn applies the event."""
         match event:
             case e.TurnPaused():
@@ -87,11 +98,11 @@ class Decisions:
         """The calls that these held steps would repeat."""
         return list(dict.fromkeys(call for step in held for call in self.repeats.get(step.id, ())))
 
-    def _take_answer(self, turn: "Turn", interrupt: e.Interrupt, answer: Any) -> None:
+    def _take_answer(self, turn: TurnSoFar, interrupt: e.Interrupt, answer: Any) -> None:
         self.asked_by |= {interrupt.step} - {""}
         if not (requests := requests_in(interrupt)):
             if interrupt.id not in (FORK, BREAKPOINT):
-                self.answers.append(Answer(interrupt.node, interrupt.value, answer, len(turn.replies)))
+                self.answers.append(AnsweredQuestion(interrupt.node, interrupt.value, answer, len(turn.replies)))
             return
         with suppress(UsageError):  # earlier versions passed some shapes of answer on unchecked
             for request, decision in zip(requests, decisions_in(interrupt, answer), strict=True):
@@ -106,7 +117,7 @@ class Decisions:
                     step.decided.append((decision["type"], request.name))
 
 
-def call_of(turn: "Turn", request: ApprovalRequest, taken: list[ToolCall | None]) -> ToolCall | None:
+def call_of(turn: TurnSoFar, request: ApprovalRequest, taken: list[ToolCall | None]) -> ToolCall | None:
     """Most requests give no id, so the call is found by its name and arguments. Identical calls go in order."""
     waiting = (
         call for call in turn.tool_calls.values() if call.status in ("asked", "running", "paused") and not call.rejected
@@ -122,5 +133,5 @@ def check_channels(names: Iterable[str], known: Sequence[str]) -> None:
         raise UsageError(f"The state has no channel {unknown[0]!r}. {cure}")
 
 
-def _name(turn: "Turn") -> str:
+def _name(turn: TurnSoFar) -> str:
     return f"{turn.number + 1}.{len(turn.events)}"

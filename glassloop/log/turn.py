@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from . import events as e
 from . import outside_calls
-from .decisions import Answer, Decisions
+from .decisions import AnsweredQuestion, Decisions
 from .delta import added
 from .files import content_of
 from .parts import GraphRun, Reply, Step, ToolCall
@@ -63,7 +63,7 @@ class Turn:
         return self.decisions.pause_id
 
     @property
-    def answers(self) -> list[Answer]:
+    def answers(self) -> list[AnsweredQuestion]:
         return self.decisions.answers
 
     @property

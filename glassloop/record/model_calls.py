@@ -1,13 +1,11 @@
-"""A model call and its HTTP requests. One that LangChain does not announce is known by its request."""
+"""A model call, and the LangChain callback that hears it. `http/model_exchange.py` hears its requests."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import wraps
-from typing import Any
-from urllib.parse import parse_qsl, urlencode, urlsplit
-from uuid import UUID, uuid4
+from typing import Any, Protocol
+from uuid import UUID
 
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import BaseMessage, convert_to_openai_messages
@@ -18,21 +16,15 @@ from langgraph.constants import TAG_NOSTREAM
 from glassloop.config.errors import ExplainedError, summary
 from glassloop.config.keys import NAME_OF_A_KEY
 from glassloop.log import events as e
-from glassloop.log import wire
 from glassloop.log.delta import pieces_of
 from glassloop.log.parts import Reply
 from glassloop.log.to_json import Message, jsonable, reasoning_of, to_json, valid_text
-from glassloop.log.wire import event_stream
 
-from .http.exchange import Exchange, Request
+from .base_recorder import Unfinished
 from .patching import Function
 from .run_context import call_id
 from .spans import Span, current_span
 from .tape import HttpReply
-
-# Within a LangChain call, this tells a request to an unknown provider from one for an access token.
-HAS_A_PROMPT = re.compile(r'"(messages?|contents|inputs?|prompt|instances)"\s*:')
-HARMLESS_PARAMETERS = ("alt", "api-version", "beta")  # of a URL; any other might be a key
 
 NO_REPLY: Message = {"type": "ai", "content": ""}
 
@@ -46,12 +38,18 @@ class ReplyFromTape(BaseException):
         self.reply = reply
 
 
+class OpenExchange(Unfinished, Protocol):
+    """An HTTP request whose reply may still be coming."""
+
+    closed: bool
+
+
 class ModelCall:
     def __init__(self, span: Span, call: str, hidden: bool, structured: bool = False, embedding: bool = False) -> None:
         self.span, self.run, self.id, self.hidden = span, span.run, call, hidden
         self.rebuild: Callable[[], str] | None = None  # gives a stand-in for a request that we could not hear
         self.before_sending: Callable[[], object] | None = None
-        self.exchange: Exchange | None = None  # the latest
+        self.exchange: OpenExchange | None = None  # the latest
         self.ended = self.reported = self.reported_early = self.wraps_another = False
         if not embedding:
             span.recorder.count_model_call()
@@ -137,65 +135,14 @@ class ModelCall:
         self.run.record(event)
 
 
-class ModelExchange(Exchange):
-    """One HTTP request of a model call. A direct one came with no LangChain call around it, so it is the whole call."""
-
-    def __init__(self, model_call: ModelCall, url: str, is_direct: bool) -> None:
-        super().__init__(model_call.span, model_call.id, url)
-        self._model_call, self._is_direct, self._message = model_call, is_direct, NO_REPLY
-
-    def report_reply(self, body: bytes) -> None:
-        is_binary = self.content_type.startswith(event_stream.CONTENT_TYPE)
-        sent = event_stream.as_lines(body) if is_binary else body.decode(errors="replace")
-        text = self.span.keys.hide_in_chunks(sent)  # now, as no key could be found once it is compressed
-        if text != sent:
-            body = event_stream.from_lines(text) if is_binary else text.encode()
-        api = wire.api_at(self.url)
-        self._message = jsonable(wire.read_reply(api.name if api else "openai-chat", text))
-        usage = self._message.get("usage_metadata")
-        self.span.run.record(e.ReplyReceived.of(self.call, self.status, self.content_type, body, usage))
-
-    def report_end(self, error: BaseException | None) -> None:
-        if not self._is_direct:
-            return  # LangChain will say how the call ended
-        if error or self.status >= 300:
-            self._model_call.fail(error or f"The server answered HTTP {self.status}.")
-        else:
-            self._model_call.reply(self._message)
-
-
-def exchange_for(span: Span, request: Request) -> Exchange | None:
-    """Records a request that is about to be sent, if it is one to a model."""
-    if request.method != "POST" or request.from_sdk or not (request.body and request.body.startswith(b"{")):
-        return None
-    body, url = request.body.decode(errors="replace"), _kept_address(request.url)
-    api = wire.api_at(url)
-    embeds = bool(api and api.embeds)
-    if not (HAS_A_PROMPT.search(body) or embeds):
-        return None
-    call = None if embeds else next((c for c in _started.get() if c.span is span and c.can_send), None)
-    is_direct = not call
-    if not call:
-        if not (api and (wire.model_in(url) or '"model"' in body)):
-            return None  # many a service has an address that ends in /messages
-        call = ModelCall(span, call_id(uuid4()), hidden=embeds, embedding=embeds)
-    span.keys.hide(request.url)  # which remembers a key in the address, in case the server quotes it
-    recorded = call.request(url, span.keys.hide(body))
-    exchange = call.exchange = ModelExchange(call, url, is_direct)
-    exchange.recorded = recorded
-    exchange.before_sending = None if recorded else call.before_sending
-    return exchange
+def sending_call(span: Span) -> ModelCall | None:
+    """The LangChain model call that a request from here belongs to."""
+    return next((call for call in _started.get() if call.span is span and call.can_send), None)
 
 
 def silent_call(span: Span) -> str:
     """The id of the LangChain model call that is under way here, if none of its requests has been heard."""
     return next((call.id for call in _started.get() if call.span is span and not (call.reported or call.ended)), "")
-
-
-def _kept_address(url: str) -> str:
-    parts = urlsplit(url)
-    query = urlencode([(name, value) for name, value in parse_qsl(parts.query) if name in HARMLESS_PARAMETERS])
-    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query=query, fragment="").geturl()
 
 
 def model_call(run_id: UUID) -> ModelCall | None:

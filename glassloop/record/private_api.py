@@ -6,6 +6,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from langchain_core.messages import ToolCall, ToolMessage
 from langgraph._internal._constants import (
     CONFIG_KEY_RUNTIME,
     CONFIG_KEY_SCRATCHPAD,
@@ -43,12 +44,14 @@ __all__ = [
     "RunnableSeq",
     "TaskFunction",
     "check_arguments",
+    "decision_message",
     "find_subgraph_pregel",
     "read_channels",
     "retry",
     "runner",
     "server_runtimes",
     "stream_unreported",
+    "with_edit_notice",
     "without_injected_args",
 ]
 
@@ -69,6 +72,20 @@ def check_arguments(tool: Any, given: Any, call: str) -> None:
 def without_injected_args(tool: Any, args: dict[str, Any]) -> Any:
     """What the model gave a tool, without the state, store and runtime that `ToolNode` adds."""
     return tool._filter_injected_args(args) if hasattr(tool, "_filter_injected_args") else args
+
+
+def decision_message(call: ToolCall, decision: Any) -> ToolMessage:
+    """What `HumanInTheLoopMiddleware` tells the model of a call that a person turned down."""
+    from langchain.agents.middleware.human_in_the_loop import _answer_message  # a user's project may lack `langchain`
+
+    return _answer_message(call, decision)
+
+
+def with_edit_notice(result: ToolMessage, action: Any) -> ToolMessage:
+    """The result with that middleware's notice that a person edited the call."""
+    from langchain.agents.middleware import HumanInTheLoopMiddleware
+
+    return HumanInTheLoopMiddleware[Any, Any, Any]({})._prepend_notice(result, action)
 
 
 def server_runtimes() -> tuple[Any, Any]:

@@ -9,15 +9,13 @@ from uuid import uuid4
 
 from langchain_core.messages import ToolCall, ToolMessage
 
+from glassloop.record import private_api
+
 
 def rejection(call: ToolCall, decision: Any) -> ToolMessage:
-    from langchain.agents.middleware.human_in_the_loop import _answer_message  # slow to import
-
-    return _answer_message(call, decision).model_copy(update={"id": uuid4().hex})
+    return private_api.decision_message(call, decision).model_copy(update={"id": uuid4().hex})
 
 
 def with_edit_notice(result: ToolMessage, action: Any) -> ToolMessage:
     """Adds nothing if the middleware has added the notice, or is about to."""
-    from langchain.agents.middleware import HumanInTheLoopMiddleware
-
-    return HumanInTheLoopMiddleware[Any, Any, Any]({})._prepend_notice(result, action)
+    return private_api.with_edit_notice(result, action)

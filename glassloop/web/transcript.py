@@ -6,7 +6,7 @@ from contextlib import suppress
 from glassloop.config.agents import title_of
 from glassloop.log import words
 from glassloop.log.cost import cost_of
-from glassloop.log.decisions import Answer
+from glassloop.log.decisions import AnsweredQuestion
 from glassloop.log.events import Waiting
 from glassloop.log.inspection import RunningTime
 from glassloop.log.parts import Reply
@@ -80,7 +80,7 @@ def _message(message: str, turn: Turn) -> str:
     return text.escape(message)
 
 
-def _asked(answer: Answer) -> str:
+def _asked(answer: AnsweredQuestion) -> str:
     """An interrupt's question, and what the user answered."""
     asker = text.hint(f"{answer.node or 'The graph'} asked")
     question = text.markdown(answer.question) if isinstance(answer.question, str) else text.data(answer.question)

@@ -102,6 +102,7 @@ class ModelServer(ThreadingHTTPServer):
         self.visits = []  # the path and headers of every request, those for a list of models too
         self.queries = []
         self.models = [self.model.partition(":")[2]]
+        self.counts_unasked = True  # OpenAI itself counts a stream's tokens only if the request asks
         self.key = None  # if set, any other is refused
         self.otherwise = lambda request: say("Done.")  # when the scripts run out
         self.objection = lambda request: ""  # the words of a 400, for a server with a rule of its own
@@ -160,7 +161,8 @@ class ModelServer(ThreadingHTTPServer):
             out.data({"error": {"message": "Overloaded"}})
         elif script.finish:
             chunk(choices=[{"index": 0, "delta": {}, "finish_reason": script.finish}])
-            chunk(choices=[], usage={"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15})
+            if self.counts_unasked or request.get("stream_options"):
+                chunk(choices=[], usage={"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15})
             out.wfile.write(b"data: [DONE]\n\n")
 
     def close(self):

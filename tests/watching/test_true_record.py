@@ -76,6 +76,7 @@ def test_a_node_that_streams_can_be_imported_also_from_a_file_that_kept_the_chun
 
 def test_a_streamed_reply_with_no_usage_says_why_there_are_no_tokens(watch, server):
     server.will(say("Hello"), say("Hello"))
+    server.counts_unasked = False
     for asks in (False, True):
         model = ChatOpenAI(model="m", stream_usage=asks, streaming=True)
         graph_of(lambda state, *, model=model: {"messages": model.invoke("Hi")}).invoke(HELLO, THREAD)

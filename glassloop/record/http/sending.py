@@ -13,7 +13,7 @@ from ..kept_values import revived_error
 from ..patching import Function
 from ..spans import Span, current_span
 from ..tape import HttpReply
-from . import set_up
+from . import model_exchange, set_up
 from .exchange import Exchange, Request
 from .services import ServiceExchange
 
@@ -104,7 +104,7 @@ class _Attempt:
             self.recorded = set_up.STAND_INS["telemetry"] if tape and tape.offline else None
             return
         span.keys.add_from(request.headers)
-        self.exchange = model_calls.exchange_for(span, request) or _service_exchange(span, request)
+        self.exchange = model_exchange.exchange_for(span, request) or _service_exchange(span, request)
         if self.exchange and (recorded := self.exchange.recorded):
             self.recorded = recorded
             self.exchange.recorded_error = self._sending.error_for(recorded.failure) if recorded.failure else None

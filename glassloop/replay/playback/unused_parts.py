@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from glassloop.record.run_context import current_run
+from glassloop.record.spans import current_run
 from glassloop.replay.recorded_turn import RecordedPart, RecordedTurn
 
 Part = TypeVar("Part", bound=RecordedPart)

@@ -8,10 +8,10 @@ from typing import Literal
 import streamlit as st
 
 from glassloop.config.errors import ExplainedError
-from glassloop.config.model_spec import is_local
 from glassloop.log.events import Waiting
 from glassloop.models import local
 from glassloop.web import live, session, signin, text, transcript
+from glassloop.web.chosen_local_model import chosen_local_model
 
 from . import actions
 
@@ -32,32 +32,25 @@ _preparations: dict[local.LocalModel, Preparation] = {}
 _sizes: dict[local.LocalModel, int] = {}
 
 
-def chosen() -> local.LocalModel | None:
-    spec, is_ours = session.current().chosen.model, session.workspace().can(session.current().chosen).configure
-    try:
-        return local.find(spec) if is_local(spec) and is_ours else None
-    except local.LocalModelError:  # sending a message says why
-        return None
-
-
 def title() -> str:
-    return f"{model.title}, built in" if (model := chosen()) else session.current().chosen.model
+    return f"{model.title}, built in" if (model := chosen_local_model()) else session.current().chosen.model
 
 
 def caveat() -> str:
-    if not (model := chosen()) or not (model.ready or signin.is_hosted()):  # the first screen says it instead
+    model = chosen_local_model()
+    if not model or not (model.ready or signin.is_hosted()):  # the first screen says it instead
         return ""
     stronger = "" if signin.is_hosted() else " For a stronger one, open Model in the sidebar."
     return text.hint(f"{model.title} runs on this machine, with no key. It is small, and can be wrong.{stronger}")
 
 
 def warm() -> None:
-    if (model := chosen()) and model.ready and model not in _preparations:
+    if (model := chosen_local_model()) and model.ready and model not in _preparations:
         _prepare(session.current().chosen.model)
 
 
 def is_missing() -> bool:
-    return bool((model := chosen()) and not model.ready)
+    return bool((model := chosen_local_model()) and not model.ready)
 
 
 def download_card(is_turn_running: Callable[[], bool]) -> None:
@@ -82,7 +75,7 @@ def download_offer() -> None:
 def upgrade_offer() -> bool:
     """Shown to someone who has only the earlier default. They can chat with that while the new one downloads."""
     better = local.upgrade_for(session.current().chosen.model)
-    if not (better and chosen()) or signin.is_hosted():
+    if not (better and chosen_local_model()) or signin.is_hosted():
         return False
     offer = text.hint(f"{better.model.title} is better with tools, and slower. {better.facts}.")
     _offer(better.spec, offer, f"Get {better.model.title}", "secondary")

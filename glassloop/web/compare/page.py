@@ -13,7 +13,7 @@ from glassloop.log.turn import Turn
 from glassloop.replay.compare import Comparison, titles_of
 from glassloop.replay.verdict import Side, verdict_on
 from glassloop.web import bridge, live, session, text
-from glassloop.web.chat import local_model
+from glassloop.web.chosen_local_model import chosen_local_model
 
 from . import board, check, choice, decisions, fork, graph_choice, two_runs, views
 from .board import Turns
@@ -105,7 +105,7 @@ def _controls(comparison: Comparison, chooser: Chooser, busy: bool) -> None:
 
 
 def _download_notice() -> str:
-    model = local_model.chosen()
+    model = chosen_local_model()
     if not model or model.ready:
         return ""
     return f"{model.title} is downloaded first" + (f": {model.size / 1e9:.1f} GB." if model.size else ".")

@@ -6,7 +6,7 @@ import streamlit as st
 
 from glassloop.models import local
 from glassloop.web import text
-from glassloop.web.chat import local_model
+from glassloop.web.chosen_local_model import chosen_local_model
 
 LESSON = (
     "The model never sees JSON messages or tools. Its chat template turns the request into this one text, and the "
@@ -16,7 +16,7 @@ LESSON = (
 
 def show(request: dict[str, Any]) -> None:
     # A recording can come from anyone, so it never chooses which file is loaded.
-    known = [local_model.chosen(), *(choice.model for choice in local.CHOICES)]
+    known = [chosen_local_model(), *(choice.model for choice in local.CHOICES)]
     model = next((model for model in known if model and model.ready and model.title == request.get("model")), None)
     if not model:
         text.show(text.hint(f"The prompt is made by {request.get('model')}. Download and choose it to see this."))
