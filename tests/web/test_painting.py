@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glassloop.web.live import Conversation, burst, tickets
+from glassloop.web.live import LastTurn, burst, tickets
 from glassloop.web.live.patches import patch
 from glassloop.web.live.screen import Frame, Part, Screen
 from glassloop.web.live.tab import Tab
@@ -30,7 +30,7 @@ def test_patches_rebuild_every_frame_and_send_only_what_changed(frames):
 
 
 def test_a_stuck_browser_does_not_hold_up_a_run_and_then_gets_one_patch(chat, server):
-    tab, conversation = Tab(chat.store), Conversation(chat.runner, chat.thread)
+    tab, conversation = Tab(chat.store), LastTurn(chat.runner, chat.thread)
     answer = Part(lambda: conversation.turn.answer if conversation.turn else "nothing yet", None)
     tab.shown, tab.conversation = Screen([conversation.catch_up], {"answer": answer}), chat.thread
     sent, unstuck, closed = SimpleQueue(), threading.Event(), threading.Event()
