@@ -23,6 +23,7 @@ from glassloop.runtime.answers import json_or_text
 from glassloop.runtime.earlier_decisions import fixed_by_approval
 from glassloop.user_graphs.inputs import object_in
 from glassloop.web import session, text
+from glassloop.web.drafts import Draft
 from glassloop.web.steps import earlier_calls
 from glassloop.web.widgets import literal
 
@@ -65,7 +66,7 @@ def _decide(pause: str, interrupt: str, place: int, read: Callable[[], Any]) -> 
 def _request(
     key: str, request: approval.ApprovalRequest, earlier: Sequence[EarlierCall], node: str, made: Any, decide: Decide
 ) -> None:
-    typed, earlier = st.session_state, most_relevant(earlier, request.name, request.args)
+    earlier = most_relevant(earlier, request.name, request.args)
     head = f"<h3>Run <code>{text.escape(request.name)}</code>{' again' if may_have_run(earlier) else ''}?</h3>"
     head += text.hint(f"Asked by {node}") if node else ""
     head += text.tag(DECIDED[made["type"]], "good") if made else ""
@@ -74,8 +75,10 @@ def _request(
     body = text.data(args) + about + earlier_calls(earlier, request.args)
     text.show(f'<div class="gl-stack"><div class="gl-row">{head}</div>{body}</div>')
 
+    editing, responding, rejecting = (_draft(form, key) for form in ("edit", "respond", "reject"))
+
     def edit() -> Any:
-        return approval.edit(request, _json(typed[f"args-{key}"], "The arguments are"))
+        return approval.edit(request, _json(editing["args"], "The arguments are"))
 
     with st.container(horizontal=True):
         if "approve" in request.allowed:  # of the arguments on show
@@ -83,21 +86,25 @@ def _request(
             label = "Run it" if request.only_repeat else "Approve"
             st.button(label, f"approve-{key}", type="primary", on_click=decide, args=(lambda: decision,))
         if "edit" in request.allowed:
-            with st.popover("Edit"), st.form(f"edit-{key}", border=False, width=380):
-                st.text_area("Arguments, as JSON", _pretty(args), key=f"args-{key}", height="content")
-                st.form_submit_button("Run with these", type="primary", on_click=decide, args=(edit,))
+            with st.popover("Edit"), editing.form(width=380):
+                st.text_area("Arguments, as JSON", height="content", **editing.field("args", _pretty(args)))
+                st.button("Run with these", f"edit-{key}", type="primary", on_click=decide, args=(edit,))
         if "respond" in request.allowed:
-            with st.popover("Respond"), st.form(f"respond-{key}", border=False, width=380):
-                st.text_input("Your response, in place of running the call", key=f"response-{key}")
-                respond = (lambda: approval.respond(typed[f"response-{key}"]),)
-                st.form_submit_button("Send the response", type="primary", on_click=decide, args=respond)
+            with st.popover("Respond"), responding.form(width=380):
+                st.text_input("Your response, in place of running the call", **responding.field("response"))
+                respond = (lambda: approval.respond(responding["response"]),)
+                st.button("Send the response", f"respond-{key}", type="primary", on_click=decide, args=respond)
         if request.only_repeat:
             st.button("Do not run it", f"refuse-{key}", on_click=decide, args=(lambda: approval.reject(""),))
         elif "reject" in request.allowed:
-            with st.popover("Reject"), st.form(f"reject-{key}", border=False, width=380):
-                st.text_input("Reason, for the model", key=f"reason-{key}")
-                reject = (lambda: approval.reject(typed[f"reason-{key}"]),)
-                st.form_submit_button("Reject the call", type="primary", on_click=decide, args=reject)
+            with st.popover("Reject"), rejecting.form(width=380):
+                st.text_input("Reason, for the model", **rejecting.field("reason"))
+                reject = (lambda: approval.reject(rejecting["reason"]),)
+                st.button("Reject the call", f"reject-{key}", type="primary", on_click=decide, args=reject)
+
+
+def _draft(*subject: str) -> Draft:
+    return Draft.of("card", session.conversation(), *subject)
 
 
 def _question(key: str, interrupt: Interrupt, made: Any, decide: Decide) -> None:
@@ -107,15 +114,13 @@ def _question(key: str, interrupt: Interrupt, made: Any, decide: Decide) -> None
     value = interrupt.value
     body = text.markdown(value) if isinstance(value, str) else text.data(value)
     text.show(f'<div class="gl-stack"><div class="gl-row">{head}</div>{body}</div>')
-    with (
-        st.form(f"form-{key}", border=False),
-        st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", wrap=False),
-    ):
+    draft = _draft("answer", key)
+    with draft.form(horizontal=True, vertical_alignment="bottom", wrap=False):
         label = "Your answer, as JSON or text" if asks else "An update to the state, as JSON (optional)"
         shown = "" if made is None else made if isinstance(made, str) else json.dumps(made, ensure_ascii=False)
-        st.text_input(label, shown, key=f"answer-{key}")
-        read = (lambda: json_or_text(st.session_state[f"answer-{key}"]),)
-        st.form_submit_button("Answer" if asks else "Continue", type="primary", on_click=decide, args=read)
+        st.text_input(label, **draft.field("answer", shown))
+        read = (lambda: json_or_text(draft["answer"]),)
+        st.button("Answer" if asks else "Continue", f"answer-{key}", type="primary", on_click=decide, args=read)
 
 
 def held_card(scene: Scene, turn: Turn) -> None:
@@ -128,41 +133,43 @@ def held_card(scene: Scene, turn: Turn) -> None:
     fields = {target: field for target, field in fields.items() if target not in fixed}
     has_channels = can_edit and session.workspace().can(turn.setup).take_inputs
 
-    def key_of(target: str, shown: str) -> str:
-        return f"edit-{step.id}-{hash((target, shown))}"  # not by the pause: a refused edit must keep what was typed
+    draft = _draft("held", str(turn.number), step.id)  # not by the pause: a refused edit must keep what was typed
+
+    def name_of(target: str, shown: str) -> str:
+        return str(hash((target, shown)))
 
     def changed(shown: dict[str, tuple[str, str]]) -> dict[str, str]:
-        typed = {target: st.session_state.get(key_of(target, was), was) for target, (_, was) in shown.items()}
+        typed = {target: draft.get(name_of(target, was), was) for target, (_, was) in shown.items()}
         return {target: now for target, now in typed.items() if now != shown[target][1]}
 
     def go(to_the_end: bool) -> None:
         with actions.explained():
             edits = {k: _json(now, "The arguments are") if k in calls else now for k, now in changed(fields).items()}
-            update = object_in(st.session_state.get(f"update-{step.id}", ""), "update")
+            update = object_in(draft.get("update"), "update")
             for name, now in changed(channels).items():
                 update[name] = {OVERWRITE: now if isinstance(state[name], str) else _json(now, f"The new {name} is")}
             actions.command(Go(pause=pause, edits=edits, update=update, to_the_end=to_the_end))
 
     text.show(_held_heading(turn, [calls[call] for call in repeats if call in calls], bool(repeats)))
-    with st.form(f"held-{step.id}", border=False):
+    with draft.form():
         if fields or channels or has_channels:
             with (
                 st.expander("Edit before it runs", expanded=bool(turn.refusal), type="compact"),
                 st.container(height=200 if len(fields | channels) > 1 else "content", border=False, gap="xsmall"),
             ):
                 for target, (label, was) in (fields | channels).items():
-                    st.text_area(label, was, key=key_of(target, was), height="content")
+                    st.text_area(label, height="content", **draft.field(name_of(target, was), was))
                 if has_channels:
                     label = "Or an update, as JSON. It is applied as if a node had returned it."
-                    st.text_input(label, key=f"update-{step.id}", placeholder='{"channel": "value"}')
+                    st.text_input(label, placeholder='{"channel": "value"}', **draft.field("update"))
         with st.container(horizontal=True):
             label = "Run it" if repeats else "Next step" if session.current().pace.speed == "step" else "Continue"
-            st.form_submit_button(label, key=f"go-{pause}", type="primary", on_click=go, args=(False,))
+            st.button(label, key=f"go-{pause}", type="primary", on_click=go, args=(False,))
             if repeats:
                 stop = (Stop(turn=turn.number),)
-                st.form_submit_button("Do not run it", key=f"stop-{pause}", on_click=actions.command, args=stop)
+                st.button("Do not run it", key=f"stop-{pause}", on_click=actions.command, args=stop)
             else:
-                st.form_submit_button("Run to the end", key=f"end-{pause}", on_click=go, args=(True,))
+                st.button("Run to the end", key=f"end-{pause}", on_click=go, args=(True,))
 
 
 def _held_heading(turn: Turn, repeated: list[dict[str, Any]], guarded: bool) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from glassloop.config.errors import UsageError
+from glassloop.config.errors import ExplainedError, UsageError
 from glassloop.record.commands import Stop
 from glassloop.replay.fork import fork_after
 from glassloop.runtime.attachments import from_uploads
@@ -70,9 +70,13 @@ class Sender:
         return {"sent": False}
 
     def stop(self, clicked: dict[str, Any]) -> None:
+        """It does not wait for the view's other actions, as `View.explained` would."""
         runner, conversation = self.tab.runner, str(clicked["chat"])
-        if (found := runner.store.find(conversation)) and found.origin != "watched":
-            runner.send(conversation, Stop(turn=int(clicked["turn"])))
+        try:
+            if (found := runner.store.find(conversation)) and found.origin != "watched":
+                runner.send(conversation, Stop(turn=int(clicked["turn"])))
+        except ExplainedError as problem:
+            self.view.problem = str(problem)
 
     def _attach(self, files: Sequence[tuple[str, bytes]]) -> None:
         limits, kept = workspace().settings.limits, self.view.files

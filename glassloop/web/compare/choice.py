@@ -14,7 +14,7 @@ from glassloop.replay.verdict import Side
 from glassloop.web import session, signin, text
 from glassloop.web.widgets import bound
 
-QUESTION, RAN = "compare-question", "compare-ran"  # RAN holds the choice that the stored comparison ran with
+RAN = "compare-ran"  # holds the choice that the stored comparison ran with
 NAMES = [entry.name for entry in IMPLEMENTATIONS]
 
 
@@ -49,10 +49,13 @@ def current() -> ComparedAgents:
     return ComparedAgents(agents, saved.middleware, saved.compare_middleware, saved.compare_prompt, model)
 
 
+def example() -> str:
+    """The question to start with."""
+    return next(iter(examples_for(session.workspace().settings.tool_sources)), "")
+
+
 def begin(stored: list[Side]) -> None:
     """After a reload, the stored comparison is shown if it ran with what is chosen now, or if it is not over."""
-    example = next(iter(examples_for(session.workspace().settings.tool_sources)), "")
-    st.session_state.setdefault(QUESTION, stored[0].turn.question if stored else example)
     if RAN not in st.session_state:
         ran = [_compared_part(side.turn.setup) for side in stored]
         same = ran == list(map(_compared_part, current().setups()))

@@ -13,6 +13,7 @@ from glassloop.replay.compare import Comparison
 from glassloop.replay.verdict import Side
 from glassloop.runtime.answers import json_or_text
 from glassloop.web import session, text
+from glassloop.web.drafts import Draft
 from glassloop.web.steps import earlier_calls
 
 from . import choice, views
@@ -46,18 +47,19 @@ def answer_pause(comparison: Comparison, number: int, side: Side) -> None:
 
 
 def _question(comparison: Comparison, number: int, side: Side, question: Interrupt) -> None:
-    key = f"compare-answer-{number}-{side.turn.pause_id}"
+    draft = Draft.of("answer", side.conversation, side.turn.pause_id, question.id)
 
     def answer() -> None:
         with _explained():
-            answers = {question.id: json_or_text(st.session_state[key])}
+            answers = {question.id: json_or_text(draft["answer"])}
             comparison.answer(number, answers, _model_of(number, side), session.controls())
 
     asked = text.hint(question.value) if isinstance(question.value, str) else text.data(question.value)
     text.show(views.banner("undecided", "?", f"{side.title} asks", asked))
-    with st.form("compare-answer", border=False), st.container(horizontal=True, gap="xsmall", wrap=False):
-        st.text_input("Answer", key=key, label_visibility="collapsed", placeholder="Your answer, as text or JSON")
-        st.form_submit_button("Answer", type="primary", width=130, on_click=answer)
+    with draft.form(horizontal=True, wrap=False):
+        hint = "Your answer, as text or JSON"
+        st.text_input("Answer", label_visibility="collapsed", placeholder=hint, **draft.field("answer"))
+        st.button("Answer", f"answer-{draft.key}", type="primary", width=130, on_click=answer)
 
 
 def offer_to_go_live(comparison: Comparison, sides: Sequence[Side]) -> None:

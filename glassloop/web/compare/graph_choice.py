@@ -10,7 +10,7 @@ from glassloop.replay.verdict import Side
 from glassloop.web import session, signin, text
 from glassloop.web.widgets import bound, bound_choice
 
-QUESTION, RAN, CHOSEN = "graphs-question", "graphs-ran", "graphs-chosen"
+RAN, CHOSEN = "graphs-ran", "graphs-chosen"
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,12 @@ def current() -> ComparedGraphs:
     return choice
 
 
+def example() -> str:
+    return ""
+
+
 def begin(stored: list[Side]) -> None:
     """After a reload, the choice is that of the stored comparison. Before any, it is the chat's graph twice."""
-    st.session_state.setdefault(QUESTION, stored[0].turn.question if stored else "")
     if CHOSEN not in st.session_state:
         setups = [side.turn.setup for side in stored if side.turn.setup.graph in _names()]
         first, second = setups if len(setups) == 2 else [session.current().chosen] * 2

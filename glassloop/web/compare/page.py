@@ -14,6 +14,7 @@ from glassloop.replay.compare import Comparison, titles_of
 from glassloop.replay.verdict import Side, verdict_on
 from glassloop.web import bridge, live, session, text
 from glassloop.web.chosen_local_model import chosen_local_model
+from glassloop.web.drafts import Draft
 
 from . import board, check, choice, decisions, fork, graph_choice, two_runs, views
 from .board import Turns
@@ -52,7 +53,7 @@ def _one_question(comparison: Comparison, chooser: Chooser) -> None:
     is_over = all(side.turn.end for side in sides)
     now: Turns = (lambda: [side.turn for side in sides]) if is_over else _follow(comparison, sides, waiting)
 
-    _controls(comparison, chooser, busy)
+    _controls(comparison, chooser, busy, turns[0].question if turns else chooser.example())
     with st.container(key="verdict", gap="xsmall"):
         if problem := st.session_state.pop(decisions.PROBLEM, ""):
             text.show(text.alert(problem))
@@ -85,23 +86,26 @@ def _follow(comparison: Comparison, sides: Sequence[Side], waiting: int | None) 
     return now
 
 
-def _controls(comparison: Comparison, chooser: Chooser, busy: bool) -> None:
+def _controls(comparison: Comparison, chooser: Chooser, busy: bool, question: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html('<div class="gl"><h2>Compare</h2></div>', width="content")
         chooser.sides(disabled=busy)
-    with st.form("compare-form", border=False), st.container(horizontal=True, gap="xsmall", wrap=False):
-        st.text_input(
-            "Question", key=chooser.QUESTION, label_visibility="collapsed", placeholder="Ask every side the same"
-        )
+    draft = _draft(chooser)
+    with draft.form(horizontal=True, wrap=False):
+        hint = "Ask every side the same"
+        st.text_input("Question", label_visibility="collapsed", placeholder=hint, **draft.field("question", question))
         start = partial(st.session_state.update, {"compare-wanted": True})
-        icon = ":material/play_arrow:"
-        st.form_submit_button("Compare", icon=icon, width=130, type="primary", on_click=start, disabled=busy)
+        st.button("Compare", icon=":material/play_arrow:", width=130, type="primary", on_click=start, disabled=busy)
         if busy:
             live.on_socket("stop", lambda _: comparison.stop())
             stop = text.button("Stop", "stop", kind="gl-button gl-stop")
             st.html(f'<div class="gl">{stop}</div>', width="content")
     with st.sidebar, st.container(gap="xsmall"):
         chooser.second_side(disabled=busy)
+
+
+def _draft(chooser: Chooser) -> Draft:
+    return Draft.of("compare", chooser.__name__)
 
 
 def _download_notice() -> str:
@@ -113,7 +117,7 @@ def _download_notice() -> str:
 
 def _start(comparison: Comparison, chooser: Chooser) -> None:
     """Called by the script. As the button's callback, it could run before that of a field that was just edited."""
-    question, setups, controls = st.session_state[chooser.QUESTION], chooser.current().setups(), session.controls()
+    question, setups, controls = _draft(chooser)["question"], chooser.current().setups(), session.controls()
     workspace, ran_before = session.workspace(), st.session_state[chooser.RAN]
     st.session_state[chooser.RAN] = chooser.current()
     st.session_state["compare-wanted"] = False  # set last: Streamlit may restart the script at any use of the state
