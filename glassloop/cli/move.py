@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(flags: argparse.Namespace) -> int:
     from glassloop.store.move import move
+    from glassloop.user_graphs import format_1_files
 
     settings = load_settings(flags)
     owner = owner_named(flags.owner)
@@ -32,6 +33,7 @@ def run(flags: argparse.Namespace) -> int:
     if not (settings.home / FILE).is_file():
         raise UsageError(f"There is no {FILE} in {settings.home}. Set GLASSLOOP_HOME to the folder that has it.")
     with closing(SQLite(settings.home)) as source, closing(open_database(settings.home, settings.database_url)) as to:
+        format_1_files.move_into(source, settings.home)
         keys = move(source, to, owner)
     try:
         for file, copy in _files(settings.home, owner, keys):
@@ -48,8 +50,8 @@ def run(flags: argparse.Namespace) -> int:
 
 def _files(home: Path, owner: str, keys: dict[str, str]) -> Iterator[tuple[Path, Path]]:
     """Each file beside the database whose path depends on its owner, with the path that it needs under the new one."""
-    for shared in (home / "outbox", home / "memories"):
-        yield from ((file, folder_of(owner, shared) / file.name) for file in list(shared.glob("*.*")))
+    for file in list((home / "outbox").glob("*.*")):
+        yield file, folder_of(owner, home / "outbox") / file.name
     for file in list((home / "threads").glob("*.*")):
         if file.stem in keys:
             yield file, file.with_stem(keys[file.stem])

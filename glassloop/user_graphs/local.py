@@ -14,12 +14,12 @@ from glassloop.config.limits import Limits
 from glassloop.log.to_json import messages_of
 from glassloop.record.commands import Command, Stop
 from glassloop.runtime.engine import Abilities, Emit, Job
-from glassloop.store.conversations import LOCAL_OWNER, folder_of
+from glassloop.store.conversations import LOCAL_OWNER
 from glassloop.store.database import Database, StoreError
 from glassloop.store.graph_checkpoints import GraphCheckpoints
-from glassloop.store.graph_memories import GraphMemories, label_of
+from glassloop.store.graph_memories import label_of
 
-from . import storage, thread_files
+from . import format_1_files, storage, thread_files
 from .engine import SHARED_STORE, Moment, NoCheckpoint, UserGraphEngine, begins
 from .inputs import CONFIGURABLE, context_of, input_of
 from .project import python_for, read_project
@@ -48,6 +48,7 @@ class LocalEngine(UserGraphEngine):
     def __init__(self, target: str | None, python: str | None, home: Path, limits: Limits, database: Database) -> None:
         """With no target it has no graphs, but can still delete the threads of earlier ones."""
         self.home, self.limits, self.database = home, limits, database
+        format_1_files.move_into(database, home)
         self._target, self._folder = target or "", Path.cwd()
         self._project = read_project(target, self._folder) if target else None
         self._python = python_for(self._project, python) if self._project else ""
@@ -95,15 +96,13 @@ class LocalEngine(UserGraphEngine):
     def driver(self, job: Job, emit: Emit) -> "LocalDriver":
         description = self.description(job.setup.graph)
         given = input_of(job.question, description) if job.answers is None and not job.closes_calls else None
-        if begins(job):
-            thread_files.delete(self.home, job.key)
         context = context_of(job.setup.context, description.context)
         task = Task(
             graph=job.setup.graph,
             notices=self._project.notices if self._project and begins(job) else (),
             thread=thread_files.id_of(job.key),
-            key=self._checkpoints(job.key).key,
-            memories=self._memories(job.owner).root,
+            key=job.key,
+            memories=self._root_of_memories(job.owner),
             turn=job.turn,
             chats=description.chats,
             input=given,
@@ -133,7 +132,7 @@ class LocalEngine(UserGraphEngine):
 
     def copy_thread(self, key: str, new_key: str, until: Moment) -> None:
         target = GraphCheckpoints(self.database, new_key)
-        if not self._checkpoints(key).copy_to(target, until.turn.number, until.step, until.finished):
+        if not GraphCheckpoints(self.database, key).copy_to(target, until.turn.number, until.step, until.finished):
             raise NoCheckpoint(
                 "This step has no checkpoint here, as it ran elsewhere. Fork from the start of the turn."
             )
@@ -146,7 +145,7 @@ class LocalEngine(UserGraphEngine):
 
     def memories(self, graph: str, owner: str) -> Sequence[Memory]:
         self.description(graph)
-        root = self._memories(owner).root
+        root = self._root_of_memories(owner)
         worker, request = self.open()
         worker.send(BrowseStore(id=request, graph=graph, root=root, own_store_too=owner == LOCAL_OWNER))
         try:
@@ -174,16 +173,9 @@ class LocalEngine(UserGraphEngine):
         if self._worker:
             self._worker.retire()
 
-    def _checkpoints(self, key: str) -> GraphCheckpoints:
-        thread_files.adopt_thread(thread_files.file_of(self.home, key), found := GraphCheckpoints(self.database, key))
-        return found
-
-    def _memories(self, owner: str) -> GraphMemories:
+    def _root_of_memories(self, owner: str) -> tuple[str, str]:
         assert self._project
-        project = thread_files.id_of(str(self._project.folder.resolve()))
-        memories = GraphMemories(self.database, (label_of(owner), project))
-        thread_files.adopt_memories(folder_of(owner, self.home / "memories") / f"{project}.jsonl", memories)
-        return memories
+        return label_of(owner), thread_files.id_of(str(self._project.folder.resolve()))
 
     def _drop_outdated(self) -> None:
         if self._worker and self._worker.outdated():

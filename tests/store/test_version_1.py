@@ -16,10 +16,10 @@ from glassloop.cli import run
 from glassloop.log.events import parse_event
 from glassloop.store import open_database
 from glassloop.store.conversations import Store
-from glassloop.store.database import StoreError
 from glassloop.store.graph_checkpoints import GraphCheckpoints
 from glassloop.store.listing import Filter, listed
-from glassloop.user_graphs.thread_files import adopt_thread, id_of
+from glassloop.user_graphs import format_1_files
+from glassloop.user_graphs.thread_files import id_of
 from tests.store.postgres import program
 from tests.support.chat import Chat
 from tests.support.server import say
@@ -108,12 +108,36 @@ def test_a_users_graph_resumes_with_its_state_and_its_memories(old):
 
 
 @pytest.mark.parametrize("length", [0, 50, 9000, 32768])
-def test_a_thread_file_that_is_cut_short_is_named_and_left_as_it_is(old_home, length):
+def test_a_thread_file_that_is_cut_short_is_named_and_left_as_it_is_until_it_is_restored(old_home, length, capsys):
     [file] = (old_home / "threads").iterdir()
-    file.write_bytes(cut := file.read_bytes()[:length])
-    with pytest.raises(StoreError, match=f"{file.name}, are damaged or cut short"):
-        adopt_thread(file, GraphCheckpoints(open_database(old_home, ""), file.stem))
-    assert file.read_bytes() == cut
+    whole, database = file.read_bytes(), open_database(old_home, "")
+    file.write_bytes(whole[:length])
+    format_1_files.move_into(database, old_home)
+    assert f"{file.name} are damaged or cut short" in capsys.readouterr().err
+    assert file.read_bytes() == whole[:length]
+
+    file.write_bytes(whole)
+    format_1_files.move_into(database, old_home)
+    assert GraphCheckpoints(database, file.stem).has_started()
+
+
+def test_the_files_of_a_users_graph_are_moved_once_and_only_into_their_own_database(old_home):
+    def files_in(folder):
+        found = (*folder.glob("threads/*"), *folder.glob("memories/*"))
+        return {file.relative_to(folder): file.read_bytes() for file in found}
+
+    before = files_in(old_home)
+    format_1_files.move_into(open_database(old_home / "another", ""), old_home)
+    assert files_in(old_home) == before and len(before) == 2
+    format_1_files.move_into(open_database(old_home, ""), old_home)
+    assert (files_in(old_home), files_in(old_home / "format-1")) == ({}, before)
+
+
+@pytest.mark.slow
+def test_the_files_of_a_users_graph_follow_a_move_to_their_new_owner(old_home, postgres_url):
+    assert run(["move", "--owner", "ada@example.edu"]) == 0
+    chat = Chat("--graph", "shop.py:graph", thread="shop", owner="ada@example.edu")
+    assert chat.answer(APPROVE).answer == "Paid 12 for marmalade and tea."
 
 
 @pytest.mark.parametrize("name", ["sums", "shop"])
