@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from tests.project import interface
 
 HERE = Path(__file__).parent
@@ -12,8 +14,9 @@ def test_the_interface_is_the_pinned_one():
     assert interface.lines() == (HERE / "interface.txt").read_text().splitlines(), cure
 
 
-def test_all_that_the_first_release_offered_is_still_there():
+@pytest.mark.parametrize("release", ["9b93e6d", "8295f9a"])
+def test_all_that_a_release_offered_is_still_there(release):
     """The file was printed by that release. It is never made again."""
-    released = set((HERE / "interface_9b93e6d.txt").read_text().splitlines())
+    released = set((HERE / f"interface_{release}.txt").read_text().splitlines())
     assert "glassloop ask --approve" in released
     assert released - set(interface.lines()) == set()
