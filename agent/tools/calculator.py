@@ -3,6 +3,7 @@
 import ast
 import math
 import operator
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -39,6 +40,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "factorial": lambda number: math.factorial(min(number, MAX_DIGITS)),  # 1000! is already too large.
 }
 CONSTANTS = {"pi": math.pi, "e": math.e}
+THOUSANDS = re.compile(r"(?<![\w.])[1-9]\d{0,2}(,\d\d)*,\d{3}(?!\d)")  # Python reads max(1,000, 5) as max(1, 0, 5).
 SIGNS = str.maketrans({"^": "**", "\N{MULTIPLICATION SIGN}": "*", "\N{DIVISION SIGN}": "/", "\N{MINUS SIGN}": "-"})
 
 
@@ -72,6 +74,10 @@ def calculator(expression: str) -> str:
     """
     if len(expression) > MAX_LENGTH:
         raise ToolException(f"The expression is over {MAX_LENGTH} characters. Work it out in parts.")
+    if found := THOUSANDS.search(expression):
+        raise ToolException(
+            f"{found[0]!r} is not arithmetic. Write a number without commas, and put a space after a comma between two."
+        )
     try:
         value = evaluate(ast.parse(expression.strip().translate(SIGNS), mode="eval").body)
     except (SyntaxError, TypeError):

@@ -25,6 +25,8 @@ def calculate(expression):
         ("sqrt(7569)", "87"),
         ("round(pi, 2)", "3.14"),
         ("factorial(5)", "120"),
+        ("max(1, 500)", "500"),
+        ("max(1,50,2.5,1000,100)", "1000"),
         ("round(5, -10**9)", "0"),
     ],
 )
@@ -49,6 +51,8 @@ def test_it_refuses_whatever_is_not_arithmetic(expression):
         ("factorial(10**9)", "too large"),
         ("10**999 * 10", "too large"),
         ("1e308 * 10", "too large"),
+        ("max(1,000, 5)", "'1,000' is not arithmetic. Write a number without commas"),
+        ("min(7, 12,345.5)", "'12,345' is not arithmetic"),
         ("1 / 0", "Division by zero"),
         ("sqrt(-1)", "not a real number"),
         ("(-8) ** 0.5", "not a real number"),
