@@ -8,7 +8,6 @@ from typing import Any
 
 from langchain_core.messages import messages_from_dict
 from langchain_core.runnables import RunnableConfig
-from langgraph.cache.memory import InMemoryCache
 from langgraph.pregel import Pregel
 from langgraph.types import Command as Resume
 
@@ -34,6 +33,7 @@ from glassloop.store.conversations import folder_of
 from glassloop.store.database import Database
 
 from .engine import BUILT_IN, Emit, Job
+from .node_cache import NodeCache
 from .paused_only_saver import PausedOnlySaver
 from .sibling_calls import SiblingCalls
 from .tool_boundary import behind, run_tool
@@ -64,7 +64,7 @@ class BuiltInEngine:
         self.toolbox, self.database, self.limits, self.home, self.connect = toolbox, database, limits, home, connect
         self.build = lru_cache(maxsize=64)(self._build)
         self._blueprint = lru_cache(maxsize=64)(self._read_blueprint)
-        self._node_caches: dict[tuple[str, AgentSetup], InMemoryCache[Any]] = {}
+        self.node_cache = lru_cache(maxsize=64)(lambda owner, setup: NodeCache())  # nobody gets another's results
 
     def describe(self, setup: AgentSetup) -> Blueprint:
         return self._blueprint(setup.model_copy(update={"model": "openai:any", "system_prompt": ""}))
@@ -84,9 +84,6 @@ class BuiltInEngine:
 
     def forget(self, key: str, turn: int) -> None:
         self.database.checkpointer().delete_thread(f"{key}-{turn}")
-
-    def node_cache(self, owner: str, setup: AgentSetup) -> InMemoryCache[Any]:
-        return self._node_caches.setdefault((owner, setup), InMemoryCache())
 
     def _build(self, setup: AgentSetup, server: ModelAddress) -> Built:
         check_agent(setup)
