@@ -5,7 +5,7 @@ import pytest
 from glassloop.config.agents import AGENTS
 from glassloop.web.learn.ladder import LADDER
 from tests.support.browser import node, press, shown
-from tests.support.chat import Chat, until
+from tests.support.chat import Chat, runs_in, until
 from tests.support.server import call, say
 
 OFFLINE_TOOLS = [flag for name in ("calculator", "search_flights", "send_email") for flag in ("--tools", name)]
@@ -90,3 +90,20 @@ def test_a_bug_is_named_and_a_visitor_cannot_read_the_servers_own_source(serve, 
     page.get_by_label("Arguments, as JSON").fill('{"error": "KeyError"}')
     press(page, "Call")
     shown(page, "The tool has a bug")
+
+
+def test_a_double_click_makes_one_call_and_a_repeat_is_asked_about(serve, page, home):
+    page.goto(serve().url + "tools")
+    page.get_by_text("pay", exact=True).click()
+    shown(page, "This tool has side effects")
+    page.get_by_role("button", name="Call", exact=True).dblclick(delay=30)
+    shown(page, '"status": "success"')
+    press(page, "Call")
+    shown(page, "This call already ran")
+    assert len(runs_in(home)) == 1
+    page.get_by_role("button", name="Run it again").dblclick(delay=30)
+    page.get_by_text("This call already ran").wait_for(state="hidden")
+    until(lambda: len(runs_in(home)) > 1)
+    press(page, "Call")
+    shown(page, "This call already ran")
+    assert len(runs_in(home)) == 2

@@ -14,9 +14,11 @@ from glassloop.config.keys import hide_keys
 from glassloop.hosting import load_hosting
 from glassloop.log.to_json import jsonable
 from glassloop.web import session, text
+from glassloop.web.drafts import Draft
 from glassloop.web.widgets import literal
 
 from . import failing_tools, tools
+from .calls_by_hand import CallsByHand
 
 DOCSTRING = "Made from the signature and the docstring. `Args` describe the arguments only with `parse_docstring=True`."
 PYDANTIC = "Made from the Pydantic model in `args_schema`, which also checks each call."
@@ -79,22 +81,30 @@ def _tool(tool: BaseTool) -> None:
 def _form(tool: BaseTool) -> None:
     form, answer = st.columns([5, 4], gap="medium")
     form.subheader("Call it", anchor=False)
-    with form.form(f"call-{tool.name}", border=False):
-        arguments = st.text_area("Arguments, as JSON", hide_keys(_json(tools.example(tool))), height="content")
+    draft, calls = Draft.of("call", tool.name), st.session_state.setdefault("calls-by-hand", CallsByHand())
+    with form, draft.form():
+        example = hide_keys(_json(tools.example(tool)))
+        st.text_area("Arguments, as JSON", height="content", **draft.field("arguments", example))
         if has_side_effects(tool):
             text.show(text.hint("This tool has side effects, and the call is real."))
-        called = st.form_submit_button("Call", type="primary")
-    if called:
-        with answer:
-            _result(tool, arguments)
+        called = st.button("Call", f"call-{tool.name}", type="primary")
+    with answer:
+        _answer(tool, draft["arguments"], calls, called)
 
 
-def _result(tool: BaseTool, arguments: str) -> None:
+def _answer(tool: BaseTool, arguments: str, calls: CallsByHand, called: bool) -> None:
+    times = calls.times_run(tool, arguments)
+    again = f"again-{tool.name}-{times}"  # so a second click on this button does nothing
+    confirmed = bool(st.session_state.get(again))
+    if not (called or confirmed or calls.is_latest(tool, arguments)):
+        return
     st.subheader("Its ToolMessage", anchor=False)
     workspace, store = session.workspace(), session.runner().store
     try:
         with st.spinner("Calling"):
-            result = tools.call(workspace, store, tool.name, arguments)
+            if called or confirmed:
+                calls.start(workspace, store, tool, arguments, times_before=times if confirmed else 0)
+            result = calls.latest_result()
     except ExplainedError as problem:
         text.show(text.alert(str(problem)))
     except Exception as bug:
@@ -102,6 +112,11 @@ def _result(tool: BaseTool, arguments: str) -> None:
     else:
         fields = {name: jsonable(result)[name] for name in ("content", "status", "name", "tool_call_id")}
         text.show(text.code(_json(fields), "json"))
+    if called and times:
+        text.show(
+            text.alert("This call already ran, and that is its result. Any side effect would be repeated.", "wait")
+        )
+        st.button("Run it again", again)
 
 
 def _json(value: object) -> str:

@@ -49,7 +49,10 @@ def example(tool: BaseTool) -> dict[str, Any]:
 
 
 def call(workspace: Workspace, store: Store, name: str, arguments: str) -> ToolMessage:
-    """Runs the tool as the chat would, with its limits and outbox. It counts as a turn in the person's quota."""
+    """Runs the tool as the chat would, with its limits and outbox. The person's own call needs no approval.
+
+    It counts as a turn in their quota.
+    """
     settings, rules = workspace.settings, load_hosting(workspace.settings).rules
     if len(arguments) > (limit := settings.limits.max_message_chars):
         raise UsageError(f"The arguments are over the limit of {limit:,} characters. Shorten them.")
