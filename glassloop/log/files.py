@@ -18,6 +18,7 @@ class File:
     mime_type: str
     base64: str = field(repr=False)
     name: str = ""
+    note: str = ""  # what it lost when it was attached
 
     @property
     def is_image(self) -> bool:
@@ -34,7 +35,8 @@ class File:
             "base64": self.base64,
             "mime_type": self.mime_type,
         }
-        return block | {"extras": {"filename": self.name}} if self.name else block
+        extras = {key: value for key, value in [("filename", self.name), ("note", self.note)] if value}
+        return block | {"extras": extras} if extras else block
 
 
 def content_of(question: str, attachments: Sequence[Block]) -> Content:
@@ -69,13 +71,18 @@ def file_in(block: Any) -> File | None:
     data = fields.get("base64") or fields.get("data")
     is_file = "inlineData" in block or block.get("type") in ("image", "file", "document")
     if is_file and isinstance(mime_type, str) and isinstance(data, str) and not mime_type.startswith("text/"):
-        return File(mime_type.lower(), data, name)
+        return File(mime_type.lower(), data, name, str(extras.get("note") or ""))
     return None
 
 
 def files_in(content: Any) -> list[File]:
     """Those in a message's content."""
     return [file for block in content if (file := file_in(block))] if isinstance(content, list) else []
+
+
+def notes_on(content: Any) -> list[str]:
+    """What the files in a message's content lost when they were attached."""
+    return [file.note for file in files_in(content) if file.note]
 
 
 def without_files(value: Any, found: list[File]) -> Any:

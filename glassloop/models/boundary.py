@@ -29,7 +29,17 @@ from .local import until_it_loops
 from .outgoing import acceptable, left_out, size_of, trim
 from .provider_errors import Refused, TooLong, check_finish, explain, refusal_in
 from .warm_up import queued
-from .workarounds import DROP_UNANSWERED, IN_MESSAGES, NOTE, Workaround, lasting, used_for, workarounds_for
+from .workarounds import (
+    DROP_IMAGES,
+    DROP_NEW_IMAGES,
+    DROP_UNANSWERED,
+    IN_MESSAGES,
+    NOTE,
+    Workaround,
+    lasting,
+    used_for,
+    workarounds_for,
+)
 
 ROOM_FOR_HISTORY = 0.75  # of the context; the rest is for the reply, and for the error in our estimate
 
@@ -131,13 +141,17 @@ class Boundary(BaseChatModel):
     def _workaround_for(
         self, error: ExplainedError, messages: list[BaseMessage], tried: frozenset[Workaround]
     ) -> Workaround | None:
+        def sent_with(*more: Workaround) -> list[BaseMessage]:
+            return acceptable(messages, self._origin, tried.union(more))
+
         def would_help(workaround: Workaround) -> bool:
             if workaround in tried or not self.can_use(workaround):
                 return False
             if workaround is DROP_UNANSWERED and not isinstance(error, Refused):
                 return False
-            sent, changed = (acceptable(messages, self._origin, each) for each in (tried, tried | {workaround}))
-            return workaround.lasts or changed != sent
+            if workaround is DROP_NEW_IMAGES and sent_with(workaround) == sent_with(DROP_IMAGES):
+                return False
+            return workaround.lasts or sent_with(workaround) != sent_with()
 
         return next(filter(would_help, workarounds_for(refusal_in(error))), None)
 

@@ -8,15 +8,18 @@ from itertools import takewhile, zip_longest
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 from langchain_core.messages.utils import count_tokens_approximately
 
-from glassloop.log.files import Block, File, file_in, files_in
+from glassloop.log.files import Block, File, file_in, files_in, notes_on
 from glassloop.log.to_json import text_of
 
+from .images import PLAIN, ImageRules, fitted
 from .workarounds import (
     DROP_EARLIER_FILES,
     DROP_IMAGES,
+    DROP_NEW_IMAGES,
     DROP_PDFS,
     DROP_REASONING,
     DROP_UNANSWERED,
+    PLAIN_IMAGES,
     SHORT_IDS,
     Workaround,
     used_for,
@@ -34,7 +37,7 @@ def size_of(messages: Sequence[BaseMessage]) -> int:
     """An estimate in tokens. LangChain's four characters to a token hold for English; other scripts take more."""
     files = sum(len(files_in(message.content)) for message in messages)
     if files:  # LangChain would count a PDF's base64
-        messages = [_without_files(message, lambda file: True) for message in messages]
+        messages = [_with_files(message, lambda file: None) for message in messages]
     texts = (text for message in messages if not (text := message.text).isascii())
     other_scripts = sum(len(text.encode(errors="replace")) - len(text) for text in texts) // 3
     return count_tokens_approximately(messages) + other_scripts + files * TOKENS_FOR_A_FILE
@@ -63,7 +66,7 @@ def acceptable(
     sent: list[BaseMessage] = []
     short_ids = SHORT_IDS in workarounds
     for message in _with_tool_images_apart(_without_refused(messages, origin, workarounds)):
-        message = _with_valid_ids(message, origin, short_ids)
+        message = _with_notes(_with_valid_ids(message, origin, short_ids))
         if isinstance(message, HumanMessage) and sent:
             if isinstance(sent[-1], HumanMessage):
                 message = _joined(sent.pop(), message)
@@ -79,8 +82,26 @@ def left_out(messages: Sequence[BaseMessage], workarounds: Set[Workaround]) -> l
     """Names the files that the model is shown none of, among those that came since its last reply."""
     newest = takewhile(lambda message: not isinstance(message, AIMessage), reversed(messages))
     files = [file for message in newest for file in files_in(message.content)]
-    dropped = (file for file in files if (DROP_IMAGES if file.is_image else DROP_PDFS) in workarounds)
+    dropped = (file for file in files if not _as_sent(file, workarounds))
     return list(dict.fromkeys(file.name or "an image from a tool" for file in dropped))
+
+
+def with_images_for(rules: ImageRules, messages: Sequence[BaseMessage]) -> list[BaseMessage]:
+    """For a provider whose rules are known. It is left to judge an image that we cannot read."""
+
+    def for_it(file: File) -> File:
+        return (fitted(file, rules) if file.is_image else None) or file
+
+    return [_with_files(message, for_it) for message in messages]
+
+
+def _as_sent(file: File, workarounds: Set[Workaround]) -> File | None:
+    """None if it is left out."""
+    if not file.is_image:
+        return None if DROP_PDFS in workarounds else file
+    if workarounds & {DROP_IMAGES, DROP_NEW_IMAGES}:
+        return None
+    return fitted(file, PLAIN) if PLAIN_IMAGES in workarounds else file
 
 
 def _without_refused(messages: Sequence[BaseMessage], origin: str, workarounds: Set[Workaround]) -> list[BaseMessage]:
@@ -89,8 +110,8 @@ def _without_refused(messages: Sequence[BaseMessage], origin: str, workarounds: 
     dropping = set(workarounds)
     in_unanswered = False
 
-    def is_refused(file: File) -> bool:
-        return (DROP_IMAGES if file.is_image else DROP_PDFS) in dropping or file.mime_type not in SENDABLE
+    def as_sent(file: File) -> File | None:
+        return _as_sent(file, dropping) if file.mime_type in SENDABLE else None
 
     for message in reversed(messages):
         if in_unanswered:
@@ -98,9 +119,11 @@ def _without_refused(messages: Sequence[BaseMessage], origin: str, workarounds: 
                 continue
             in_unanswered = False
         noted = used_for(message, origin)
+        if message.response_metadata.get("origin") == origin:  # so this server has accepted all that came before
+            dropping.discard(DROP_NEW_IMAGES)
         if isinstance(message, AIMessage) and (DROP_REASONING in dropping or not _can_go_back(message, origin)):
             message = _without_reasoning(message)
-        kept.append(_without_files(message, is_refused))
+        kept.append(_with_files(message, as_sent))
         dropping |= noted
         if DROP_EARLIER_FILES in dropping and isinstance(message, HumanMessage):
             dropping |= {DROP_IMAGES, DROP_PDFS}
@@ -110,17 +133,23 @@ def _without_refused(messages: Sequence[BaseMessage], origin: str, workarounds: 
     return kept[::-1]
 
 
-def _without_files(message: BaseMessage, is_refused: Callable[[File], bool]) -> BaseMessage:
-    """Leaves a note in each one's place, or the model would answer as if it had seen the file."""
-    if isinstance(message.content, str) or not any(map(is_refused, files_in(message.content))):
+def _with_files(message: BaseMessage, as_sent: Callable[[File], File | None]) -> BaseMessage:
+    """A file that is left out gets a note in its place, or the model would answer as if it had seen the file."""
+
+    def changed(block: str | Block) -> str | Block:
+        if not (file := file_in(block)) or (sent := as_sent(file)) == file:
+            return block
+        return sent.block() if sent else {"type": "text", "text": LEFT_OUT.format(file.name or "An image")}
+
+    if isinstance(message.content, str) or (blocks := list(map(changed, message.content))) == message.content:
         return message
-    blocks = [
-        {"type": "text", "text": LEFT_OUT.format(file.name or "An image")}
-        if (file := file_in(block)) and is_refused(file)
-        else block
-        for block in message.content
-    ]
     return message.model_copy(update={"content": blocks if files_in(blocks) else text_of(blocks)})
+
+
+def _with_notes(message: BaseMessage) -> BaseMessage:
+    """Tells the model what an attachment lost, such as its other pages."""
+    notes = [{"type": "text", "text": f"\n[{note}]"} for note in notes_on(message.content)]
+    return message.model_copy(update={"content": [*message.content, *notes]}) if notes else message
 
 
 def _with_tool_images_apart(messages: list[BaseMessage]) -> Iterator[BaseMessage]:

@@ -68,9 +68,22 @@ DROP_PDFS = Workaround(
     "the server refused a PDF, so PDFs were left out",
     lasts=False,
 )
+ABOUT_AN_IMAGE = r"image|vision|multi-?modal|mime.?type|content.{0,40}(type|string)|'user' after role 'tool'"
+PLAIN_IMAGES = Workaround(  # LM Studio takes no WebP, and every server has its own limits on size
+    "plain_images",
+    rf"{ABOUT_AN_IMAGE}|^too big$",
+    "the server refused the request, so its images are sent as small PNG or JPEG files",
+    lasts=False,
+)
+DROP_NEW_IMAGES = Workaround(
+    "drop_new_images",
+    ABOUT_AN_IMAGE,
+    "the server refused an image, so those that it had not accepted before were left out",
+    lasts=False,
+)
 DROP_IMAGES = Workaround(
     "drop_images",
-    r"image|vision|multi-?modal|mime.?type|content.{0,40}(type|string)|'user' after role 'tool'",
+    ABOUT_AN_IMAGE,
     "the server refused an image, so images were left out",
     lasts=False,
 )
@@ -88,7 +101,8 @@ DROP_UNANSWERED = Workaround(  # or one message that is always refused would blo
 )
 
 # Those that only change the messages, and so work with any provider.
-IN_MESSAGES = (SHORT_IDS, DROP_REASONING, DROP_PDFS, DROP_IMAGES, DROP_EARLIER_FILES, DROP_UNANSWERED)
+FOR_FILES = (DROP_PDFS, PLAIN_IMAGES, DROP_NEW_IMAGES, DROP_IMAGES, DROP_EARLIER_FILES)
+IN_MESSAGES = (SHORT_IDS, DROP_REASONING, *FOR_FILES, DROP_UNANSWERED)
 ALL = (RESPONSES_API, NO_SUMMARY, NO_ENCRYPTED_REASONING, NO_STREAM_OPTIONS, SIGNED_CALLS, ALL_REASONING, *IN_MESSAGES)
 
 

@@ -1,10 +1,10 @@
 """Turns a message's files into LangChain's content blocks. A file's bytes, not its name, say what it is."""
 
 import base64
-import io
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from glassloop.config.errors import UsageError
@@ -12,16 +12,11 @@ from glassloop.config.keys import hide_keys
 from glassloop.config.limits import Limits
 from glassloop.log.files import Block, File, text_file_block
 from glassloop.log.to_json import valid_text
+from glassloop.models import images
 
-SENT_AS_THEY_ARE = {
-    "PNG": "image/png",
-    "JPEG": "image/jpeg",
-    "MPO": "image/jpeg",
-    "GIF": "image/gif",
-    "WEBP": "image/webp",
-}
-IMAGE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "AVIF")  # the last three are sent as PNG
 NOT_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".avif", ".pdf")
+CONTROL_CODES = re.compile(r"[\x01-\x07\x0e-\x1a\x1c-\x1f]")  # but for those that logs have
+NOT_UNICODE = re.compile(r"\x00|\x1b\$[@B()]")  # binary, or a switch of ISO 2022's
 
 
 def from_paths(paths: Sequence[str | Path], limits: Limits) -> tuple[Block, ...]:
@@ -54,31 +49,60 @@ def _block_of(name: str, data: bytes) -> Block:
     if not data:
         raise UsageError(f"{name} is empty, so there is nothing to attach.")
     if data[:1024].lstrip().startswith(b"%PDF-"):
+        if data.rfind(b" obj") > data.rfind(b"%%EOF"):
+            raise _cut_off(name)
         return File("application/pdf", base64.b64encode(data).decode(), name).block()
-    if image := _as_image(name, data):
-        return image.block()
+    try:
+        if image := _as_image(name, data):
+            return image.block()
+    except (images.TooManyPixels, MemoryError) as error:
+        most = f"{images.MOST_PIXELS / 1e6:g} megapixels"
+        raise UsageError(f"{name} has too many pixels. Scale it down to under {most}.") from error
+    except images.DAMAGED as error:
+        raise _cut_off(name) from error
     if name.lower().endswith(NOT_TEXT):
         raise UsageError(f"{name} is damaged, or is not the kind of file that its name says. Save it again.")
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
+    if (text := _as_text(data)) is None:
         cure = "Save text as UTF-8, a photo as JPEG, and a document as PDF."
         raise UsageError(f"{name} is not an image, a PDF or UTF-8 text, so it cannot be attached. {cure}")
     return text_file_block(name, hide_keys(text.replace("\r\n", "\n")))
 
 
-def _as_image(name: str, data: bytes) -> File | None:
-    from PIL import Image
+def _cut_off(name: str) -> UsageError:
+    return UsageError(f"{name} is cut off or damaged. Download or save it again.")
 
+
+def _as_text(data: bytes) -> str | None:
+    """None unless it is Unicode. Another encoding could only be guessed, and a wrong guess would garble the text."""
+    encoding = json.detect_encoding(data)
     try:
-        with Image.open(io.BytesIO(data), formats=IMAGE_FORMATS) as image:
-            if not (mime_type := SENT_AS_THEY_ARE.get(str(image.format))):
-                image.convert("RGBA").save(converted := io.BytesIO(), "PNG")
-                mime_type, data = "image/png", converted.getvalue()
-    except Image.DecompressionBombError as error:
-        raise UsageError(f"{name} has too many pixels. Scale it down.") from error
-    except (OSError, ValueError):
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
         return None
-    return File(mime_type, base64.b64encode(data).decode(), name)
+    is_guessed = encoding.endswith(("-le", "-be"))  # it has no byte order mark, and any two bytes make a character
+    if is_guessed and len(text.encode("latin-1", "ignore")) < len(text) * 0.8:
+        return None
+    return None if NOT_UNICODE.search(text) or CONTROL_CODES.subn("", text)[1] > len(text) / 4 else text
+
+
+def _as_image(name: str, data: bytes) -> File | None:
+    """A large image is scaled down here, once, so that its full size never reaches the store, a request or the page."""
+    try:
+        image = images.opened(data)
+    except images.TooManyPixels:
+        raise
+    except images.DAMAGED:
+        return None
+    with image:
+        frames, (width, height) = getattr(image, "n_frames", 1), image.size
+        if images.USUAL.allow(image, len(data)):
+            images.decode(image, needed=(1, 1))
+            return File(images.mime_type_of(image), base64.b64encode(data).decode(), name)
+        file, notes = images.encoded_for(images.USUAL, image, name), []
+        if frames > 1 and image.format != "MPO":  # whose other frames are previews
+            parts = "pages" if image.format == "TIFF" else "frames"
+            notes.append(f"{name} has {frames} {parts}, and only the first is attached.")
+        if width * height > images.MOST_PIXELS_KEPT:
+            kept = f"{images.MOST_PIXELS_KEPT / 1e6:g} megapixels"
+            notes.append(f"{name} was scaled down from {width} x {height} pixels to {kept}.")
+        return replace(file, note=" ".join(notes))

@@ -5,9 +5,9 @@ from html import escape
 
 from glassloop.log.files import Block, File, describe, file_in, files_in, name_of_text_file
 from glassloop.log.parts import ToolCall
-from glassloop.models.images import scaled_down
+from glassloop.models.images import ImageRules, fitted
 
-LONGEST_SIDE = 800  # pixels
+THUMBNAIL = ImageRules(longest_side=800, most_bytes=200_000, formats=())  # always encoded again, so never sent unread
 LARGEST_SVG = 2_000_000  # bytes
 MOST_SHOWN = 20
 
@@ -32,7 +32,7 @@ def _thumbnail(file: File) -> str:
     if file.mime_type == "image/svg+xml":  # in an <img> it runs no script, and loads nothing
         shown = file if file.size <= LARGEST_SVG else None
     else:
-        shown = scaled_down(file, LONGEST_SIDE) if file.is_image else None
+        shown = fitted(file, THUMBNAIL) if file.is_image else None
     if not shown:
         return _label(describe(file))
     about = escape(describe(file))

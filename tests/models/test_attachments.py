@@ -136,7 +136,7 @@ def test_the_command_and_the_function(home, server, capfd):
         assert run(["ask", "--attach", name, "Look"]) == 2 and cause in capfd.readouterr().err
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le"])
 def test_text_as_windows_saves_it_is_the_same_text(encoding):
     saved, clean = "é\r\nb".encode(encoding), "é\nb".encode()
     assert from_uploads([("a.txt", saved)], Limits()) == from_uploads([("a.txt", clean)], Limits())
@@ -157,6 +157,9 @@ def test_the_bytes_say_what_a_file_is_and_a_key_in_one_is_hidden(chat):
         ([("a.png", b"<html>Sign in</html>")], "is damaged"),
         ([("a.docx", b"PK\x03\x04\x14\0\x06\0\xff")], "a document as PDF"),
         ([("a.txt", "café".encode("cp1252"))], "as UTF-8"),
+        ([("a.txt", "日本語のメモ".encode("iso2022_jp"))], "as UTF-8"),
+        ([("a.txt", "Привет".encode("utf-16-le"))], "as UTF-8"),
+        ([("a.dat", b"a\0bcdefghij\n")], "as UTF-8"),
     ],
 )
 def test_what_cannot_be_attached_is_refused_with_its_cause(uploads, cause):

@@ -1,6 +1,7 @@
 """Anthropic's Messages API."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from langchain_anthropic import ChatAnthropic
@@ -9,33 +10,25 @@ from langchain_core.outputs import ChatGenerationChunk
 
 from glassloop.config.limits import Limits
 from glassloop.config.model_spec import PROVIDERS, ModelAddress
-from glassloop.log.files import file_in, files_in
+from glassloop.log.files import files_in
 from glassloop.models.boundary import Boundary
 from glassloop.models.http_client import http_client
-from glassloop.models.images import scaled_down
+from glassloop.models.images import USUAL
+from glassloop.models.outgoing import with_images_for
 from glassloop.models.workarounds import Workaround
 
 from . import NO_KEY
+
+MANY_IMAGES = 20  # in a request with more, history included, each must be smaller
 
 
 class Anthropic(Boundary, ChatAnthropic):
     def send(
         self, messages: list[BaseMessage], workarounds: frozenset[Workaround], **options: Any
     ) -> Iterator[ChatGenerationChunk]:
-        return self._stream(list(map(_with_small_images, messages)), **options)
-
-
-def _with_small_images(message: BaseMessage) -> BaseMessage:
-    """Anthropic refuses an image of over 5 MB in base64 or 8,000 pixels a side, as many photos and screenshots are."""
-
-    def small(block: Any) -> Any:
-        file = file_in(block)
-        scaled = file and file.is_image and scaled_down(file, 2000, over_side=8000, over_bytes=3_700_000)
-        return scaled.block() if scaled else block
-
-    if not files_in(message.content):
-        return message
-    return message.model_copy(update={"content": list(map(small, message.content))})
+        images = sum(file.is_image for message in messages for file in files_in(message.content))
+        rules = replace(USUAL, longest_side=8000 if images <= MANY_IMAGES else 2000)
+        return self._stream(with_images_for(rules, messages), **options)
 
 
 def create(name: str, address: ModelAddress | None, limits: Limits) -> Boundary:

@@ -1,22 +1,34 @@
 """Google's Gemini API."""
 
 import logging
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
+from langchain_core.messages import BaseMessage
+from langchain_core.outputs import ChatGenerationChunk
 from langchain_google_genai import ChatGoogleGenerativeAI
 
 from glassloop.config.limits import Limits
 from glassloop.config.model_spec import PROVIDERS, ModelAddress
 from glassloop.models.boundary import Boundary
+from glassloop.models.images import USUAL
+from glassloop.models.outgoing import with_images_for
+from glassloop.models.workarounds import Workaround
 
 from . import NO_KEY
+
+NO_GIF = replace(USUAL, formats=("PNG", "JPEG", "MPO", "WEBP"))
 
 for library in ("google_genai", "langchain_google_genai"):  # they would print what the step already says
     logging.getLogger(library).addHandler(logging.NullHandler())
 
 
 class Gemini(Boundary, ChatGoogleGenerativeAI):
-    pass
+    def send(
+        self, messages: list[BaseMessage], workarounds: frozenset[Workaround], **options: Any
+    ) -> Iterator[ChatGenerationChunk]:
+        return self._stream(with_images_for(NO_GIF, messages), **options)
 
 
 def create(name: str, address: ModelAddress | None, limits: Limits) -> Boundary:
