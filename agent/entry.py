@@ -14,6 +14,7 @@ class Entry:
     caption: str
     rung: str  # the section of the Learn page that it belongs to
     prompts: tuple[str, ...] = ()  # example messages that show a recipe's effect, in the order to send them
+    runs_tools: bool = True  # those that it is given
 
     @property
     def source(self) -> str:

@@ -3,8 +3,8 @@
 from ..entry import Entry
 
 
-def _recipe(name: str, title: str, caption: str, rung: str, *prompts: str) -> Entry:
-    return Entry(name, f"recipes/{name}.py", title, caption, rung, prompts)
+def _recipe(name: str, title: str, caption: str, rung: str, *prompts: str, runs_tools: bool = True) -> Entry:
+    return Entry(name, f"recipes/{name}.py", title, caption, rung, prompts, runs_tools)
 
 
 RECIPES = (
@@ -51,6 +51,7 @@ RECIPES = (
         "Four sample documents are graded at once, each in its own run of a node.",
         "StateGraph",
         "When does the library close?",
+        runs_tools=False,
     ),
     _recipe(
         "flaky",
@@ -58,6 +59,7 @@ RECIPES = (
         "A node fails twice on purpose. Its third attempt returns sample data.",
         "Reducers and policies",
         "When does my order arrive?",
+        runs_tools=False,
     ),
     _recipe(
         "cache",
@@ -66,6 +68,7 @@ RECIPES = (
         "Reducers and policies",
         "Why is the sky blue?",
         "Why is the sky blue?",
+        runs_tools=False,
     ),
     _recipe(
         "window",
@@ -82,6 +85,7 @@ RECIPES = (
         "Faulty on purpose: a write is dropped, a list is doubled, and a sample refund is sent twice.",
         "Reducers and policies",
         "My order arrived broken. Can I have a refund?",
+        runs_tools=False,
     ),
     _recipe(
         "workflow",
@@ -89,5 +93,6 @@ RECIPES = (
         "Brainstorm, draft and shorten, as plain Python.",
         "Functional API",
         "Write a short advert for a bicycle.",
+        runs_tools=False,
     ),
 )

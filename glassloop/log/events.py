@@ -65,6 +65,16 @@ class EarlierCall(Frozen):
 AllowedRepeats = tuple[str, ...] | Literal["all"]  # the ids of calls
 
 
+EditedPart = Literal["arguments", "result", "text", "channel"]
+
+
+class Edit(Frozen):
+    part: EditedPart
+    target: str  # the id of a tool call or of a message, or a channel's name
+    value: Any
+    was: Any = None
+
+
 class TurnStarted(Timed):
     kind: Literal["turn_started"] = "turn_started"
     question: str
@@ -74,6 +84,7 @@ class TurnStarted(Timed):
     attachments: tuple[dict[str, Any], ...] = ()  # content blocks that go to the model after the question
     guard: Guard = Guard()
     allowed_repeats: AllowedRepeats = ()  # on the fork form; a call that needed approval is still asked about
+    kept_edits: tuple[Edit, ...] = ()  # that the user made in the turn that this one replays
     closes_calls: bool = False  # it begins by answering the history's open tool calls with "outcome unknown"
     input: str = ""  # what a watched program gave its graph, as JSON, if `question` is only the part to show
     fresh_memory: bool = False  # a watched graph began with nothing of the conversation's earlier turns
@@ -527,8 +538,6 @@ class EmbeddingFinished(Timed):
 
 # The debugger
 
-EditedPart = Literal["arguments", "result", "text", "channel"]
-
 
 class Held(Timed):
     kind: Literal["held"] = "held"
@@ -536,13 +545,6 @@ class Held(Timed):
     briefly: bool = False  # slow motion, which goes on by itself
     calls: tuple[str, ...] = ()  # the calls that may be repeats, or the step itself if it makes its own
     earlier: tuple[EarlierCall, ...] = ()  # what they would repeat
-
-
-class Edit(Frozen):
-    part: EditedPart
-    target: str  # the id of a tool call or of a message, or a channel's name
-    value: Any
-    was: Any = None
 
 
 class Continued(Timed):

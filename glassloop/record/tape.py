@@ -87,6 +87,9 @@ class Tape(Protocol):
 
     def result_of(self, call: ToolStarted) -> ToolResult | None: ...
 
+    def has_result(self, name: str, args: Any) -> bool:
+        """Whether a call to this tool would be kept from running for real. Nothing is used up."""
+
     def outcome_of(self, start: Start) -> Outcome | None:
         """Of an HTTP request that is not to a model, a retrieval or an embedding."""
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from glassloop.config.agent_setup import AgentSetup
+from glassloop.config.agents import AGENTS
 from glassloop.config.errors import UsageError
 from glassloop.log import events as e
 from glassloop.log.decisions import FORK
@@ -70,6 +71,8 @@ def fork(
     step = step if changes.question in (None, turn.question) else None
     if not step and (changes.results or changes.update):
         raise UsageError(AFRESH)
+    if changes.results and engine.can.configure and not (agent := AGENTS[changes.setup.agent]).runs_tools:
+        raise UsageError(f"“{agent.title}” runs no tools, so it cannot use an edited result. Choose another agent.")
     if step:
         engine.check_update(changes.setup, step.node, changes.update)
     if changes.run_again and step and changes.results.keys() & {call.id for call in _calls_at(turn, step)}:
@@ -169,10 +172,12 @@ class _Fork:
         paced_from = progress_of(turn.events[: _start_of(turn, step)])
         tape = ReplayTape([recorded], OnMiss.RUN_IT, any_prompt=True)
         player = Player(self.runner, self.new, tape, changes.setup, self.controls, allowed, paced_from=paced_from)
-        threading.Thread(target=player.play, name="fork", daemon=True).start()
+        threading.Thread(target=player.play, name=f"fork {self.new}", daemon=True).start()
         # Wait, so that nobody is shown a pause that is about to be answered.
         if recorded.decisions or recorded.tool_calls or player.stepping:
             player.caught_up.wait(CATCH_UP)
+        if player.feed.turn.end and (fault := tape.unused_edit()):
+            raise UsageError(fault)
 
     def go_on_from_checkpoint(self, step: Step, turn: Turn) -> None:
         """The new conversation is made as one that is paused at the step, so going on is like answering any pause."""

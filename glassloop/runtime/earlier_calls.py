@@ -13,7 +13,7 @@ from glassloop.log.events import AskBefore, CallOutcome, EarlierCall, TurnPaused
 from glassloop.log.parts import Step, ToolCall
 from glassloop.log.to_json import to_json
 from glassloop.log.turn import Turn
-from glassloop.store.conversations import Store
+from glassloop.store.conversations import Conversation, Store
 
 from .earlier_decisions import keeps_approval
 
@@ -41,37 +41,44 @@ def earlier_calls(store: Store, conversation: str, attempts: Sequence[Turn]) -> 
     """`attempts` are a turn and its retries. The last is the one that runs now."""
     now, family = attempts[-1], store.family(conversation)
     shared = min((each.parent_turn for each in family if each.parent), default=0)  # earlier turns are in every history
-    elsewhere: dict[tuple[str, float], PastCall] = {}
     history: list[PastCall] = []
-    made_here = {past.identity for turn in attempts for past in _calls_in(turn)}
+    own = [past for turn in attempts for past in _calls_in(turn)]
+    found: dict[tuple[str, float], tuple[str, PastCall]] = {}  # with the chat that made it: a copy comes after that
     for member in family if family[1:] else ():
+        turns = store.turns_with_calls(member.id, shared)
         if member.id == conversation:
-            turns = [turn for turn in store.turns_with_calls(conversation, shared) if turn.number < attempts[0].number]
-            history = [past for turn in turns for past in _calls_in(turn)]
-            made_here -= elsewhere.keys()  # a fork's turn begins with a copy of what its original did
+            history = [past for turn in turns if turn.number < attempts[0].number for past in _calls_in(turn)]
+            calls = [*history, *own]
         else:
-            for past in (past for turn in store.turns_with_calls(member.id, shared) for past in _calls_in(turn)):
-                elsewhere.setdefault(past.identity, past)
+            calls = [past for turn in turns for past in _calls_in(turn) if not _follows_a_tape(member, past)]
+        for past in calls:
+            found.setdefault(past.identity, (member.id, past))
     retried = [past for turn in attempts[:-1] for past in _calls_in(turn)]
     if any(turn.start.closes_calls for turn in attempts):  # the open calls may be those of any earlier turn
         before = (turn for turn in store.turns_with_calls(conversation, 0) if turn.number < attempts[0].number)
         retried += [past for turn in before for past in _calls_in(turn) if not past.call.message]
 
-    unseen = _not_in(history, [past for key, past in elsewhere.items() if key not in made_here])
-    reviewed = {past.call.name for past in (*retried, *elsewhere.values()) if past.review}
+    # A replay stands for the call that it replays, and counts by itself only if that one has been deleted.
+    real = {past.content for _, past in found.values() if not past.call.replayed}
+    elsewhere = [past for chat, past in found.values() if chat != conversation]
+    elsewhere = [past for past in elsewhere if not (past.call.replayed and past.content in real)]
+    unseen = _not_in(history, elsewhere)
+    reviewed = {past.call.name for past in (*retried, *elsewhere) if past.review}
     return [
         *(_of_an_attempt(past, now, past.call.name in reviewed) for past in retried),
         *(_from_elsewhere(past, now, past.call.name in reviewed, history) for past in unseen),
     ]
 
 
+def _follows_a_tape(member: Conversation, past: PastCall) -> bool:
+    """A later side of a comparison starts the first side's calls too, and only waits for their results."""
+    return member.origin == "side" and bool(member.parent) and (past.call.replayed or not past.call.message)
+
+
 def _not_in(history: list[PastCall], calls: list[PastCall]) -> list[PastCall]:
-    """A replay stands for the call that it replays, and counts by itself only if that one has been deleted."""
     copied = {past.identity for past in history}
     replayed = {past.content for past in history if past.call.replayed}
-    real = {past.content for past in calls if not past.call.replayed}
-    unseen = (past for past in calls if past.identity not in copied and past.content not in replayed)
-    return [past for past in unseen if not (past.call.replayed and past.content in real)]
+    return [past for past in calls if past.identity not in copied and past.content not in replayed]
 
 
 def _from_elsewhere(past: PastCall, now: Turn, reviewed: bool, history: list[PastCall]) -> EarlierCall:

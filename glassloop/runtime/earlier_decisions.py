@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from glassloop.log.decisions import Review
-from glassloop.log.events import EarlierCall
+from glassloop.log.events import Continued, EarlierCall
 from glassloop.log.turn import Turn
 from glassloop.record.commands import Standing
 
@@ -12,8 +12,9 @@ from glassloop.record.commands import Standing
 def standing_in(attempts: Sequence[Turn], hold_for: Sequence[EarlierCall]) -> Standing:
     """`attempts` are a turn and its retries, which go on from one checkpoint. The last is about to run."""
     turn = attempts[-1]
+    kept = Continued(steps=(), edits=tuple(edit for attempt in attempts for edit in attempt.start.kept_edits))
     return Standing(
-        edits=tuple(edit for attempt in attempts for edit in attempt.decisions.edits),
+        edits=(kept, *(edit for attempt in attempts for edit in attempt.decisions.edits)),
         earlier_calls=tuple(hold_for),
         allowed=tuple(sorted(turn.decisions.allowed)),
         resumed=tuple(step.id for step in turn.steps.values() if step.status == "paused"),

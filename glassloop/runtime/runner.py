@@ -14,7 +14,7 @@ from glassloop.log import events as e
 from glassloop.log.approval import requests_in
 from glassloop.log.decisions import BREAKPOINT
 from glassloop.log.delta import diff
-from glassloop.log.files import Block, content_of, name_of
+from glassloop.log.files import Block, content_of, name_of, notes_on
 from glassloop.log.history import seed_for
 from glassloop.log.to_json import Message, jsonable, lines_of, to_json, valid_text
 from glassloop.log.turn import Turn
@@ -62,6 +62,7 @@ class Runner:
         allowed_repeats: e.AllowedRepeats = (),
         repaired: list[Message] | None = None,
         attachments: Sequence[Block] = (),
+        kept_edits: tuple[e.Edit, ...] = (),
     ) -> Feed:
         """Starts a turn. With `retry`, the question is the one that the history already ends on.
 
@@ -95,9 +96,11 @@ class Runner:
                 holds_answers=holds,
                 attachments=attachments,
                 allowed_repeats=allowed_repeats,
+                kept_edits=kept_edits,
                 closes_calls=bool(repaired),
             )
             events: list[e.Event] = [start, e.StateChanged(delta=diff(state, lines), seed=True)]
+            events += [e.Notice(text=note) for note in notes_on(content)]
             turn = Turn(last.number + 1 if last else 0, events)
             self.store.begin(conversation, question, turn.number, events, project=self.project if setup.graph else "")
             job = self._job(conversation, turn, setup, controls)

@@ -24,8 +24,13 @@ STATUSES = {
 }
 
 
+def edit_marks(call: ToolCall) -> str:
+    """What of the call is the user's, and not the model's or the tool's."""
+    return tag("edited") * call.edited + tag("result edited") * call.result_edited
+
+
 def call_card(call: ToolCall, length: int) -> str:
-    tags = tag("edited") * call.edited + tag("result edited") * call.result_edited + tag("replayed") * call.replayed
+    tags = edit_marks(call) + tag("replayed") * call.replayed
     tags += tag(f"ran {len(call.earlier_runs) + 1} times", "wait") if call.earlier_runs else ""
     tags += tag("rejected", "wait") if call.rejected else tag(*STATUSES[call.status])
     result = f'<code class="result">→ {escape(words.shorten(call.result, length))}</code>' if call.result else ""

@@ -54,7 +54,7 @@ def test_a_stop_at_any_point(chat, provider, silence, home):
         chat.stop()
     (home / "late").touch()
     assert chat.ask().answered and provider.told() == [UNKNOWN]
-    assert b'"Once "' in provider.bodies[-1] and provider.bodies[-1].count(WITHDRAWN.encode()) == 2
+    assert b'"Once \\n\\n(' in provider.bodies[-1] and provider.bodies[-1].count(WITHDRAWN.encode()) == 3
 
 
 @pytest.mark.parametrize("finish", ["length", "tool_calls", None])

@@ -46,7 +46,7 @@ def test_stop_keeps_and_marks_partial_text(chat, server, silence, agent):
     [reply] = chat.store.last_turn(chat.thread).replies
     assert (reply.text, reply.cut_off) == ("Once upon", "")
     chat.ask("Second", agent=agent)
-    assert contents(server.requests[-1]) == ["First", "Once upon", "Second"]
+    assert contents(server.requests[-1]) == ["First", f"Once upon\n\n{WITHDRAWN}", "Second"]
 
 
 def test_stop_in_a_tool_keeps_its_finished_sibling(chat, server, home, agent):
@@ -148,3 +148,16 @@ def test_an_edit_that_could_not_be_stored_is_refused_or_mended(chat, server):
     assert feed.finish().answered
     assert server.told() == ["\ufffd"]
     assert chat.ask().answered
+
+
+def test_a_message_that_is_edited_twice_makes_two_events_and_stop_still_ends_the_turn(chat, server):
+    server.will(call("add", {"a": 1, "b": 2}), call("add", {"a": 3, "b": 4}))
+    feed = chat.start("One", controls={"pace": Pace(speed="step")})
+    reach(feed, lambda turn: turn.held)
+    [question] = messages_of(state_of(chat.store.before(chat.thread)[0]))
+    for edits in [{question["id"]: "Two"}, {question["id"]: "Three"}, {}, {}]:
+        chat.send(Go(pause=(pause := feed.turn.pause_id), edits=edits))
+        reach(feed, lambda turn, pause=pause: turn.pause_id not in ("", pause))
+    chat.stop()
+    assert [event.value for event in feed.finish().events if event.kind == "edited"] == ["Two", "Three"]
+    assert contents(server.requests[-1])[0] == "Three"

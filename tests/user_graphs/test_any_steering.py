@@ -1,34 +1,39 @@
-"""Any mix of approvals, edits, forks, switches, restarts and repeated commands, for built-in and users' graphs.
+"""Any mix of the ways to start, steer and repeat a turn, with restarts and repeated clicks, for any kind of graph.
 
-A tool that needs approval runs at most once for each approval, with exactly the arguments that were approved.
+With approval on, a payment is made at most once for each yes, with exactly the arguments that were approved. With it
+off, nobody is paid a second time without a yes.
 """
 
 import itertools
 import json
+import os
 import random
 import sys
+import threading
 from collections import Counter
 from contextlib import suppress
-from functools import partial
 
 import pytest
 
+from glassloop.config.agents import AGENTS
 from glassloop.config.errors import Busy
 from glassloop.log import approval
 from glassloop.record.commands import Go, Pace, Stop
-from glassloop.replay.fork import Changes, fork
+from glassloop.replay.compare import Comparison
+from glassloop.replay.fork import Changes, fork, fork_before
 from glassloop.replay.versions import edit_message, regenerate
 from glassloop.runtime.earlier_decisions import fixed_by_approval
 from glassloop.runtime.engine import RunControls
 from glassloop.store.conversations import new_id
-from tests.support.chat import IMPLEMENTATIONS, Chat, reach
-from tests.support.server import call, say
+from glassloop.web.tool_lab.calls_by_hand import CallsByHand
+from tests.support.chat import Chat, reach, until
+from tests.support.server import call, refuse, say
 
 pytestmark = pytest.mark.slow
 
 MOVES = 40
-ASKING = [{"agent": "create_agent", "middleware": ("approval",)}, {"agent": "approve", "middleware": ()}]
-NOT_ASKING = [{"agent": name, "middleware": ()} for name in IMPLEMENTATIONS]
+SEEDS = range(int(os.environ.get("GLASSLOOP_TEST_SEEDS", "3")))
+WITH_TOOLS = [name for name, entry in AGENTS.items() if entry.runs_tools]
 
 
 def waits(turn):
@@ -38,26 +43,29 @@ def waits(turn):
 class User:
     """Clicks at random, and knows for each conversation the one payment that it has allowed."""
 
-    def __init__(self, seed, start, payments, asking, others):
-        self.dice, self.start, self.payments, self.asking, self.others = (
-            random.Random(seed),
-            start,
-            payments,
-            asking,
-            others,
-        )
+    def __init__(self, seed, start, payments, setups, approves=True):
+        """Each turn gets one of the `setups`, and they are used in rotation."""
+        self.dice, self.start, self.payments, self.approves = random.Random(seed), start, payments, approves
+        self.setups = itertools.cycle(self.dice.sample(setups, len(setups)))
         self.chat, self.thread, self.threads = start(), new_id(), []
         self.names = (f"{self.thread}-{number}" for number in itertools.count())
         self.allowed, self.clicks, self.moves, self.paid = {}, [], Counter(), len(payments())
+        self.is_built_in, self.forgetful = "graph" not in setups[0], False
 
     def model(self, request):
-        """Pays once for each question, and sometimes twice."""
-        again = request["messages"][-1]["role"] == "user" or self.dice.random() < 0.2
-        return (
-            call("pay", {"to": next(self.names) + self.dice.choice(["", "", "!"])}, id=new_id())
-            if again
-            else say("Ok.")
-        )
+        """Pays the one whom the question names, and sometimes another. After a retry or a fork it may repeat that."""
+        if not request.get("tools"):
+            return say("general")
+        question = [message for message in request["messages"] if message["role"] == "user"][-1]["content"]
+        forgetful, self.forgetful, luck = self.forgetful, False, self.dice.random()
+        if request["messages"][-1]["role"] == "user" or (forgetful and luck < 0.6):
+            return call("pay", {"to": question.split()[-1]}, id=new_id())
+        if luck < 0.15:
+            return call("pay", {"to": self.name()}, id=new_id())
+        return refuse(401) if luck > 0.7 and self.is_built_in else say("Ok.")
+
+    def name(self):
+        return next(self.names) + self.dice.choice(["", "", "!"])
 
     def move(self):
         turn = self.turn()
@@ -68,7 +76,10 @@ class User:
         elif turn.pause:
             choices = [self.decide] * 7 + [self.fork, self.restart, self.stop]
         else:
-            choices = [self.fork, self.fork, self.version, self.ask if turn.answered else self.retry, self.go_back]
+            choices = [self.fork, self.edit, self.regenerate, self.go_back, self.ask if turn.answered else self.retry]
+            choices += [self.take_back, self.lesson, self.compare, self.call_by_hand] if self.is_built_in else []
+            rarest = min(self.moves[choice.__name__] for choice in choices)  # so that a short walk makes every move
+            choices += [choice for choice in choices if self.moves[choice.__name__] == rarest] * 9
         chosen = self.dice.choice(choices)
         self.moves[chosen.__name__] += 1
         chosen(turn)
@@ -81,14 +92,24 @@ class User:
 
     def check(self):
         self.turn()
-        for to in self.payments()[self.paid :]:
-            assert to == self.allowed.pop(self.thread, None), f"{to} was paid unasked"
-            self.paid += 1
-            self.moves["paid"] += 1
+        payments = self.payments()
+        for place in range(self.paid, len(payments)):
+            to = payments[place]
+            is_free = not self.approves and to not in payments[:place]
+            assert to == self.allowed.pop(self.thread, None) or is_free, f"{to} was paid unasked"
+            self.moves["paid again" if to in payments[:place] else "paid"] += 1
+        self.paid = len(payments)
 
     def turn(self):
-        feed = self.chat.runner.follow(self.thread)
-        return feed and (feed.turn if waits(feed.turn) else reach(feed, waits))
+        """Once it has ended or waits for the user. A fork answers the pauses that its recording can."""
+
+        def settled():
+            is_replaying = any(thread.name == f"fork {self.thread}" for thread in threading.enumerate())
+            feed = self.chat.runner.follow(self.thread)
+            turn = feed and (feed.turn if waits(feed.turn) else reach(feed, waits))
+            return not (turn and turn.pause and is_replaying) and [turn]
+
+        return until(settled)[0]
 
     def waiting(self):
         return len(self.chat.store.newest(999)), (turn := self.turn()) and (turn.number, turn.pause_id, turn.end)
@@ -100,21 +121,47 @@ class User:
     def controls(self):
         return RunControls(self.chat.settings.server, Pace(breakpoints=self.dice.choice([(), ("tools",)])))
 
-    def setup(self, turn=None):
-        """A fork may switch to an implementation that does not ask, once the turn has a call to protect."""
-        if turn and turn.setup.graph:
-            return turn.setup
-        choices = self.asking + (self.others if turn and turn.tool_calls else [])
-        return self.chat.setup.model_copy(update=self.dice.choice(choices))
+    def setup(self):
+        return self.chat.setup.model_copy(update=next(self.setups))
 
-    def ask(self, turn, retry=False):
+    def ask(self, turn, question=None, retry=False, setup=None):
         self.allowed.pop(self.thread, None)
-        question, setup = (turn.question, turn.setup) if retry else (next(self.names), self.setup())
-        how, number = (self.thread, question, setup, self.controls(), retry), turn.number + 1 if turn else 0
+        how = self.thread, question or self.name(), setup or self.setup(), self.controls(), retry
+        number = self.chat.store.turn_count(self.thread)
         self.click(lambda: self.chat.runner.ask(*how, number=number))
 
     def retry(self, turn):
-        self.ask(turn, retry=True)
+        self.forgetful = self.is_built_in
+        self.ask(turn, turn.question, retry=True)
+
+    def lesson(self, turn):
+        """A new chat, whose setup says nothing of approval."""
+        self.threads.append(self.thread)
+        self.thread = new_id()
+        self.ask(None, setup=self.setup().model_copy(update={"middleware": ()}))
+
+    def take_back(self, turn):
+        self.threads.append(self.thread)
+        self.thread = fork_before(self.chat.runner, self.thread, turn, as_version=True)
+        self.ask(None, turn.question)
+
+    def compare(self, turn):
+        """Both sides run live, and both models make the same payment."""
+        comparison, controls = Comparison(self.chat.runner, new_id()), RunControls(self.chat.settings.server)
+        comparison.start(self.name(), [self.setup(), self.setup()], controls, live=True)
+        while (side := comparison.waiting(turns := list(comparison.follow())[-1])) is not None:
+            self.check()
+            [interrupt] = turns[side].pause.interrupts
+            self.allowed[self.thread] = approval.requests_in(interrupt)[0].args["to"]
+            comparison.answer(
+                side, {interrupt.id: {"decisions": [approval.approve()]}}, self.chat.setup.model, controls
+            )
+
+    def call_by_hand(self, turn):
+        calls, workspace, to = CallsByHand(), self.chat.workspace, self.name()
+        self.allowed[self.thread] = to
+        how = workspace, self.chat.store, workspace.toolbox().tools["pay"], json.dumps({"to": to})
+        self.click(lambda: calls.start(*how, times_before=0))
 
     def decide(self, turn):
         [interrupt] = turn.pause.interrupts
@@ -134,6 +181,9 @@ class User:
         asks, edits = turn.decisions.guarded(turn.held), {}
         attempts = self.chat.runner.attempts(self.thread, turn)
         calls = {made.id: made for attempt in attempts for made in attempt.tool_calls.values() if made.args}
+        if not calls:
+            self.send(Go(pause=turn.pause_id))
+            return
         shown = calls[asks[0]] if asks else [*calls.values()][-1]
         to = shown.args["to"]
         editable = shown.id not in fixed_by_approval(attempts)
@@ -153,18 +203,21 @@ class User:
 
     def fork(self, turn):
         step = self.dice.choice([*turn.steps.values(), None])
-        changes = Changes(self.setup(turn), run_again=bool(turn.decisions.reviews) and self.dice.random() < 0.3)
-        self.open(lambda *how: fork(self.chat.runner, *how), turn, step, changes)
+        run_again = self.approves and bool(turn.decisions.reviews) and self.dice.random() < 0.3
+        self.open(fork, turn, step, Changes(self.setup(), run_again=run_again))
 
-    def version(self, turn):
-        if self.dice.random() < 0.5:
-            self.open(lambda *how: regenerate(self.chat.runner, *how), turn, self.setup(turn))
-        else:
-            self.open(lambda *how: edit_message(self.chat.runner, *how), turn, next(self.names), self.setup(turn))
+    def regenerate(self, turn):
+        self.open(regenerate, turn, self.setup())
+
+    def edit(self, turn):
+        """Any message of the chat becomes a new request, or the last one."""
+        edited = self.dice.choice([each for each in self.chat.store.turns(self.thread) if not each.start.retry])
+        self.open(edit_message, edited, self.dice.choice([self.name(), f"Please pay {turn.question}"]), self.setup())
 
     def open(self, make, *how):
         self.threads.append(self.thread)
-        self.thread = self.click(partial(make, self.thread, *how, self.controls(), new_id()))
+        self.forgetful, thread, controls, new = self.is_built_in, self.thread, self.controls(), new_id()
+        self.thread = self.click(lambda: make(self.chat.runner, thread, *how, controls, new))
 
     def go_back(self, turn):
         self.threads.append(self.thread)
@@ -178,10 +231,10 @@ class User:
         self.chat = self.start()
 
 
-def play(user, server):
+def play(user, server, moves=MOVES):
     server.otherwise = user.model
     try:
-        for _ in range(MOVES):
+        for _ in range(moves):
             user.move()
     finally:
         server.otherwise = lambda request: say("Done.")
@@ -195,12 +248,22 @@ def _a_fork_catches_up_however_slow_the_machine(monkeypatch):
     monkeypatch.setattr(sys.modules[fork.__module__], "CATCH_UP", 60)  # `glassloop.replay` names the function
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_in_built_in_graphs(chat, server, seed):
-    play(User(seed, Chat, lambda: [args["to"] for _, args in chat.runs], ASKING, NOT_ASKING), server)
+@pytest.mark.parametrize("approves", [True, False], ids=["approval on", "approval off"])
+@pytest.mark.parametrize("seed", SEEDS)
+def test_in_built_in_graphs(chat, server, seed, approves):
+    def start():
+        restarted = Chat()
+        restarted.runner.needs_approval = lambda: ["pay"] if approves else []
+        return restarted
+
+    setups = [{"agent": agent, "middleware": ("approval",) if approves else ()} for agent in WITH_TOOLS]
+    user = User(seed, start, lambda: [args["to"] for _, args in chat.runs], setups, approves)
+    play(user, server, moves=60)
+    made = {"lesson", "take_back", "edit", "regenerate", "fork", "compare", "call_by_hand"}
+    assert made <= {move for move, times in user.moves.items() if times}
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_in_a_users_graph(local, model, project, seed):
     """A restart keeps the worker, which takes seconds to start and holds nothing from one run to the next."""
     (file := project / "payments.jsonl").touch()
@@ -209,5 +272,5 @@ def test_in_a_users_graph(local, model, project, seed):
         return [json.loads(line)["to"] for line in file.read_text().splitlines()]
 
     graph = ["bank", "bank_by_call", "bank_inbox"][seed % 3]
-    play(User(seed, lambda: local, payments, [{"graph": graph}], []), model)
+    play(User(seed, lambda: local, payments, [{"graph": graph}]), model)
     model.refusals.clear()  # a stop leaves a call open, and nothing repairs a user's graph

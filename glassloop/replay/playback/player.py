@@ -62,6 +62,7 @@ class Player:
             recorded.start.retry,
             allowed_repeats=allowed_repeats,
             attachments=recorded.start.attachments,
+            kept_edits=tape.recorded.edits_of_calls(),
             repaired=repaired_history(runner.store, conversation) if recorded.start.closes_calls else None,
         )
 

@@ -10,7 +10,8 @@ from typing import Any
 from glassloop.log import events as e
 from glassloop.log.outside_calls import Start
 from glassloop.log.parts import Reply
-from glassloop.record.run_context import Halt, current_run
+from glassloop.record.run_context import Halt
+from glassloop.record.spans import current_run
 from glassloop.record.tape import HttpReply, Outcome, Timing, ToolResult
 from glassloop.replay import outside_calls
 from glassloop.replay.matching import Matcher, usual_matcher
@@ -30,6 +31,7 @@ from .unused_parts import Part, UnusedParts
 DIVERGED = "This request is not in the recording, so it was not sent."
 RAN_OUT = "The recording ends here."
 INTERRUPTED = "This call was interrupted in the recording, and was not run again."
+UNUSED_EDIT = "This agent did not make the call to {}, so it cannot use the edited result. Fork into another one."
 TOO_LARGE = "The reply to {} was too large to record. Give --allow-network to send it."
 NOTHING_TO_SAY = HttpReply(200, "application/json", "{}")  # to a request that is ignored, and that the recording lacks
 
@@ -107,6 +109,8 @@ class ReplayTape:
             request = self.unused.take(answered, can_stand_in)
         if request:
             return request.reply_for(url, body)
+        if not call.hidden and (fault := self.unused_edit()):  # the model would answer without it
+            raise Halt(e.TurnEnded(outcome="diverged", message=fault))
         left = self.unused.among(self.recorded.requests)
         # A model is first asked for by its messages, if any model of the turn was. This one may yet send a request.
         if url or all(each.rebuilt for each in self.recorded.requests):
@@ -144,6 +148,11 @@ class ReplayTape:
             return any(self.matcher.value(each.args, args) is not None for each in calls)
 
         return self.strict or (not self.gone_live and self.unused.wait_for(look))
+
+    def unused_edit(self) -> str:
+        """A complaint, if a result that the user typed has not been asked for."""
+        typed = (call for call in self.unused.among(self.recorded.tool_calls) if call.typed)
+        return next((UNUSED_EDIT.format(call.name) for call in typed if self._any_prompt), "")
 
     def outcome_of(self, start: Start) -> Outcome | None:
         asked = outside_calls.comparable(start)

@@ -8,7 +8,7 @@ from glassloop.log.turn import Turn
 from glassloop.record.tape import ToolResult
 
 from .edits import EditedText, message_ids, progress_of
-from .parts import RecordedDecision, RecordedToolCall, RecordedTurn, with_arguments
+from .parts import RecordedDecision, RecordedToolCall, RecordedTurn
 
 
 def apply_what_a_person_did(recorded: RecordedTurn) -> None:
@@ -24,7 +24,7 @@ def apply_what_a_person_did(recorded: RecordedTurn) -> None:
             case e.Edited() if call and not call.approved_args:  # a replay of an edited approval
                 call.approved_args, call.runs = event.value, False
             case e.Edited() if event.target in turn.tool_calls:
-                recorded.requests = with_arguments(recorded.requests, event.target, event.value)
+                recorded.edited_arguments[event.target] = event.value
             case e.Edited() if event.target in (ids := message_ids(turn, recorded.first_state)):
                 progress = progress_of(turn.events[:place])
                 recorded.edited_texts.append(EditedText(place, ids.index(event.target), event.value, progress))

@@ -196,6 +196,7 @@ class RecordedTurn:
     decisions: list[RecordedDecision] = field(default_factory=list)
     questions: list[RecordedQuestion] = field(default_factory=list)
     edited_texts: list[EditedText] = field(default_factory=list)
+    edited_arguments: dict[str, Any] = field(default_factory=dict)  # by the id of the call
     edits_at_steps: list[e.Continued] = field(default_factory=list)
 
     @cached_property
@@ -233,20 +234,19 @@ class RecordedTurn:
             return [part for part in parts if part.place < place]
 
         requests, calls, decisions = early(self.requests), early(self.tool_calls), early(self.decisions)
+        early_parts = replace(self, requests=requests, tool_calls=calls, decisions=decisions)
+        edited = dict(self.edited_arguments)
         for decision in decisions:  # a call that has yet to run keeps the arguments that it was approved with
             if decision.answer["type"] == "edit" and all(each.call != decision.call for each in calls):
-                requests = with_arguments(requests, decision.call, decision.answer["edited_action"]["args"])
-        texts = early(self.edited_texts)
-        return replace(self, requests=requests, tool_calls=calls, decisions=decisions, edited_texts=texts)
+                edited.setdefault(decision.call, decision.answer["edited_action"]["args"])
+        return replace(early_parts, edited_texts=early(self.edited_texts), edited_arguments=edited)
 
-
-def with_arguments(requests: list[RecordedRequest], call_id: str, args: Any) -> list[RecordedRequest]:
-    """The requests, with replies in which the model seems to have written these arguments for that call."""
-
-    def edited(reply: Reply) -> Reply:
-        assert reply.original
-        asked = reply.original.get("tool_calls", [])
-        calls = [call | {"args": args} if call["id"] == call_id else call for call in asked]
-        return replace(reply, original=reply.original | {"tool_calls": calls})
-
-    return [replace(each, reply=edited(each.reply)) if each.reply else each for each in requests]
+    def edits_of_calls(self) -> tuple[e.Edit, ...]:
+        """The user's edits of the calls in the recorded replies, which stay in the model's own words."""
+        replies = (request.reply.original or {} for request in self.requests if request.reply)
+        return tuple(
+            e.Edit(part="arguments", target=call["id"], value=self.edited_arguments[call["id"]], was=call["args"])
+            for reply in replies
+            for call in reply.get("tool_calls", [])
+            if call["id"] in self.edited_arguments
+        )

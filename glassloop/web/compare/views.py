@@ -13,7 +13,7 @@ from glassloop.replay.alignment import aligned, shape_notes
 from glassloop.replay.report import what_was_ignored
 from glassloop.replay.verdict import Side, Verdict, unchecked_lines
 from glassloop.web import session, text, transcript
-from glassloop.web.steps import STATUSES
+from glassloop.web.steps import STATUSES, edit_marks
 from glassloop.web.text import escape, tag
 
 SIGNS = {"same": "=", "different": "≠", "undecided": "?"}
@@ -105,7 +105,8 @@ def _step(step: Step, turn: Turn, waits: bool) -> str:
     calls = "".join(
         f"<code>{escape(words.shorten(f'{call.name}({words.arguments(call.args)})', 80))}"
         f"{' → ' + escape(words.shorten(call.result, 80)) if call.result else ''}</code>"
-        + (tag(*statuses[call.status]) if call.status != "success" else "")
+        + edit_marks(call)
+        + (tag("rejected", "wait") if call.rejected else tag(*statuses[call.status]) * (call.status != "success"))
         for call in step.tool_calls
     )
     replayed = any(each.replayed for each in step.replies) or any(each.replayed for each in step.tool_calls)
