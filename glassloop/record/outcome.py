@@ -1,9 +1,9 @@
-"""How a run ended: with an answer, a pause or a failure. It is pieced together from what the run's steps did."""
+"""How a run ended: with an answer, a pause or a failure. It is pieced together from what the run's steps did.
+
+LangChain is imported where it is used, since the chat page loads this module and must open without it.
+"""
 
 from typing import Any
-
-from langchain_core.messages import AIMessage
-from langgraph.errors import GraphRecursionError
 
 from glassloop.config.errors import ExplainedError, summary
 from glassloop.config.keys import RunKeys
@@ -47,6 +47,8 @@ class RunOutcome:
         return e.TurnEnded(outcome="answered", output=output, answer=answer, removed=jsonable(sorted(removed)))
 
     def failure(self, error: BaseException) -> e.TurnEnded:
+        from langgraph.errors import GraphRecursionError
+
         if isinstance(error, Halt) and error.args and isinstance(error.args[0], e.TurnEnded):
             return error.args[0]
         if not isinstance(error, Exception):
@@ -61,6 +63,8 @@ class RunOutcome:
         return e.TurnEnded(outcome="failed", message=valid_text(message), step=step, traceback=trace)
 
     def see_state(self, state: Any) -> None:
+        from langchain_core.messages import AIMessage
+
         self._output = state
         messages = state.get("messages") if isinstance(state, dict) else None
         messages = messages if isinstance(messages, list) else []
