@@ -57,6 +57,25 @@ def test_text_waits_until_the_run_is_quiet_and_a_token_alone_does_not_wait():
     assert events.time_left(moved=False, now=2 + burst.QUIET) == 0
 
 
+@pytest.mark.parametrize("is_urgent", [False, True])
+def test_urgent_text_goes_with_the_diagram(is_urgent, chat, monkeypatch):
+    monkeypatch.setattr(burst, "QUIET", 3600)
+    monkeypatch.setattr(burst, "LONGEST", 3600)
+    tab, sent, closed, step = Tab(chat.store), SimpleQueue(), threading.Event(), ["first"]
+    regions, marks = {"answer": Part(lambda: step[0], None)}, {"diagram": Part(lambda: step[0], None)}
+    tab.shown = Screen(regions=regions, marks=marks, is_urgent=lambda: is_urgent)
+    painter = threading.Thread(target=tab.paint, args=[sent.put, closed])
+    painter.start()
+    try:
+        sent.get(timeout=60)
+        step[0] = "second"
+        tab.wake.set()
+        assert json.loads(sent.get(timeout=60)).keys() == ({"marks", "regions"} if is_urgent else {"marks"})
+    finally:
+        tab.close(closed)
+        painter.join()
+
+
 def test_text_still_shows_in_a_run_that_is_never_quiet():
     events, moments = burst.Burst(), [1 + tick / 1000 for tick in range(1000)]
     painted = [now for now in moments if not events.time_left(moved=True, now=now)]

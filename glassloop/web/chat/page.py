@@ -21,6 +21,7 @@ def show() -> None:
         actions.send(question)
     scene = Scene(view.current())
     live.follow(scene.source.catch_up)
+    live.hurry_when(lambda: scene.model_is_writing)
     tab, writes = session.current(), live.writes()
     # Another tab can change a setting, and a message can open a fork.
     settings = lru_cache(maxsize=1)(lambda _writes: (tab.saved.in_force(), tab.chat_settings))

@@ -64,6 +64,11 @@ class Scene:
         return bool(self.newest and self.newest.running)
 
     @property
+    def model_is_writing(self) -> bool:
+        replies = self.newest.replies[-1:] if self.newest else []
+        return any(reply.text and not reply.ended for reply in replies)
+
+    @property
     def earlier(self) -> dict[int, Transcript]:
         """The turns on show before the newest, by number."""
         view, count = self.view, self.newest.number if self.newest else 0

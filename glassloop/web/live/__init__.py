@@ -56,6 +56,11 @@ def follow(catch_up: CatchUp) -> None:
     wake()
 
 
+def hurry_when(is_urgent: Callable[[], bool]) -> None:
+    """While this holds, text is painted at once. Otherwise it waits a moment after the diagram has moved."""
+    _tab().drawing.is_urgent = is_urgent
+
+
 def on_socket(action: str, handler: Handler) -> None:
     """A `text.button` with this action goes up our socket, so it waits for no run of the script, and causes none."""
     _tab().drawing.handlers[action] = handler

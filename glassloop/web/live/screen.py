@@ -46,6 +46,7 @@ class Screen:
     marks: dict[str, Part[object]] = field(default_factory=dict)
     widgets: list[tuple[Callable[[], object], object]] = field(default_factory=list)  # each with its value when drawn
     handlers: dict[str, Handler] = field(default_factory=dict)  # for what comes up the socket, by action
+    is_urgent: Callable[[], bool] = lambda: False  # text then does not wait for the end of a burst of events
 
     def catch_up(self, wake: threading.Event) -> list[float | None]:
         return [source(wake) for source in self.sources.copy()]

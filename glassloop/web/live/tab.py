@@ -81,7 +81,7 @@ class Tab:
             waits = [wait for wait in (self._count_writes(), *screen.catch_up(self.wake)) if wait is not None]
             marks = screen.painted_marks()
             moved = any(marks[name] is not has.marks[name] for name in marks.keys() & has.marks.keys())
-            if wait := self._burst.time_left(moved, time.monotonic()):
+            if (wait := self._burst.time_left(moved, time.monotonic())) and not screen.is_urgent():
                 return Frame(marks=marks), False, wait
             return Frame(screen.painted_regions(), marks), screen.needs_redraw, min(waits, default=None)
         except ExplainedError:  # the script meets the same error, and shows it
