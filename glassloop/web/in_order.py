@@ -16,7 +16,8 @@ import streamlit as st
 from starlette.middleware import Middleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-STREAMLIT_SOCKET = "_stcore/stream"
+from .live.route import PATH as OUR_SOCKET
+
 LONGEST_WAIT = 2.0  # seconds from a run's start. A longer one, such as a slow tool's, can still be interrupted.
 NEVER_CACHED = 1e9  # bytes
 
@@ -26,7 +27,7 @@ class InOrder:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "websocket" or not scope["path"].endswith(f"/{STREAMLIT_SOCKET}"):
+        if scope["type"] != "websocket" or scope["path"].endswith(f"/{OUR_SOCKET}"):
             await self._app(scope, receive, send)
             return
         loop, finished, deadline = asyncio.get_running_loop(), asyncio.Event(), 0.0
@@ -64,10 +65,7 @@ def _check_streamlit() -> None:
     """Raises if anything that this module assumes is no longer so."""
     from streamlit.proto.BackMsg_pb2 import BackMsg
     from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-    from streamlit.web.server.starlette.starlette_websocket import _ROUTE_WEBSOCKET_STREAM
 
-    if _ROUTE_WEBSOCKET_STREAM != STREAMLIT_SOCKET:
-        raise ValueError("its socket has moved")
     click = BackMsg()
     click.rerun_script.SetInParent()
     ending = ForwardMsg(script_finished=ForwardMsg.FINISHED_SUCCESSFULLY)

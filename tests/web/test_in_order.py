@@ -56,6 +56,11 @@ def test_a_click_waits_until_the_one_before_has_been_handled(answer, passed, mon
     assert is_passed_on(CLICK, [answer]) is passed
 
 
+def test_a_click_waits_wherever_streamlit_has_its_socket(monkeypatch):
+    monkeypatch.setattr(in_order, "LONGEST_WAIT", 3600)
+    assert not is_passed_on(CLICK, path="/elsewhere")
+
+
 def test_a_long_run_can_be_interrupted(monkeypatch):
     monkeypatch.setattr(in_order, "LONGEST_WAIT", 0)
     assert is_passed_on(CLICK)
@@ -75,11 +80,10 @@ def test_a_message_to_the_browser_that_cannot_be_read_ends_nothing(monkeypatch):
 @pytest.mark.parametrize(
     ("name", "value"),
     [
-        ("streamlit.web.server.starlette.starlette_websocket._ROUTE_WEBSOCKET_STREAM", "elsewhere"),
         ("streamlit.proto.BackMsg_pb2.BackMsg", ForwardMsg),
         ("streamlit.get_option", lambda name: 10_000),
     ],
-    ids=["socket", "messages", "cache"],
+    ids=["messages", "cache"],
 )
 def test_it_stands_aside_if_streamlit_is_not_as_expected(name, value, monkeypatch, caplog):
     monkeypatch.setattr("streamlit.get_option", lambda name: 1e12)
