@@ -188,7 +188,8 @@ class Walk:
         if self.dice.random() < 0.5:
             self.page.wait_for_function("glassloop.composer.seen === glassloop.composer.done")
         box.press("Enter")
-        answer, approve = self.page.get_by_text(f"Answer {number}."), self.page.locator("button", has_text="Approve")
+        answer = self.page.locator(".st-key-transcript .gl-prose", has_text=f"Answer {number}.")
+        approve = self.page.locator('[class*="st-key-card-"] button', has_text="Approve")
         answer.or_(approve).first.wait_for()
         if was_asked := bool(approve.count()):
             assert len(runs_in(self.home)) == paid_before
