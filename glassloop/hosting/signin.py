@@ -23,7 +23,7 @@ ADDRESS = re.compile(rf"[^@\s<>,;*]+@{DOMAIN}")
 DOMAINS = re.compile(rf"(?:\*?@)?((?:\*\.)?{DOMAIN})")
 
 
-class Refused(ExplainedError):
+class NotAdmitted(ExplainedError):
     """The person signed in, but may not come in."""
 
 
@@ -36,14 +36,16 @@ class SignIn:
     def owner(self, claims: Mapping[str, Any]) -> str:
         """The person's address, which owns their conversations."""
         if not (address := as_address(str(claims.get("email") or ""))):
-            raise Refused("Your account has no email address. Sign in with one that has.")
+            raise NotAdmitted("Your account has no email address. Sign in with one that has.")
         # Some providers let anyone claim any address, and some send the claim as text.
         if str(claims.get("email_verified", self.assume_verified)).lower() != "true":
-            raise Refused(f"Your provider has not verified {address}. Verify it there, then sign in again.")
+            raise NotAdmitted(f"Your provider has not verified {address}. Verify it there, then sign in again.")
         labels = address.partition("@")[2].split(".")
         wildcards = (".".join(["*", *labels[start:]]) for start in range(1, len(labels)))
         if self.allowed.isdisjoint([address, ".".join(labels), *wildcards]):
-            raise Refused(f"{address} is not on this Glassloop's list. Ask whoever runs it, or use another account.")
+            raise NotAdmitted(
+                f"{address} is not on this Glassloop's list. Ask whoever runs it, or use another account."
+            )
         return address
 
 

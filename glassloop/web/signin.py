@@ -9,7 +9,7 @@ import streamlit as st
 from glassloop.config.errors import ExplainedError
 from glassloop.hosting import NEEDS_SIGN_IN, Hosting, is_loopback, is_relayed, load_hosting
 from glassloop.hosting.guest import GuestRunner
-from glassloop.hosting.signin import Refused
+from glassloop.hosting.signin import NotAdmitted
 from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import LOCAL_OWNER
 from glassloop.workspace import Workspace
@@ -32,7 +32,7 @@ def admit(workspace: Workspace) -> Runner:
             _stop_with("Glassloop", f"<p>{ABOUT}</p>", "Sign in")
         try:
             return GuestRunner(workspace, hosting, hosting.sign_in.owner(st.user))
-        except Refused as refusal:
+        except NotAdmitted as refusal:
             _stop_with("This account cannot come in", text.alert(str(refusal)), "Sign out")
     if not hosting.for_others and (not is_loopback(st.get_option("server.address")) or is_relayed(st.context.headers)):
         _stop_with("Glassloop needs sign-in", text.alert(f"It is open to the network. {NEEDS_SIGN_IN}"))
@@ -43,7 +43,7 @@ def owner_if_admitted() -> str | None:
     """Whose conversations `admit` is about to open. It is for the navigation, which has to be drawn before that."""
     if not (sign_in := _hosting(shared_workspace.workspace()).sign_in):
         return LOCAL_OWNER
-    with suppress(Refused):
+    with suppress(NotAdmitted):
         return sign_in.owner(st.user) if st.user.get("is_logged_in") else None
     return None
 

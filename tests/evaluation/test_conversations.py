@@ -10,7 +10,7 @@ from langgraph.store.memory import InMemoryStore
 import glassloop
 from glassloop.evaluation.case_files import append_rows
 from glassloop.evaluation.new_rows import rows_for
-from glassloop.user_graphs.worker.scratch_store import Changes, Overlay
+from glassloop.user_graphs.worker.scratch_store import Overlay, ScratchWrites
 from tests.support.chat import PROBES, Chat
 
 GRAPHS = Path(__file__).with_name("graphs.py")
@@ -110,7 +110,7 @@ def test_an_overlay_reads_as_a_copy_would_and_changes_nothing(before, after):
         return found, len(store.search((), filter={"n": 1}, limit=2)), (item := store.get(("a",), "x")) and item.value
 
     real = write(InMemoryStore(), before)
-    overlay = write(Overlay(real, Changes(InMemoryStore())), after)
+    overlay = write(Overlay(real, ScratchWrites(InMemoryStore())), after)
     assert contents(overlay) == contents(write(InMemoryStore(), before + after))
     assert {item.namespace for item in overlay.search(())} <= set(overlay.list_namespaces())
     assert contents(real) == contents(write(InMemoryStore(), before))
@@ -121,6 +121,6 @@ def test_a_search_by_meaning_ranks_old_and_new_memories_together():
     real = InMemoryStore(index=index)
     real.put(("a",), "far", {"text": ""})
     real.put(("a",), "best", {"text": "zzz"})
-    overlay = Overlay(real, Changes(InMemoryStore(index=index)))
+    overlay = Overlay(real, ScratchWrites(InMemoryStore(index=index)))
     overlay.put(("a",), "near", {"text": "z"})
     assert [item.key for item in overlay.search(("a",), query="zzz", limit=2)] == ["best", "near"]

@@ -9,7 +9,7 @@ from glassloop.config.errors import UsageError
 from glassloop.config.keys import hide_keys
 from glassloop.config.settings import load_settings
 from glassloop.hosting import load_hosting, streamlit_options
-from glassloop.hosting.signin import Refused
+from glassloop.hosting.signin import NotAdmitted
 from tests.hosting.secrets_file import AUTH, write_secrets
 
 LIST = "Kim@Lab.example, @example.edu ,*.school.example,"
@@ -50,20 +50,20 @@ def test_a_listed_address_is_let_in_whatever_its_case(sign_in, address, verified
     ],
 )
 def test_any_other_is_refused(sign_in, address):
-    with pytest.raises(Refused):
+    with pytest.raises(NotAdmitted):
         sign_in.owner({"email": address, "email_verified": True})
 
 
 @pytest.mark.parametrize("claim", [{}, {"email_verified": False}, {"email_verified": "false"}])
 def test_an_address_must_be_verified(sign_in, claim):
-    with pytest.raises(Refused, match="not verified"):
+    with pytest.raises(NotAdmitted, match="not verified"):
         sign_in.owner({"email": "a@example.edu", **claim})
 
 
 def test_a_provider_that_says_nothing_can_be_trusted_but_its_no_still_counts(sign_in):
     trusting = load_hosting(settings("--assume-verified")).sign_in
     assert trusting.owner({"email": "a@example.edu"}) == "a@example.edu"
-    with pytest.raises(Refused):
+    with pytest.raises(NotAdmitted):
         trusting.owner({"email": "a@example.edu", "email_verified": False})
 
 

@@ -7,6 +7,7 @@ from base64 import b64decode
 import pytest
 
 from glassloop.config.errors import ExplainedError
+from glassloop.log.events import EmbeddingStarted
 from glassloop.store.graph_checkpoints import GraphCheckpoints
 from glassloop.user_graphs.protocol import Memory
 from tests.store.fixtures import copy, postgres, postgres_url  # noqa: F401
@@ -80,6 +81,9 @@ def test_another_copy_goes_on_with_the_state_the_pause_and_the_memories(copy, st
     second = start()
     assert second.answer("yes").end.output == ["earlier", "yes", "cheese", ["banana"], 31, [["shelf", "top"]]]
     assert (home / "embedded").read_text().split() == ["banana", "cheese", "gone", "eel"]
+    events = [event for turn in second.store.turns(second.thread) for event in turn.events]
+    shown = [text for event in events if isinstance(event, EmbeddingStarted) for text in event.texts]
+    assert shown == ["banana", "cheese", "gone", "eel"]  # and none that was found among the kept vectors
     second.runner, second.thread = second.workspace.runner("bob@example.edu"), "his"
     assert second.ask("{}", graph="counts").end.output == {"count": 0}
 

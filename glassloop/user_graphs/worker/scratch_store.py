@@ -13,7 +13,7 @@ EVERYTHING = 2**31 - 1
 
 
 @dataclass
-class Changes:
+class ScratchWrites:
     """What has been written to a scratch store."""
 
     items: InMemoryStore
@@ -22,7 +22,7 @@ class Changes:
 
 
 class Overlay(BaseStore):
-    def __init__(self, real: BaseStore | None, changes: Changes) -> None:
+    def __init__(self, real: BaseStore | None, changes: ScratchWrites) -> None:
         """With no `real` store, it starts empty."""
         self._real, self._changes = real, changes
         self.supports_ttl = bool(real and real.supports_ttl)

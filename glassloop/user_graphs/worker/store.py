@@ -27,7 +27,7 @@ from glassloop.user_graphs.protocol import MOST_MEMORIES, BrowseStore, Memory, P
 from .link import Link
 from .load import graph_from
 from .saver import Saver, dump, load
-from .scratch_store import Changes, Overlay
+from .scratch_store import Overlay, ScratchWrites
 
 Entry = dict[str, Any]  # an item as Glassloop keeps it
 
@@ -38,25 +38,25 @@ class Storage:
     def __init__(self, link: Link, project: Project, find: Callable[[str], Any]) -> None:
         self.link, self.index, self._find = link, project.index, find
         self._serde = JsonPlusSerializer(pickle_fallback=project.pickles)
-        self._changes: dict[str, dict[BaseStore | None, Changes]] = {}  # of each scratch store, by its name
+        self._changes: dict[str, dict[BaseStore | None, ScratchWrites]] = {}  # of each scratch store, by its name
 
     def saver(self, key: str, thread: str) -> Saver:
         return Saver(self.link, key, thread, self._serde)
 
-    def store(self, root: tuple[str, ...]) -> "Store":
-        return Store(self, root)
+    def store(self, root: tuple[str, ...]) -> "LinkedStore":
+        return LinkedStore(self, root)
 
     def stand_in(self, real: BaseStore, scratch: ScratchStore | None) -> BaseStore:
         """The store that a run gets in place of this one, which may be ours or the graph's own."""
         if not scratch or isinstance(real, Overlay):
             return real
         index: Any = getattr(real, "index_config", None)
-        if isinstance(real, Store) and self.index:
+        if isinstance(real, LinkedStore) and self.index:
             index = self.index | {"embed": KeptEmbeddings(self, {})}
         # A factory may open a database anew for each run, but a new store in memory must have forgotten everything.
         whose = real if isinstance(real, InMemoryStore) else None
-        changes = self._changes.setdefault(scratch.name, {}).setdefault(whose, Changes(InMemoryStore(index=index)))
-        return Overlay(None if scratch.empty else real, changes)
+        writes = self._changes.setdefault(scratch.name, {}).setdefault(whose, ScratchWrites(InMemoryStore(index=index)))
+        return Overlay(None if scratch.empty else real, writes)
 
     def drop_scratch_store(self, name: str) -> None:
         self._changes.pop(name, None)
@@ -76,7 +76,7 @@ class Storage:
         return ensure_embeddings(self._find(named) if ".py:" in named else named)  # otherwise `provider:model`
 
 
-class Store(BaseStore):
+class LinkedStore(BaseStore):
     def __init__(self, storage: Storage, root: tuple[str, ...]) -> None:
         self._storage, self._link, self._root = storage, storage.link, root
 
@@ -119,7 +119,8 @@ class Store(BaseStore):
         return InMemoryStore(index=index)
 
 
-class KeptEmbeddings(Embeddings):
+@Embeddings.register  # and not a subclass, whose every call would be recorded as if it embedded something
+class KeptEmbeddings:
     """Embeds only the texts that have no vector yet, and adds theirs to `vectors`."""
 
     def __init__(self, storage: Storage, vectors: dict[str, str]) -> None:
@@ -133,6 +134,12 @@ class KeptEmbeddings(Embeddings):
             for text, vector in zip(new, self._storage.embeddings.embed_documents(new), strict=True):
                 self._vectors[self._name(text)] = b64encode(array("f", vector)).decode()
         return [array("f", b64decode(self._vectors[self._name(text)])).tolist() for text in texts]
+
+    async def aembed_query(self, text: str) -> list[float]:
+        return await asyncio.to_thread(self.embed_query, text)
+
+    async def aembed_documents(self, texts: list[str]) -> list[list[float]]:
+        return await asyncio.to_thread(self.embed_documents, texts)
 
     def _name(self, text: str) -> str:
         """Another model or size in the index gives another name, so its vectors are never mixed with the old."""
