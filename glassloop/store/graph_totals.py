@@ -59,9 +59,9 @@ def graph_totals(store: Store, wanted: RunFilter) -> list[GraphTotals]:
 
 
 def nodes_reached(store: Store, wanted: RunFilter) -> dict[tuple[str, int], list[str]]:
-    """By the conversation's key and the turn's number."""
-    found = matches(store, wanted)
-    rows = store.database.read(f"SELECT turns.conversation, turns.turn, turns.path {found.sql}", *found.values)
+    """By the conversation's id and the turn's number."""
+    found, its_id = matches(store, wanted), "SELECT id FROM conversations WHERE key = turns.conversation"
+    rows = store.database.read(f"SELECT ({its_id}), turns.turn, turns.path {found.sql}", *found.values)
     paths = {name: json.loads(body) for name, body in _loaded(store, {path for *_, path in rows}).items()}
     return {(conversation, turn): paths[path]["nodes"] for conversation, turn, path in rows}
 

@@ -24,6 +24,7 @@ class Period:
     failures: int
     p50: float | None  # seconds, of the turns that have ended
     p95: float | None
+    tokens: int
     dollars: float | None  # None if no call had a known price
 
 
@@ -45,7 +46,7 @@ class FailureGroup:
 def trend(store: Store, wanted: RunFilter, utc_offset: float = 0) -> Trend:
     """Periods begin on the hour or at midnight, in the zone that is `utc_offset` seconds ahead of UTC."""
     found = matches(store, wanted)
-    columns = f"{found.started}, turns.outcome, turns.seconds, turns.dollars"
+    columns = f"{found.started}, turns.outcome, turns.seconds, turns.dollars, turns.tokens"
     rows = store.database.read(f"SELECT {columns} {found.sql} ORDER BY {found.started}", *found.values)
     if not rows:
         return Trend(_period(0, []), [], 1)
@@ -79,8 +80,8 @@ def finding_counts(store: Store, wanted: RunFilter) -> Counter[str]:
 
 
 def _period(start: float, rows: list[Row]) -> Period:
-    times = sorted([seconds for _, outcome, seconds, _ in rows if outcome not in UNFINISHED])
+    times = sorted([seconds for _, outcome, seconds, _, _ in rows if outcome not in UNFINISHED])
     costs = [row[3] for row in rows if row[3] is not None]
     failures = [row[1] for row in rows].count("failed")
     p50, p95 = (times[math.ceil(share * len(times)) - 1] if times else None for share in (0.5, 0.95))
-    return Period(start, len(rows), failures, p50, p95, sum(costs) if costs else None)
+    return Period(start, len(rows), failures, p50, p95, sum([row[4] for row in rows]), sum(costs) if costs else None)

@@ -12,7 +12,7 @@ from . import live
 from .live.route import PATH
 
 STATIC = Path(__file__).with_name("static")
-SCRIPTS = ("viewport.js", "diagram.js", "regions.js", "socket.js", "composer.js", "bridge.js")
+SCRIPTS = ("viewport.js", "diagram.js", "regions.js", "socket.js", "composer.js", "history.js", "bridge.js")
 
 
 def style() -> None:

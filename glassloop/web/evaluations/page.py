@@ -107,6 +107,7 @@ def _buttons(store: EvaluationStore, evaluation: Evaluation, running: bool) -> s
             st.rerun()
         except ExplainedError as error:
             problem = text.alert(str(error))
+    st.page_link("pages/runs.py", label="On the map", query_params={"evaluation": run.id})
     name = f"{Path(run.file).stem}-results.csv"
     st.download_button(
         "Results as CSV", lambda: reports.as_csv(evaluation), name, "text/csv", type="tertiary", on_click="ignore"

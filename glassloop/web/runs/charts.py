@@ -1,4 +1,4 @@
-"""Four small charts of the runs over time, as SVG. Streamlit's own charts would load pandas."""
+"""Four small charts of the runs over time, as HTML. Streamlit's own charts would load pandas."""
 
 from collections.abc import Callable
 from datetime import datetime, tzinfo
@@ -8,47 +8,45 @@ from glassloop.log.cost import as_dollars
 from glassloop.store.run_trends import DAY, MINUTE, Period, Trend
 from glassloop.web import text
 
-FEWEST_SLOTS = 12  # so that one period is a bar, and not a wall
-HEIGHT = 100
-
 Series = dict[str, Callable[[Period], float | None]]  # by the CSS class of its bars; later ones are drawn in front
 
 
 def charts(trend: Trend, zone: tzinfo) -> str:
+    """A click on a bar keeps only the runs of its period. The page needs the handler "filter"."""
     whole = trend.whole
     if not whole.runs:
         return ""
 
     def chart(title: str, figure: str, series: Series, describe: Callable[[Period], str]) -> str:
-        bars = _bars(trend, series, lambda period: f"{_when(period.start, trend, zone)}: {describe(period)}")
         first, last = (_when(period.start, trend, zone) for period in (trend.periods[0], trend.periods[-1]))
-        axis = f"<small>{first}</small><small>{last if last != first else ''}</small>"
         caption = f"<figcaption><small>{title}</small><b>{text.escape(figure)}</b></figcaption>"
-        return f'<figure class="gl-chart">{caption}{bars}<div>{axis}</div></figure>'
+        axis = f'<div class="axis"><small>{first}</small><small>{last if last != first else ""}</small></div>'
+        return f'<figure class="gl-chart">{caption}{_bars(trend, zone, series, describe)}{axis}</figure>'
 
     each_chart = [
         chart("Runs", f"{whole.runs:,}", {"runs": lambda each: each.runs}, lambda each: words.count(each.runs, "run")),
         chart("Failed", _failed(whole), {"failures": lambda each: each.failures}, _failed),
         chart("p50 / p95", _times(whole), {"p95": lambda each: each.p95, "p50": lambda each: each.p50}, _times),
-        chart("Est. cost", _cost(whole), {"cost": lambda each: each.dollars}, _cost),
+        chart("Tokens", f"{whole.tokens:,}", {"cost": lambda each: each.tokens}, _tokens)
+        if whole.dollars is None
+        else chart("Est. cost", _cost(whole), {"cost": lambda each: each.dollars}, _cost),
     ]
     return f'<div class="gl-charts">{"".join(each_chart)}</div>'
 
 
-def _bars(trend: Trend, series: Series, describe: Callable[[Period], str]) -> str:
+def _bars(trend: Trend, zone: tzinfo, series: Series, describe: Callable[[Period], str]) -> str:
     tallest = max(height(period) or 0 for period in trend.periods for height in series.values()) or 1
-    slots = []
-    for place, period in enumerate(trend.periods):
-        bars = f'<rect class="slot" x="{place}" width="1" height="{HEIGHT}"/>'
-        for name, height in series.items():
-            if value := height(period):
-                tall = max(3, HEIGHT * value / tallest)
-                bars += (
-                    f'<rect class="{name}" x="{place + 0.1}" y="{HEIGHT - tall:.1f}" width="0.8" height="{tall:.1f}"/>'
-                )
-        slots.append(f"<g><title>{text.escape(describe(period))}</title>{bars}</g>")
-    box = f"0 0 {max(FEWEST_SLOTS, len(slots))} {HEIGHT}"
-    return f'<svg viewBox="{box}" preserveAspectRatio="none" aria-hidden="true">{"".join(slots)}</svg>'
+    slots = ""
+    for period in trend.periods:
+        heights = {name: (height(period) or 0) / tallest for name, height in series.items()}
+        bars = "".join(f'<i class="{name}" style="height:{share:.0%}"></i>' for name, share in heights.items() if share)
+        since, before = (str(datetime.fromtimestamp(at, zone)) for at in (period.start, period.start + trend.width))
+        about = text.escape(f"{_when(period.start, trend, zone)}: {describe(period)}")
+        slots += (
+            f'<button type="button" tabindex="-1" title="{about}" data-action="filter" '
+            f'data-value="{text.attribute({"since": since, "before": before})}">{bars}</button>'
+        )
+    return f'<div class="bars">{slots}</div>'
 
 
 def _when(at: float, trend: Trend, zone: tzinfo) -> str:
@@ -66,6 +64,10 @@ def _times(period: Period) -> str:
     if period.p50 is None or period.p95 is None:
         return "none"
     return f"{words.duration(period.p50)} / {words.duration(period.p95)}"
+
+
+def _tokens(period: Period) -> str:
+    return words.count(period.tokens, "token")
 
 
 def _cost(period: Period) -> str:

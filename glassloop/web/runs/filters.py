@@ -35,7 +35,7 @@ def fields(store: Store, now: Address) -> None:
     typed("words", "Search")
     select("project", "Project", values_of(store, "project"))
     select("graph", "Graph", values_of(store, "graph"))
-    select("since", "Time", list(PERIODS), lambda since: PERIODS.get(since, f"Since {since}"))
+    select("since", "Time", list(PERIODS), lambda since: PERIODS.get(since, "A chosen period"))
     select("outcome", "Outcome", OUTCOMES)
     select("node", "Node", values_of(store, "node"))
     select("tool", "Tool", values_of(store, "tool"))

@@ -8,23 +8,28 @@ from glassloop.store.run_trends import failure_groups, finding_counts
 from glassloop.web import text
 
 from .address import Address
+from .cases import Cases
 
 MOST_GROUPS = 20
 
 
-def groups(store: Store, wanted: RunFilter, now: Address) -> str:
+def groups(store: Store, wanted: RunFilter, now: Address, cases: Cases | None) -> str:
     def group(field: str, value: str, runs: int, html: str) -> str:
         is_on = now[field] == value
         label = f'<span class="count">{runs:,}</span><span>{html}</span>'
         return text.button(label, "filter", {field: "" if is_on else value}, f"gl-group {field}", is_on)
 
-    failures, html = failure_groups(store, wanted), "<h3>Failures</h3>"
+    failures, html = failure_groups(store, wanted), ""
+    if cases:
+        html += f"<h3>{text.escape(cases.title)}</h3><b>{cases.tally}</b>"
+    if failures or not cases:
+        html += "<h3>Failures</h3>"
     for each in failures[:MOST_GROUPS]:
         error = f"<small>{text.escape(words.shorten(each.example, 100))}</small>"
         html += group("failure", each.kind, each.runs, f"<b>{text.escape(each.node or 'Outside any node')}</b>{error}")
     if rest := failures[MOST_GROUPS:]:
         html += text.hint(f"And {words.count(len(rest), 'rarer one')}.")
-    if not failures:
+    if not (failures or cases):
         html += text.hint("None of these runs failed.")
     if findings := finding_counts(store, wanted).most_common():
         html += "<h3>Findings</h3>"

@@ -5,11 +5,9 @@ from functools import lru_cache
 
 import streamlit as st
 
-from glassloop.evaluation.results import find_run, load
 from glassloop.log import words
 from glassloop.log.diagram import Diagram
 from glassloop.store.conversations import Store
-from glassloop.store.evaluations import EvaluationStore
 from glassloop.store.graph_totals import GraphTotals, graph_totals, nodes_reached
 from glassloop.store.run_filter import RunFilter
 from glassloop.web import diagram, live, session, signin, text
@@ -17,18 +15,20 @@ from glassloop.web.widgets import bound
 
 from . import address, saved_tests, shading
 from .address import Address
-from .run_map import map_marks
+from .cases import Cases
+from .run_map import map_marks, with_room_for_counts
 from .shading import Shading
 
 FOLDED, DRAWN = "map-folded", "map-drawn"
 PANE = (620, 270)  # pixels, on a small laptop
 MOST_OTHERS = 4  # graphs that are offered under the map
+HOW_TO_READ = "An edge is as thick as its traffic. Click a node or an edge to filter."
 SHADINGS = {"failures": shading.by_failures, "time": shading.by_time, "cost": shading.by_cost}
 TITLES = {"cases": "Failed cases", "failures": "Failures", "time": "Time", "cost": "Cost", "tests": "Saved tests"}
 
 
-def show(store: Store, wanted: RunFilter, now: Address) -> None:
-    offered = (["cases"] if wanted.evaluation else []) + list(SHADINGS)
+def show(store: Store, wanted: RunFilter, now: Address, cases: Cases | None) -> None:
+    offered = (["cases"] if cases else []) + list(SHADINGS)
     offered += ["tests"] if session.has_graphs() and not signin.is_hosted() else []
     shade = now["shade"] if now["shade"] in offered else offered[0]
     switch = bound("runs-shade", shade, lambda chosen: address.change(shade=chosen, page=now["page"]), "default")
@@ -38,7 +38,7 @@ def show(store: Store, wanted: RunFilter, now: Address) -> None:
     st.session_state[DRAWN] = {}
     if shade == "tests":
         tested, about = saved_tests.totals(now["graph"])
-        _draw(lambda: tested, shading.by_saved_tests, now, lambda: text.hint(about))
+        _draw(lambda: tested, shading.by_saved_tests, now, lambda: f"<b>{text.escape(about)}</b>")
         return
     writes, cached = live.writes(), lru_cache(maxsize=1)(lambda _writes: graph_totals(store, wanted))
 
@@ -47,7 +47,13 @@ def show(store: Store, wanted: RunFilter, now: Address) -> None:
 
     if len(graphs := cached(writes())) > 1:  # a click on a node is meant for this graph, and not for a namesake
         st.session_state[DRAWN] = {"project": graphs[0].project, "graph": graphs[0].graph}
-    _draw(busiest, SHADINGS.get(shade) or _by_failed_cases(store, wanted), now, lambda: _names(cached(writes())))
+
+    def shaded(totals: GraphTotals) -> Shading:
+        if cases and shade == "cases":
+            return shading.by_failed_cases(nodes_reached(store, wanted), cases.failed)
+        return SHADINGS[shade](totals)
+
+    _draw(busiest, shaded, now, lambda: _names(cached(writes())))
 
 
 def choose(field: str, value: str) -> None:
@@ -70,21 +76,12 @@ def _draw(
     live.redraw_when(lambda: (newest := totals()) and newest.shape, first and first.shape)
     if not first:
         return
-    drawn, writes = Diagram(first.shape, st.session_state.get(FOLDED, frozenset()), PANE), live.writes()
+    drawn = Diagram(with_room_for_counts(first.shape), st.session_state.get(FOLDED, frozenset()), PANE)
     diagram.draw(drawn, "map")
+    writes = live.writes()
     live.marks("map", lambda: map_marks(drawn, newest := totals() or first, shaded(newest), now), writes)
-    legend = f"{shaded(first).legend} An edge is as thick as its traffic. Click either to filter."
-    live.region("map-legend", lambda: about() + text.hint(legend), writes)
-
-
-def _by_failed_cases(store: Store, wanted: RunFilter) -> Callable[[GraphTotals], Shading]:
-    def shaded(_: GraphTotals) -> Shading:
-        run = find_run(evaluations := EvaluationStore(store), wanted.evaluation)
-        attempts = [each for result in load(evaluations, run).results for each in result.attempts] if run else []
-        failed = {(store.key(attempt.thread), attempt.turn) for attempt in attempts if not attempt.passed}
-        return shading.by_failed_cases(nodes_reached(store, wanted), failed)
-
-    return shaded
+    live.region("map-names", about, writes)
+    live.region("map-legend", lambda: text.hint(f"{shaded(totals() or first).legend} {HOW_TO_READ}"), writes)
 
 
 def _names(graphs: list[GraphTotals]) -> str:
@@ -97,5 +94,5 @@ def _names(graphs: list[GraphTotals]) -> str:
         text.button(f"<u>{name}</u>", "filter", {"project": each.project, "graph": each.graph}, "gl-link")
         for each, name in zip(graphs[1:], names[1:], strict=False)
     ]
-    also = text.hint("Also in the table:") + "".join(others) if others else ""
+    also = text.hint("Also:") + "".join(others) if others else ""
     return f'<div class="gl-row"><b>{names[0]}</b>{also}</div>' if names else ""

@@ -23,6 +23,7 @@ from glassloop.web.chat.view import open_at
 
 from . import address, chosen, filters, map_pane
 from .address import Address
+from .cases import Cases, cases_of
 from .charts import charts
 from .groups import groups
 from .table import table
@@ -47,26 +48,26 @@ def show() -> None:
         text.show(f'<div class="gl-row gl-runs-title"><h2>Runs</h2>{filters.in_force(now)}</div>')
         try:
             wanted = now.run_filter()
+            cases = cases_of(store, wanted.evaluation) if wanted.evaluation else None
         except UsageError as problem:
             text.show(text.alert(str(problem)))
         else:
-            _runs(store, wanted, now)
+            _runs(store, wanted, now, cases)
     marks.note_dialog()
     bridge.mount(CLICKS | marks.CLICKS)
 
 
-def _runs(store: Store, wanted: RunFilter, now: Address) -> None:
+def _runs(store: Store, wanted: RunFilter, now: Address, cases: Cases | None) -> None:
     writes, ticked = live.writes(), set(chosen.conversations())
     zone = timezone(ahead := -timedelta(minutes=st.context.timezone_offset or 0))
     live.region("runs-notice", lambda: _notice(store, wanted, now), writes)
     live.region("runs-charts", lambda: charts(trend(store, wanted, ahead.total_seconds()), zone), writes)
     with st.container(key="overview"):
         with st.container(key="map", gap="xxsmall"):
-            map_pane.show(store, wanted, now)
-        live.region("runs-groups", lambda: groups(store, wanted, now), writes)
-    with st.container():
-        chosen.bar()
-    live.region("runs-table", lambda: table(store, wanted, now, ticked, zone), writes)
+            map_pane.show(store, wanted, now, cases)
+        live.region("runs-groups", lambda: groups(store, wanted, now, cases), writes)
+    live.region("runs-table", lambda: table(store, wanted, now, ticked, cases.failed if cases else {}, zone), writes)
+    chosen.bar()
 
 
 def _keep_summarising(store: Store, _wake: threading.Event) -> float | None:

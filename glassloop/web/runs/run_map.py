@@ -4,12 +4,21 @@ from typing import Any
 
 from glassloop.log import words
 from glassloop.log.diagram import Diagram, id_of, is_terminal
+from glassloop.log.shape import Shape
 from glassloop.log.summary import NodeTotals
 from glassloop.store.graph_totals import GraphTotals
 from glassloop.store.labels import edge_value
 
 from .address import Address
 from .shading import Shade, Shading
+
+ROOM_FOR_A_COUNT = "\N{FIGURE SPACE}" * 4
+
+
+def with_room_for_counts(shape: Shape) -> Shape:
+    """Where the graph branches, an edge shows how often it was taken, in place of its label."""
+    edges = [edge.model_copy(update={"label": ROOM_FOR_A_COUNT if edge.conditional else ""}) for edge in shape.edges]
+    return shape.model_copy(update={"edges": tuple(edges)})
 
 
 def map_marks(diagram: Diagram, totals: GraphTotals, shading: Shading, now: Address) -> dict[str, Any]:
@@ -38,6 +47,7 @@ def map_marks(diagram: Diagram, totals: GraphTotals, shading: Shading, now: Addr
             edges["-".join(map(id_of, link))] = {
                 "name": name,
                 "share": taken / busiest,
+                "figure": f"{taken:,}" if edge.conditional else "",
                 "about": f"taken {words.count(taken, 'time')}" if taken else "never taken",
                 "chosen": name == now["edge"],
             }

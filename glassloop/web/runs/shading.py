@@ -9,7 +9,7 @@ from glassloop.log.cost import as_dollars
 from glassloop.log.summary import NodeTotals
 from glassloop.store.graph_totals import GraphTotals
 
-Case = tuple[str, int]  # its conversation's key, and its turn
+from .cases import Case
 
 
 @dataclass(frozen=True)

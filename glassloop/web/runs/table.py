@@ -1,6 +1,6 @@
 """The table of turns, as HTML."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import datetime, tzinfo
 
 from glassloop.log import words
@@ -10,17 +10,22 @@ from glassloop.store.conversations import Store
 from glassloop.store.run_filter import RunFilter
 from glassloop.store.run_rows import RunRow, count, rows
 from glassloop.web import marks, text
+from glassloop.web.chat.chat_list import TAGS
 
 from .address import Address
+from .cases import Case
 
 PAGE = 25  # rows
 COLUMNS = ("time", "question", "outcome", "findings", "duration", "tokens", "cost", "thread", "user")
 FROM_A_TO_Z = ("question", "outcome", "thread", "user")  # at the first click; the others begin with their largest
-TONES = {"failed": "error", "interrupted": "error", "limit": "error", "waiting": "wait", "running": "good"}
+CASE_FAILED = "case failed"
+TONES = TAGS | {CASE_FAILED: "error"}
 
 
-def table(store: Store, wanted: RunFilter, now: Address, chosen: Collection[str], zone: tzinfo) -> str:
-    """`chosen` are the conversations whose rows are ticked."""
+def table(
+    store: Store, wanted: RunFilter, now: Address, chosen: Collection[str], failed: Mapping[Case, str], zone: tzinfo
+) -> str:
+    """`chosen` are the conversations whose rows are ticked. `failed` says why each case of an evaluation failed."""
     total = count(store, wanted)
     if not total:
         return ""
@@ -30,7 +35,7 @@ def table(store: Store, wanted: RunFilter, now: Address, chosen: Collection[str]
     on_page = list(dict.fromkeys(row.conversation for row in shown))
     head = f"<th>{_tick(on_page, chosen, 'Choose all on this page')}</th>"
     head += "".join(_heading(column, sort, ascending) for column in COLUMNS) + '<th class="mark">Mark</th>'
-    body = "".join(_row(row, chosen, zone) for row in shown)
+    body = "".join(_row(row, chosen, failed.get((row.conversation, row.turn)), zone) for row in shown)
     return f'<table class="gl-runs"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{_pager(page, total)}'
 
 
@@ -42,17 +47,17 @@ def _heading(column: str, sort: str, ascending: bool) -> str:
     return f'<th class="{column}"{direction}>{button}</th>'
 
 
-def _row(row: RunRow, chosen: Collection[str], zone: tzinfo) -> str:
+def _row(row: RunRow, chosen: Collection[str], why_case_failed: str | None, zone: tzinfo) -> str:
     started = datetime.fromtimestamp(row.started, zone)
     question = text.button(text.escape(row.question), "open-run", [row.conversation, row.turn], "gl-open")
-    if row.error:
-        error = f"{row.failed_node}: {row.error}" if row.failed_node else row.error
+    if error := ": ".join(filter(None, [row.failed_node, row.error])) or why_case_failed:
         question += f'<small class="error">{text.escape(words.shorten(error, 120))}</small>'
+    outcome = row.outcome if why_case_failed is None else CASE_FAILED
     cells = {
         "tick": _tick([row.conversation], chosen, f"Choose {row.question}"),
         "time": f"{started:%b} {started.day}, {started:%H:%M:%S}",
         "question": question,
-        "outcome": text.tag(row.outcome, TONES.get(row.outcome, "")),
+        "outcome": text.tag(outcome, TONES.get(outcome, "")),
         "findings": " ".join(text.tag(title_of(kind), "wait") for kind in row.findings),
         "duration": "" if row.outcome == "running" else words.duration(row.seconds),
         "tokens": f"{row.tokens:,}" if row.tokens else "",

@@ -16,6 +16,7 @@ export default function ({ data, setTriggerValue, setStateValue }) {
 function start() {
   const socket = new LiveSocket((patch) => apply(patch), () => window.glassloopRedraw(), () => composer.answer());
   const composer = new Composer(socket);
+  keepOneEntryForEachAction(() => composer.done);
 
   let pressed = null;
   document.addEventListener("click", (event) => {

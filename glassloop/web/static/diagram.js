@@ -82,7 +82,7 @@ function applyMarks(svg, marks) {
 
 function writeSigns(element, node) {
   const text = node.figure ?? sign(node);
-  const width = Math.max(24, 7 * text.length + 9); // estimated, since measuring would lay the page out
+  const width = Math.max(24, 7.5 * text.length + 11); // estimated, since measuring would lay the page out
   const pill = element.querySelector(":scope > .sign");
   pill.toggleAttribute("data-empty", !text);
   pill.querySelector("text").textContent = text;
@@ -101,8 +101,14 @@ function sign(node) {
 function markTraffic(svg, edge, mark) {
   if (!mark) return;
   if (!edge.target) {
-    edge.insertAdjacentHTML("afterend", '<path class="edge-target" role="button" tabindex="0"><title></title></path>');
-    edge.target = edge.nextElementSibling;
+    // Mermaid gives a label no id, but writes the labels in the order of the edges.
+    const [edges, labels] = [edge.parentElement, edge.parentElement.parentElement.querySelector(":scope > .edgeLabels")];
+    const label = labels.children[[...edges.children].indexOf(edge)];
+    label.innerHTML = '<text class="count"/>';
+    edge.count = label.firstChild;
+    edge.style.setProperty("--length", `${edge.getTotalLength()}px`);
+    edges.insertAdjacentHTML("beforeend", '<path class="edge-target" role="button" tabindex="0"><title></title></path>');
+    edge.target = edges.lastElementChild;
     edge.target.setAttribute("d", edge.getAttribute("d"));
     const choose = () => window.glassloopReport("edge", edge.target.dataset.edgeName);
     edge.target.addEventListener("click", () => svg.viewport.wasDragged || choose());
@@ -110,6 +116,7 @@ function markTraffic(svg, edge, mark) {
   }
   edge.dataset.edge = mark.chosen ? "chosen" : mark.share ? "traffic" : "unused";
   edge.style.setProperty("--share", mark.share);
+  edge.count.textContent = mark.figure;
   edge.target.dataset.edgeName = mark.name;
   edge.target.firstChild.textContent = `${mark.name}: ${mark.about}`;
 }
@@ -130,7 +137,7 @@ function furnish(svg, element, node, { clickable, map }) {
   title?.setAttribute("transform", `translate(${x + 14} ${y - title.getBBox().height * 0.4}) scale(0.8)`);
   const corner = (name, left, top, title = "", inside = '<circle r="10"/><text/>') =>
     element.insertAdjacentHTML("beforeend", `<g class="${name}" transform="translate(${left} ${top})"><title>${title}</title>${inside}</g>`);
-  corner("sign", x + width, y, "", '<rect y="-12" height="24" rx="12"/><text/>');
+  corner("sign", x + width - (map ? 14 : 0), y - (map ? 4 : 0), "", '<rect y="-12" height="24" rx="12"/><text/>');
   corner("finding", x, y + height, "", '<circle r="11"/><text>!</text>');
   if (!clickable) return;
   if (!map) corner("breakpoint", x, y, "Set or clear a breakpoint");

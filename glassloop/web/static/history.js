@@ -1,0 +1,12 @@
+// Gives the browser's history one entry for each thing that the user does, so that Back undoes it.
+// Streamlit adds up to three on the way to another page: without the old query, with the new one, and with the new path.
+
+function keepOneEntryForEachAction(actionsSoFar) {
+  const push = history.pushState.bind(history);
+  let actionsAtLastPush = 0;
+  history.pushState = (...entry) => {
+    if (actionsSoFar() === actionsAtLastPush) return history.replaceState(...entry);
+    actionsAtLastPush = actionsSoFar();
+    push(...entry);
+  };
+}
