@@ -39,7 +39,12 @@ def mount(handlers: Mapping[str, Callable[[Any], None]], conversation: str = "",
     composer = {"shown": shown, "seen": st.session_state.get("bridge", {}).get("done", 0)}
     _component()(
         key="bridge",
-        data={"connection": connection, "composer": composer, "bySocket": list(by_socket)},
+        data={
+            "connection": connection,
+            "composer": composer,
+            "bySocket": list(by_socket),
+            "screen": live.screen_number(),
+        },
         on_click_change=dispatch,
         on_redraw_change=lambda: None,
         on_done_change=lambda: None,

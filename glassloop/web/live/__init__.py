@@ -106,6 +106,11 @@ def publish(conversation: str = "") -> str:
     return tickets.issue(tab, st.context.headers, st.context.cookies)
 
 
+def screen_number() -> int:
+    """It tells the browser whether a request to draw the page again is for this run, or for an earlier one."""
+    return _tab().drawing.number
+
+
 def _tab() -> Tab:
     tab: Tab = st.session_state["tab"]
     return tab

@@ -1,5 +1,6 @@
 """What one run of a page's script left to be painted."""
 
+import itertools
 import logging
 import threading
 from collections.abc import Callable
@@ -16,6 +17,8 @@ CatchUp = Callable[[threading.Event], float | None]
 # It takes the value that the browser sent, and gives the answer to send back, if any.
 Handler = Callable[[Any], object]
 T = TypeVar("T")
+
+_numbers = itertools.count(1)
 
 
 @dataclass
@@ -47,6 +50,7 @@ class Screen:
     widgets: list[tuple[Callable[[], object], object]] = field(default_factory=list)  # each with its value when drawn
     handlers: dict[str, Handler] = field(default_factory=dict)  # for what comes up the socket, by action
     is_urgent: Callable[[], bool] = lambda: False  # text then does not wait for the end of a burst of events
+    number: int = field(default_factory=lambda: next(_numbers))
 
     def catch_up(self, wake: threading.Event) -> list[float | None]:
         return [source(wake) for source in self.sources.copy()]

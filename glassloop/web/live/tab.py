@@ -67,7 +67,7 @@ class Tab:
                 frame, outdated, wait = self._look(screen := self.shown, has)
             message = patch(has, frame)
             if outdated and screen is self.drawing and screen is not asked_for:
-                message["redraw"], asked_for = True, screen
+                message["redraw"], asked_for = screen.number, screen
             if message:
                 send(json.dumps(message))
             if (spent := time.thread_time() - started) > SLOW:  # a long turn is slow to paint, and the run comes first

@@ -3,12 +3,13 @@
 const FORM = '[class*="st-key-draft-"]';
 
 export default function ({ data, setTriggerValue, setStateValue }) {
-  const { socket, composer } = (window.glassloop ??= start());
+  const { socket, composer, screens } = (window.glassloop ??= start());
   window.glassloopReport = (action, value) => {
     composer.done++; // a click in a diagram's frame is not heard otherwise
     if (!(data.bySocket.includes(action) && socket.send(action, value))) setTriggerValue("click", { action, value });
   };
   window.glassloopRedraw = () => setTriggerValue("redraw", true);
+  screens.shown = data.screen;
   socket.use(data.connection);
   composer.use(data.composer, (count) => setStateValue("done", count));
 }
@@ -85,14 +86,24 @@ function start() {
   document.addEventListener("load", refresh, true); // a diagram's frame
   followTheme();
 
+  // A click's own effect outdates the screen that the click's run is about to replace. That needs no second run.
+  const screens = { shown: 0, outdated: 0 };
+  const redrawIfOutdated = () => {
+    if (!screens.outdated || app.dataset.testScriptState === "running") return;
+    if (screens.outdated >= screens.shown) window.glassloopRedraw();
+    screens.outdated = 0;
+  };
+  new MutationObserver(redrawIfOutdated).observe(app, { attributeFilter: ["data-test-script-state"] });
+
   const apply = (patch) => {
     for (const [name, marks] of Object.entries(patch.marks ?? {})) diagrams.set(name, marks);
     for (const [name, changes] of Object.entries(patch.regions ?? {})) patchRegion(name, changes);
     refresh();
     if (patch.answer) composer.answer(patch.answer);
-    if (patch.redraw) window.glassloopRedraw();
+    screens.outdated = patch.redraw ?? screens.outdated;
+    redrawIfOutdated();
   };
-  return { socket, composer };
+  return { socket, composer, screens };
 }
 
 // A button copies its own `data-copy`, or else the code block that it stands on.
