@@ -13,13 +13,25 @@ from dataclasses import dataclass, replace
 from playwright.sync_api import expect
 
 from glassloop.agent.prompt import SYSTEM_PROMPT
-from tests.support.browser import at_rest, press, shown
+from tests.support.browser import at_rest, press
 from tests.support.chat import KEY, runs_in
 from tests.support.server import ModelServer, call, say
 
 MOVES, SEED = int(os.environ.get("WALK_MOVES", "12")), int(os.environ.get("WALK_SEED", "1"))
 EMAIL = "ada@example.com"
 ANY = object()
+# In one call, since each call to the browser costs as much as reading it all.
+READ_THE_PAGE = """() => {
+    const one = (selector) => document.querySelector(selector);
+    const tick = (name) => one(`[class*="st-key-${name}"] input`).checked;
+    const typed = (name) => one(`:is(input, textarea)[aria-label="${name}"]`).value;
+    const settings = [
+        one('.st-key-header [aria-checked="true"]').innerText, tick("middleware-pii"), typed("System prompt"),
+        tick("middleware-approval"), tick("tool-add"), typed("Model"), typed("Base URL"),
+    ];
+    const texts = [".st-key-header", ".st-key-section-Model"].map((part) => one(part).textContent);
+    return [settings, ...texts, one('[data-testid="stException"]')?.textContent];
+}"""
 
 
 @dataclass(frozen=True)
@@ -55,10 +67,7 @@ class Walk:
         self.chosen, self.wanted = replace(self.chosen, **changes), replace(self.wanted, **changes)
 
     def field(self, name):
-        return self.page.locator(f':is(input, textarea)[aria-label="{name}"]')
-
-    def tick(self, name):
-        return self.page.locator(f'[class*="st-key-{name}"] input')
+        return self.page.locator(f':is(input, textarea)[aria-label="{name}"]').first
 
     def open_sections(self):
         for title, inside in (("Model", "prompt"), ("Tools", "tool-add"), ("Middleware", "middleware-pii")):
@@ -66,13 +75,6 @@ class Walk:
             if section.locator("details").first.get_attribute("open") is None:
                 section.locator("summary").click()
             section.locator(f'[class*="st-key-{inside}"]').wait_for()
-
-    def on_page(self):
-        switch = self.page.locator('.st-key-header [aria-checked="true"]')
-        ticks = (self.tick(name).is_checked() for name in ("middleware-pii", "middleware-approval", "tool-add"))
-        pii, approval, has_add = ticks
-        prompt, model, url = (self.field(name).input_value() for name in ("System prompt", "Model", "Base URL"))
-        return Settings(switch.inner_text(), pii, prompt, approval, has_add, model, url)
 
     # The moves
 
@@ -115,10 +117,10 @@ class Walk:
 
     def use_another_model(self):
         if self.dice.random() < 0.5:
-            self.page.get_by_role("combobox", name="Provider").click()
+            self.field("Provider").click()
             self.page.get_by_role("option", name="LM Studio").click()
+            self.page.locator('input[aria-label^="Pick from"]').first.wait_for()
             expect(self.field("Base URL")).to_have_value(self.preset.url)
-            self.page.get_by_role("combobox", name="Pick from").wait_for()
             self.preset_visits += 1
         url, model = self.dice.choice(self.servers).url, f"model-{next(self.numbers)}"
         self.field("Base URL").fill(url)
@@ -126,11 +128,11 @@ class Walk:
         if self.dice.random() < 0.5:
             self.keys[url] = f"a-typed-key-{next(self.numbers):05}"
             self.field("Key").fill(self.keys[url])
-        self.click(self.page.get_by_role("button", name="Use this model"))
+        self.click(self.page.locator(".st-key-use-sidebar button"))
         self.change(model=model, url=url)
 
     def start_a_chat(self):
-        self.click(self.page.get_by_role("button", name="New chat"))
+        self.click(self.page.locator(".st-key-new-chat button"))
         self.chat, self.wanted = None, replace(self.chosen, agent=ANY)
 
     def open_an_older_chat(self):
@@ -177,6 +179,13 @@ class Walk:
         *(use_another_model, start_a_chat, open_an_older_chat, go_back_to_a_chats_settings, try_a_lesson, reload),
     )
 
+    def moves(self):
+        """Every kind comes once, so that even a short walk leaves none out. What is slow is rarer after that."""
+        yield from self.dice.sample(self.MOVES, len(self.MOVES))
+        while True:
+            weights = {Walk.reload: 1, Walk.try_a_lesson: 1, Walk.flip_approval: 12 if self.wanted.approval else 3}
+            yield from self.dice.choices(self.MOVES, [weights.get(move, 4) for move in self.MOVES])
+
     # The check
 
     def send(self):
@@ -220,13 +229,14 @@ class Walk:
         used = self.send()
         expect(self.page.locator(".gl-chat[aria-current]")).to_have_text(re.compile(f"^{self.chat}"))
         at_rest(self.page)
-        on_page = self.on_page()
+        settings, header, model_section, exception = self.page.evaluate(READ_THE_PAGE)
+        on_page = Settings(*settings)
         assert used == replace(on_page, pii=on_page.pii and on_page.agent == "create_agent")
         assert on_page == replace(on_page, **{name: it for name, it in vars(self.wanted).items() if it is not ANY})
-        assert self.page.get_by_text("Approval is on").count() == on_page.approval
-        shown(self.page, f"In use: openai:{on_page.model} at {on_page.url.split('/')[2]}")
+        assert header.count("Approval is on") == on_page.approval
+        assert f"In use: openai:{on_page.model} at {on_page.url.split('/')[2]}" in model_section
         assert len(self.preset.visits) == self.preset_visits, "a server was contacted unasked"
-        assert not self.page.get_by_test_id("stException").count()
+        assert not exception
         self.wanted = on_page
         if self.chat not in self.with_own_settings:
             self.chosen = on_page
@@ -250,10 +260,7 @@ def test_the_page_always_shows_what_the_next_request_uses(home, server, serve, p
         page.goto(walk.url)
         walk.open_sections()
         walk.check()
-        # Every kind of move comes once, so that even a short walk leaves none out. Loading a page is rarer after that.
-        weights = [1 if move in (Walk.reload, Walk.try_a_lesson) else 3 for move in Walk.MOVES]
-        moves = walk.dice.sample(Walk.MOVES, len(Walk.MOVES)) + walk.dice.choices(Walk.MOVES, weights, k=MOVES)
-        for number, move in enumerate(moves[:MOVES], 1):
+        for number, move in enumerate(itertools.islice(walk.moves(), MOVES), 1):
             print(number, move.__name__, flush=True)
             move(walk)
             walk.check()
