@@ -42,6 +42,13 @@ _COLLECTION = re.compile(r'(?:api_?keys|secrets|credentials|cookies)": ?([\[{][^
 _TEXT_IN_A_COLLECTION = re.compile(r'"([^"\\\s]+)"(?!:)')
 _BEARER = re.compile(r"bearer ")
 _PASSWORD_IN_AN_ADDRESS = re.compile(r"""://[^\s/:@"\\]*+:([^\s/@"\\]++)@""")
+# Keys that have no name beside them, each by the text that it follows or starts with.
+_KNOWN_BY_THEIR_FORM = {
+    ".eyJ": re.compile(r"(?<![\w-])(eyJ[\w-]++\.eyJ[\w-]++\.[\w-]{16,})", re.ASCII),  # a signed JSON Web Token
+    "/bot": re.compile(r"/bot(\d{6,}:[\w-]{30,})"),  # Telegram's
+    "hooks.slack.com/": re.compile(r"hooks\.slack\.com/\w+/(?:\w++/){2,3}(\w{16,})"),
+    "/api/webhooks/": re.compile(r"/api/webhooks/\d+/([\w-]{30,})"),  # Discord's
+}
 _STARTS_A_JSON_TEXT = re.compile(r'[:,\[] ?"[\w+]+$')
 
 
@@ -57,7 +64,7 @@ def find_keys(text: str) -> list[Found]:
     """In the order of the text. Two may overlap."""
     lower = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
     found = [*_after_names(text, lower), *_in_collections(text, lower), *_after_bearer(text, lower)]
-    return sorted({*found, *_in_addresses(text)})
+    return sorted({*found, *_in_addresses(text), *_by_their_form(text)})
 
 
 def is_key(name: str, value: str) -> bool:
@@ -141,6 +148,12 @@ def _in_addresses(text: str) -> Iterator[Found]:
         is_a_field = _STARTS_A_JSON_TEXT.search(text, max(0, match.start() - 40), match.start())
         if _looks_like_a_key(match[1]) or (is_a_field and not PLACEHOLDER.search(match[1])):
             yield Found(*match.span(1))
+
+
+def _by_their_form(text: str) -> Iterator[Found]:
+    for clue, pattern in _KNOWN_BY_THEIR_FORM.items():
+        if clue in text:
+            yield from (Found(*match.span(1)) for match in pattern.finditer(text))
 
 
 def _looks_like_a_key(value: str) -> bool:

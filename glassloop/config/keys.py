@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from itertools import islice
 from typing import Any
+from urllib.parse import quote_plus
 
 from .find_keys import PLAIN_WORDS, SHORTEST, find_keys, is_key, is_key_setting, without_scheme
 
@@ -118,7 +119,8 @@ class RunKeys:
 
 def _spellings(key: str) -> set[str]:
     escaped = json.dumps(key, ensure_ascii=False)[1:-1]
-    return {key, escaped, json.dumps(escaped, ensure_ascii=False)[1:-1]}  # the log holds JSON inside JSON
+    twice = json.dumps(escaped, ensure_ascii=False)[1:-1]  # the log holds JSON inside JSON
+    return {key, escaped, twice, quote_plus(key, errors="replace")}
 
 
 def _longest_first(keys: Collection[str]) -> tuple[str, ...]:

@@ -1,13 +1,14 @@
 """A retrieval, an embedding, an HTTP request and a run's labels in a few words, for the terminal and the page."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from . import events as e
 from .outside_calls import Embedding, HttpRequest, OutsideCall, Retrieval
 from .to_json import as_text, to_json
 from .words import count, shorten
 
-SOURCE_FIELDS = ("source", "url", "link", "file_path", "path", "file_name", "filename", "title")
+SOURCE_FIELDS = ("source", "url", "uri", "link", "file_path", "path", "file_name", "filename", "title")
 SCORE_FIELDS = ("relevance_score", "score", "_score", "similarity")  # a reranker's comes first
 
 
@@ -60,11 +61,19 @@ def traffic(requests: Sequence[HttpRequest]) -> str:
 
 
 def source_of(document: e.FoundDocument) -> str:
-    named = next((document.metadata[name] for name in SOURCE_FIELDS if document.metadata.get(name)), document.id)
+    places = [document.metadata, *_dicts_in(document.metadata)]  # Bedrock's knowledge bases nest it
+    named = next((place[name] for place in places for name in SOURCE_FIELDS if place.get(name)), document.id)
     page = document.metadata.get("page_label", document.metadata.get("page"))
     if not named:
         return ""
     return as_text(named) if page is None else f"{as_text(named)}, page {as_text(page)}"
+
+
+def _dicts_in(value: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    for inner in value.values():
+        if isinstance(inner, dict):
+            yield inner
+            yield from _dicts_in(inner)
 
 
 def score_of(document: e.FoundDocument) -> str:

@@ -42,9 +42,9 @@ def _card(call: Retrieval) -> str:
     results = "".join(f'<small class="result">{line}</small>' for line in lines)
     return (
         f'<span class="gl-call retrieval {"error" if call.error else ""}"><span class="gl-row">'
-        f"<b>{escape(words.shorten(call.start.name, 64))}</b><code>{escape(say.query(call, 90))}</code>"
+        f"<b>{escape(words.shorten(call.start.name, 64))}</b>"
         f'<span class="end">{_status(call)}</span></span>'
-        f"{results}</span>"
+        f"<code>{escape(say.query(call, 90))}</code>{results}</span>"
     )
 
 
@@ -104,8 +104,7 @@ def _request(call: HttpRequest, tool: ToolCall | None, shows_bodies: bool, opene
     purpose = tag(SET_UP[sent.set_up]) if sent.set_up else ""
     head = f"<b>{escape(words.shorten(sent.method, 16))}</b>{_status(call)}{purpose}{_where(tool)}{_took(call)}"
     parts = [f'<div class="gl-row">{head}</div>', f"<code>{escape(words.shorten(sent.url, 2000))}</code>"]
-    if sent.body.size or sent.body.unread:
-        parts.append(_body("Sent", sent.body, shows_bodies, opened, "It came from a stream, which is not recorded."))
+    parts.append(_body("Sent", sent.body, shows_bodies, opened, "It came from a stream, which is not recorded."))
     if received:
         parts += [hint(f"Location: {words.shorten(received.url, 2000)}")] if received.url else []
         unread = "" if call.failure else "The program did not read it to its end."
@@ -115,7 +114,9 @@ def _request(call: HttpRequest, tool: ToolCall | None, shows_bodies: bool, opene
 
 
 def _body(title: str, body: e.Body, is_shown: bool, opened: bool, if_unread: str) -> str:
-    facts = [say.size(body.size) if body.size or not body.unread else "", body.content_type.partition(";")[0]]
+    if not (body.size or body.unread):
+        return ""
+    facts = [say.size(body.size) if body.size else "", body.content_type.partition(";")[0]]
     about = f"{title}: {words.shorten(', '.join(filter(None, facts)), 120)}".removesuffix(": ")
     remark = hint(if_unread) if body.unread and if_unread else ""
     if body.sha256:

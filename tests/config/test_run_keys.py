@@ -42,6 +42,24 @@ def test_a_key_is_found_by_its_name_and_then_hidden_anywhere(text):
 
 
 @pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        ('{"session":"KEY"}', "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJhZGEifQ.made-up-signature_0123"),
+        ("https://api.telegram.org/botKEY/sendMessage", "1234567:made-up-made-up-made-up-made-up-123"),
+        ("https://hooks.slack.com/services/T01/B02/KEY", "madeup0madeup0madeup0000"),
+        ("https://discord.com/api/webhooks/12345/KEY?wait=true", "made-up-made-up-made-up-made-up-123"),
+    ],
+)
+def test_a_key_with_no_name_beside_it_is_found_by_its_form(text, key):
+    assert RunKeys().hide(text.replace("KEY", key)) == text.replace("KEY", HIDDEN)
+
+
+def test_a_known_key_is_hidden_as_an_address_spells_it():
+    guard("made+up/8f3b1c9d2e7a==")
+    assert hide_keys("/maps?k=made%2Bup%2F8f3b1c9d2e7a%3D%3D&q=Oslo") == f"/maps?k={HIDDEN}&q=Oslo"
+
+
+@pytest.mark.parametrize(
     "text",
     [
         '{"memory_key":"chat_history","cache_key":"quarterly report","session_key":"session-of-bob-0042"}',

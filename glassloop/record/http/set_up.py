@@ -36,7 +36,9 @@ TRACER = re.compile(
 )
 LANGSMITH_PATHS = re.compile(r"/(info|runs|runs/batch|runs/[0-9a-f-]{36})$")
 GRANT = re.compile(rb'(^|&)grant_type=|"grant_type"\s*:')
-TOKEN_FIELD = re.compile(rb'("\w*(?:token|secret|key|credential|jwt)(?:_?id)?"\s*:\s*")[^"]+', re.IGNORECASE)
+_TOKEN_NAME = rb"(?:\w*(?:token|secret|key|credential|jwt|assertion|verifier)(?:_?id)?|code)"
+TOKEN_FIELD = re.compile(rb'("%s"\s*:\s*")[^"]+' % _TOKEN_NAME, re.IGNORECASE)
+TOKEN_PARAMETER = re.compile(rb"((?:^|&)%s=)[^&]+" % _TOKEN_NAME, re.IGNORECASE)
 TOKEN_ELEMENT = re.compile(rb"(<\w*(?:token|key)(?:id)?>)[^<]+", re.IGNORECASE)
 
 _TOKEN = {"access_token": HIDDEN, "token_type": "Bearer", "expires_in": 3600}
@@ -51,7 +53,7 @@ def purpose_of(request: Request) -> SetUp:
     place = _host_and_path(request)
     if SIGN_IN.search(place) or GRANT.search((request.body or b"")[:10_000]):
         return "sign-in"
-    if VOCABULARY.search(place):
+    if request.method in ("GET", "HEAD") and VOCABULARY.search(place):
         return "vocabulary"
     return "telemetry" if TELEMETRY.search(place) else ""
 
@@ -64,12 +66,13 @@ def is_from_a_tracer(request: Request) -> bool:
     return client.startswith("otel-otlp") or (request.method != "GET" and bool(TRACER.search(place)))
 
 
-def without_tokens(reply: bytes) -> bytes:
-    """The reply to a sign-in, whose tokens are keys whatever they look like. One that is a single word is a token."""
-    hidden = HIDDEN.encode()
-    if re.fullmatch(rb"[\w.=+/-]{20,}", reply.strip()):
-        return hidden
-    return TOKEN_ELEMENT.sub(rb"\1" + hidden, TOKEN_FIELD.sub(rb"\1" + hidden, reply))
+def without_tokens(body: bytes) -> bytes:
+    """A sign-in or its reply, whose tokens are keys whatever they look like. One that is a single word is a token."""
+    if re.fullmatch(rb"[\w.+/-]{20,}=*", body.strip()):
+        return HIDDEN.encode()
+    for pattern in (TOKEN_FIELD, TOKEN_PARAMETER, TOKEN_ELEMENT):
+        body = pattern.sub(rb"\1" + HIDDEN.encode(), body)
+    return body
 
 
 def _host_and_path(request: Request) -> str:
