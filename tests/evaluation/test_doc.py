@@ -27,7 +27,8 @@ def test_the_examples_pass(home, server):
     [cases], (checks, test) = blocks("csv"), blocks("python")
     (home / "cases.csv").write_text(cases)
     (home / "checks.py").write_text(checks)
-    assert [run(shlex.split(command)[1:]) for command in blocks("sh")] == [0, 0]
+    commands = "".join(blocks("sh")).splitlines()
+    assert [run(shlex.split(command)[1:]) for command in commands] == [0, 0, 0]
     assert (home / "report.xml").read_text().count("<testcase") == 2
     exec(test, names := {})
     names["test_the_cases"]()
