@@ -11,7 +11,7 @@ from .answer import Answer
 
 # The functions below import the rest late, since a graph's own process imports this package without our dependencies.
 if TYPE_CHECKING:
-    from .evaluation.results import Evaluation
+    from .evaluation.baseline import ComparedEvaluation
     from .watching.in_process import Watching
 
 __all__ = ["Answer", "GlassloopError", "ask", "evaluate", "replay", "watch"]
@@ -70,7 +70,7 @@ def evaluate(
     lower_is_better: str | Sequence[str] = (),
     judge_model: str = "",
     min_pass_rate: float = 1,
-) -> "Evaluation":
+) -> "ComparedEvaluation":
     """Runs a file of cases, as `glassloop eval` does. The result is true if enough cases passed.
 
     An evaluator is a function with LangSmith's signature, or "FILE.py:NAME".

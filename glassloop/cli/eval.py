@@ -14,7 +14,7 @@ from .narrator import Narrator
 from .terminal import print_result, say
 
 if TYPE_CHECKING:
-    from glassloop.evaluation.baseline import Baseline
+    from glassloop.evaluation.baseline import Baseline, ComparedEvaluation
     from glassloop.evaluation.job import EvaluationJob
     from glassloop.evaluation.results import Evaluation
 
@@ -79,7 +79,7 @@ def run(flags: argparse.Namespace) -> int:
     return 0 if evaluation.passed else 1
 
 
-def _with_progress(job: "EvaluationJob") -> "Evaluation":
+def _with_progress(job: "EvaluationJob") -> "ComparedEvaluation":
     from tqdm import tqdm
 
     narrator = Narrator(as_json=False)

@@ -1,7 +1,7 @@
 """A run set beside another: which cases changed, and whether the change is more than chance."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -115,6 +115,13 @@ class Baseline:
         """The old run and the new, with only the cases that both have, so that their totals can be compared."""
         old = [pair.old for pair in self.pairs if pair.old]
         return Evaluation(self.old.run, old), Evaluation(self.new.run, [pair.new for pair in self.shared])
+
+
+@dataclass(frozen=True, repr=False)
+class ComparedEvaluation(Evaluation):
+    """An evaluation, with the baseline that it was asked to be compared with, if any."""
+
+    baseline: Baseline | None = field(default=None, compare=False)
 
 
 def run_before(store: EvaluationStore, run: EvaluationRun) -> EvaluationRun | None:

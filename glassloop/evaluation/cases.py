@@ -55,7 +55,7 @@ class Case:
 
 
 def read_cases(path: Path, workspace: Workspace, setup: AgentSetup, has_evaluators: bool) -> list[Case]:
-    reader = _Reader(workspace, setup, has_evaluators)
+    reader = _CaseReader(workspace, setup, has_evaluators)
     problems, columns = [], dict[str, None]()
     for place, row in read_rows(path):
         columns |= dict.fromkeys(row)
@@ -83,7 +83,7 @@ def conversations_of(cases: Sequence[Case]) -> list[list[int]]:
     return list(chats.values())
 
 
-class _Reader:
+class _CaseReader:
     def __init__(self, workspace: Workspace, setup: AgentSetup, has_evaluators: bool) -> None:
         self.setup, self.has_evaluators = setup, has_evaluators
         self.graph = workspace.graphs().description(setup.graph) if setup.graph else None

@@ -23,7 +23,7 @@ from glassloop.user_graphs.worker_process import PROCESS_ENDED
 from glassloop.workspace import Workspace
 
 from . import reports
-from .baseline import Baseline, baseline_for
+from .baseline import Baseline, ComparedEvaluation, baseline_for
 from .case_chat import CaseChats
 from .cases import Case, conversations_of, read_cases
 from .commit import commit_of
@@ -114,7 +114,7 @@ class EvaluationJob:
             self._save({})
             self._cleanup = cleanup.pop_all()
 
-    def finish(self) -> Evaluation:
+    def finish(self) -> ComparedEvaluation:
         """After a stop or Ctrl-C, the reports and `so_far` have all that had finished."""
         self._chats.on_wait = self.on_wait
         pool = ThreadPoolExecutor(self.options.concurrency, "case")
@@ -132,11 +132,10 @@ class EvaluationJob:
                 reports.write_files(evaluation, self.cases, self._junit, self._csv)
         return evaluation
 
-    def so_far(self) -> Evaluation:
+    def so_far(self) -> ComparedEvaluation:
         evaluation = load(self.store, self.run)
-        if not self._baseline:
-            return evaluation
-        return replace(evaluation, baseline=Baseline(load(self.store, self._baseline), evaluation))
+        baseline = Baseline(load(self.store, self._baseline), evaluation) if self._baseline else None
+        return ComparedEvaluation(evaluation.run, evaluation.results, baseline)
 
     def _run_all(self, pool: ThreadPoolExecutor, chats: list[Chat], alone: bool) -> list[Chat]:
         """Returns when all have ended or the run is stopped. Gives the chats that are to run again, alone."""

@@ -16,7 +16,7 @@ from glassloop.log import words
 from glassloop.log.cost import Cost
 from glassloop.replay import junit
 
-from .baseline import Baseline
+from .baseline import Baseline, ComparedEvaluation
 from .case_files.csv_file import as_text_cell
 from .results import Attempt, CaseResult, Evaluation, EvaluationRun
 
@@ -136,7 +136,7 @@ def as_junit(evaluation: Evaluation, cases: Sequence["Case"]) -> str:
     return junit.as_junit(Path(run.file).name, run.seconds, listed)
 
 
-def as_json(evaluation: Evaluation) -> str:
+def as_json(evaluation: ComparedEvaluation) -> str:
     results = [each.model_dump() | {"passed": each.passed, "status": each.status} for each in evaluation.attempts]
     report: dict[str, Any] = evaluation.run.model_dump(exclude={"setup"}) | {"results": results}
     report["context"] = evaluation.run.setup.context if evaluation.run.setup else ""

@@ -1,10 +1,10 @@
 """What an evaluation found. These records are stored as JSON, so a new field needs a default."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.frozen import Frozen
@@ -12,9 +12,6 @@ from glassloop.log.cost import Cost
 from glassloop.store.evaluations import EvaluationStore
 
 from .options import RunOptions
-
-if TYPE_CHECKING:
-    from .baseline import Baseline
 
 # An error is that of an evaluator or a judge. Such a case has not passed, but says nothing about the agent either.
 Status = Literal["failed", "error", "not scored", "passed"]
@@ -183,7 +180,6 @@ class CaseResult:
 class Evaluation:
     run: EvaluationRun
     results: list[CaseResult]  # of the cases that have an attempt, in the order of the file
-    baseline: "Baseline | None" = field(default=None, compare=False)
 
     @property
     def passed(self) -> bool:

@@ -20,7 +20,7 @@ csv.field_size_limit(max(csv.field_size_limit(), LARGEST_MB * 10**6))  # a cell 
 
 
 @dataclass(frozen=True)
-class Header:
+class CsvHeader:
     separator: str
     row: int  # counted from 1, as a spreadsheet does
     names: list[str]
@@ -74,13 +74,13 @@ def _cells(lines: Iterator[str], separator: str, strict: bool) -> Iterator[list[
     return ([cell.replace("\r\n", "\n").strip() for cell in row] for row in rows)
 
 
-def _after(header: Header, text: str) -> io.StringIO:
+def _after(header: CsvHeader, text: str) -> io.StringIO:
     lines = io.StringIO(text, newline="")
     list(islice(_cells(lines, header.separator, strict=False), header.row))  # A title may have any quotes in it.
     return lines
 
 
-def _header_of(path: Path, text: str) -> Header:
+def _header_of(path: Path, text: str) -> CsvHeader:
     """Of the first rows that name an input, under any separator, the one that names most of our columns."""
     found = []
     for separator in SEPARATORS:
@@ -92,4 +92,4 @@ def _header_of(path: Path, text: str) -> Header:
     if not found:
         raise UsageError(f"{path} {NO_HEADER}")
     _, separator, number, cells = max(found, key=lambda candidate: candidate[0])
-    return Header(separator, number, column_names(cells, f"{path}, row {number}"))
+    return CsvHeader(separator, number, column_names(cells, f"{path}, row {number}"))

@@ -18,7 +18,7 @@ from glassloop.runtime.python_file import run_file
 from .arguments import ARGUMENTS, CaseData, argument
 
 
-class Mark(Frozen):
+class RawScore(Frozen):
     """One score as an evaluator gave it, before it is held against the threshold."""
 
     key: str
@@ -28,7 +28,7 @@ class Mark(Frozen):
     lacks_a_package: bool = False
 
     @classmethod
-    def of_error(cls, key: str, error: BaseException) -> "Mark":
+    def of_error(cls, key: str, error: BaseException) -> "RawScore":
         comment = valid_text(f"The evaluator failed. {summary(error)}")
         return cls(key=key, comment=comment, is_error=True, lacks_a_package=lacks_a_package(error))
 
@@ -43,16 +43,16 @@ class EvaluatorFunction:
         self.name, self._function = name, function
         self._wants = _arguments_of(name, function)
 
-    def marks(self, case: CaseData) -> list[Mark]:
+    def raw_scores(self, case: CaseData) -> list[RawScore]:
         """Never raises. The function gets a copy of the case, which it may change."""
         try:
             case = case.model_copy(deep=True)
             verdict = self._function(**{parameter: argument(name, case) for parameter, name in self._wants.items()})
             if inspect.iscoroutine(verdict):
                 verdict = asyncio.run_coroutine_threadsafe(verdict, _event_loop()).result()
-            return list(_marks_in(verdict, self.name))
+            return list(_scores_in(verdict, self.name))
         except (Exception, SystemExit) as error:
-            return [Mark.of_error(self.name, error)]
+            return [RawScore.of_error(self.name, error)]
 
 
 class EvaluatorFiles:
@@ -86,7 +86,7 @@ def _arguments_of(name: str, function: Callable[..., Any]) -> dict[str, str]:
     return {each: each for each in wants}
 
 
-def _marks_in(verdict: Any, name: str) -> Iterator[Mark]:
+def _scores_in(verdict: Any, name: str) -> Iterator[RawScore]:
     """LangSmith accepts a bare value, a dict or an object with a score, or several of those."""
     if hasattr(verdict, "model_dump"):
         verdict = verdict.model_dump()
@@ -94,7 +94,7 @@ def _marks_in(verdict: Any, name: str) -> Iterator[Mark]:
         verdict = verdict["results"]
     if isinstance(verdict, list) and verdict:
         for each in verdict:
-            yield from _marks_in(each, name)
+            yield from _scores_in(each, name)
         return
     fields = verdict if isinstance(verdict, dict) else {"score": verdict}
     value: Any = fields.get("value") if fields.get("score") is None else fields["score"]
@@ -107,7 +107,7 @@ def _marks_in(verdict: Any, name: str) -> Iterator[Mark]:
     elif not declines:
         raise ValueError(f'it gave {verdict!r}. Return true or false, a number, or a dict like {{"score": 1}}.')
     key, comment = (valid_text(str(text)) for text in (fields.get("key") or name, fields.get("comment") or ""))
-    yield Mark(key=key, value=value, comment=comment)
+    yield RawScore(key=key, value=value, comment=comment)
 
 
 _loop_lock = threading.Lock()

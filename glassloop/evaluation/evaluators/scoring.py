@@ -1,4 +1,4 @@
-"""The evaluators of one run: where each of them runs, and which of their marks pass."""
+"""The evaluators of one run: where each of them runs, and which of their scores pass."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -13,7 +13,7 @@ from glassloop.evaluation.options import RunOptions
 from glassloop.evaluation.results import Score
 
 from .arguments import Call, CaseData
-from .function import EvaluatorFiles, EvaluatorFunction, Mark
+from .function import EvaluatorFiles, EvaluatorFunction, RawScore
 from .process import EvaluatorProcess
 
 GivenEvaluator = str | Callable[..., Any]  # FILE.py:NAME, or a function
@@ -34,18 +34,18 @@ class ProjectEvaluator:
             cure = " Install what it imports in the project's environment." if loaded.lacks_a_package else ""
             raise UsageError(loaded.problem + cure)
 
-    def marks(self, case: CaseData) -> list[Mark]:
+    def raw_scores(self, case: CaseData) -> list[RawScore]:
         if self._here:
-            return self._here.marks(case)
+            return self._here.raw_scores(case)
         reply = self._process.ask(self._file, self.name, case)
         if reply.problem:
-            return [Mark(key=self.name, comment=reply.problem, is_error=True)]
-        if any(mark.lacks_a_package for mark in reply.marks) and (here := self._load_here()):  # a late import
-            marks = here.marks(case)
-            if not any(mark.lacks_a_package for mark in marks):
+            return [RawScore(key=self.name, comment=reply.problem, is_error=True)]
+        if any(raw.lacks_a_package for raw in reply.scores) and (here := self._load_here()):  # a late import
+            scores = here.raw_scores(case)
+            if not any(raw.lacks_a_package for raw in scores):
                 self._here = here
-                return marks
-        return list(reply.marks)
+                return scores
+        return list(reply.scores)
 
     def _load_here(self) -> EvaluatorFunction | None:
         with suppress(UsageError):
@@ -58,7 +58,7 @@ class Evaluators:
         """With no `process` they run in this one, as does a function that a program gave."""
         self._options, self._process, self._files = options, process, EvaluatorFiles()
         self._evaluators = [self._load(each) for each in given]
-        self._names = {each.name for each in self._evaluators}  # and the keys of the marks so far
+        self._names = {each.name for each in self._evaluators}  # and the keys of the scores so far
         self._suspects: set[str] = set()
 
     def __bool__(self) -> bool:
@@ -66,7 +66,7 @@ class Evaluators:
 
     def scores(self, case: Case, done: CaseTurn) -> list[Score]:
         data = _data_of(case, done)
-        return [self._score(mark, each.name) for each in self._evaluators for mark in each.marks(data)]
+        return [self._score(raw, each.name) for each in self._evaluators for raw in each.raw_scores(data)]
 
     def problem(self) -> str:
         """Once all cases have run. With a misspelt key, the fault that it stands for would pass."""
@@ -92,19 +92,19 @@ class Evaluators:
             return ProjectEvaluator(path.resolve(), name, self._process, self._files)
         return self._files.find(path.resolve(), name)
 
-    def _score(self, mark: Mark, evaluator: str) -> Score:
-        if mark.is_error:
-            return Score.of_error(mark.key, mark.comment)
-        self._names.add(mark.key)
-        threshold, lower = self._options.threshold, bool({mark.key, evaluator} & set(self._options.lower_is_better))
+    def _score(self, raw: RawScore, evaluator: str) -> Score:
+        if raw.is_error:
+            return Score.of_error(raw.key, raw.comment)
+        self._names.add(raw.key)
+        threshold, lower = self._options.threshold, bool({raw.key, evaluator} & set(self._options.lower_is_better))
         passed = None
-        if isinstance(mark.value, bool):
-            passed = mark.value != lower
-        elif isinstance(mark.value, float):
-            passed = mark.value <= threshold if lower else mark.value >= threshold
+        if isinstance(raw.value, bool):
+            passed = raw.value != lower
+        elif isinstance(raw.value, float):
+            passed = raw.value <= threshold if lower else raw.value >= threshold
         if passed and not lower:
-            self._suspects.update([name for name in (mark.key, evaluator) if _names_a_fault(name)][:1])
-        return Score(name=mark.key, value=mark.value, passed=passed, comment=mark.comment, lower_is_better=lower)
+            self._suspects.update([name for name in (raw.key, evaluator) if _names_a_fault(name)][:1])
+        return Score(name=raw.key, value=raw.value, passed=passed, comment=raw.comment, lower_is_better=lower)
 
 
 def name_of(given: GivenEvaluator) -> str:

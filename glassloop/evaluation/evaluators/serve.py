@@ -13,7 +13,7 @@ from glassloop.config.keys import guard_environment, hide_keys
 from glassloop.log.to_json import valid_text
 
 from .arguments import CaseData
-from .function import EvaluatorFiles, EvaluatorFunction, Mark, lacks_a_package
+from .function import EvaluatorFiles, EvaluatorFunction, RawScore, lacks_a_package
 
 
 class EvaluatorRequest(Frozen):
@@ -26,7 +26,7 @@ class EvaluatorRequest(Frozen):
 
 class EvaluatorReply(Frozen):
     id: int
-    marks: tuple[Mark, ...] = ()
+    scores: tuple[RawScore, ...] = ()
     problem: str = ""  # why it cannot be loaded
     lacks_a_package: bool = False
 
@@ -41,7 +41,7 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
             replies.flush()
 
     def score(request: EvaluatorRequest, function: EvaluatorFunction) -> None:
-        reply(EvaluatorReply(id=request.id, marks=tuple(function.marks(request.case)) if request.case else ()))
+        reply(EvaluatorReply(id=request.id, scores=tuple(function.raw_scores(request.case)) if request.case else ()))
 
     gc.enable()
     for request in map(EvaluatorRequest.model_validate_json, requests):
