@@ -1,6 +1,6 @@
 """`glassloop eval` beside promptfoo, on one graph, one sheet of checks and an instant scripted model.
 
-    npm install --prefix /some/folder promptfoo
+    npm install --prefix /some/folder promptfoo@0.121.20
     python -m benchmarks.evaluation --promptfoo /some/folder/node_modules/.bin/promptfoo [--cases 1000]
 
 Both run four cases at once and store their results. Time is from the command to its exit. Memory is the peak of the
@@ -67,7 +67,7 @@ def measure(command, cases, folder, env, server):
 
 
 def promptfoo_environment(folder, server):
-    """With telemetry off it still reports that it is off. So its proxy is the scripted server, which forwards nothing."""
+    """With telemetry off, it still reports that. So its proxy is the scripted server, which forwards nothing."""
     proxies = dict.fromkeys(("http_proxy", "https_proxy"), server.url.removesuffix("/v1")) | {"no_proxy": "127.0.0.1"}
     own = {f"PROMPTFOO_DISABLE_{name}": "1" for name in TURNED_OFF}
     own |= {"PROMPTFOO_PYTHON": sys.executable, "PROMPTFOO_PYTHON_WORKERS": AT_ONCE}

@@ -9,7 +9,7 @@ from glassloop.config.errors import UsageError
 from glassloop.log import words
 from glassloop.store.evaluations import EvaluationStore
 
-from .chance import Gain, gain_over
+from .chance import FEWEST_CONVERSATIONS, Gain, gain_over
 from .results import CaseResult, Evaluation, EvaluationRun, find_run, runs_in
 
 Change = Literal["better", "worse", "same", "new"]
@@ -69,15 +69,19 @@ class Baseline:
         self.shared = [pair for pair in self.pairs if pair.old]
 
     @cached_property
-    def gain(self) -> Gain | None:
-        """None if there is nothing to test. Cases that were picked for failing would improve by luck alone."""
+    def _gains_by_conversation(self) -> list[list[float]]:
         conversations = defaultdict(list)
         for pair in self.pairs:
             if pair.gain is not None:
                 conversations[pair.new.attempts[0].thread].append(pair.gain)
-        if not conversations or self.new.run.failed_in or self.old.run.failed_in:
+        return list(conversations.values())
+
+    @cached_property
+    def gain(self) -> Gain | None:
+        """None if there is nothing to test. Cases that were picked for failing would improve by luck alone."""
+        if not self._gains_by_conversation or self.new.run.failed_in or self.old.run.failed_in:
             return None
-        return gain_over(list(conversations.values()))
+        return gain_over(self._gains_by_conversation)
 
     @property
     def verdict(self) -> Literal["better", "worse", "unclear"]:
@@ -99,10 +103,15 @@ class Baseline:
         judged = sum(pair.gain is not None for pair in self.pairs)
         if gain := self.gain:
             moved = f"{'rose' if gain.measured > 0 else 'fell'} by {abs(gain.measured) * 100:.3g} points"
-            sentences.append(
-                f"Over {words.count(judged, 'case')}, the pass rate {moved if gain.measured else 'did not move'}. "
-                f"The true change is likely between {gain.low * 100:+.0f} and {gain.high * 100:+.0f} (95% interval)."
-            )
+            chats = len(self._gains_by_conversation)
+            over = words.count(judged, "case") + (f" in {words.count(chats, 'conversation')}" if chats < judged else "")
+            sentences.append(f"Over {over}, the pass rate {moved if gain.measured else 'did not move'}.")
+            if chats < FEWEST_CONVERSATIONS:
+                unit = "conversations" if chats < judged else "cases"
+                sentences.append(f"It takes {FEWEST_CONVERSATIONS} {unit} or more to tell a change from chance.")
+            else:
+                interval = f"{gain.low * 100:+.0f} and {gain.high * 100:+.0f}"
+                sentences.append(f"The true change is likely between {interval} (95% interval).")
         elif judged:
             sentences.append("One run has only cases that had failed, and some of those would pass again by luck.")
         if unjudged := len(self.shared) - judged:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 
+FEWEST_CONVERSATIONS = 6  # with fewer, no change is more than chance
 Z = NormalDist().inv_cdf(0.975)
 
 

@@ -9,13 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import glassloop
-from glassloop.evaluation.chance import gain_over
+from glassloop.evaluation.chance import FEWEST_CONVERSATIONS, gain_over
 from glassloop.evaluation.word_changes import word_changes
 from tests.support.chat import PROBES
 from tests.support.server import say
 
 
-def share_called_different(chance_of_case, gap=0.0, cases=100, repeats=1, rows=1, runs=400):
+def share_called_different(chance_of_case, gap=0.0, cases=100, repeats=1, rows=1, runs=3000):
     """Of many pairs of runs. The rows of one conversation pass or fail together."""
     dice, called = random.Random(0), 0
 
@@ -31,7 +31,7 @@ def share_called_different(chance_of_case, gap=0.0, cases=100, repeats=1, rows=1
 
 @pytest.mark.parametrize("how", [{}, {"cases": 5}, {"cases": 20}, {"cases": 20, "repeats": 10}, {"rows": 10}], ids=str)
 def test_two_equally_good_graphs_are_seldom_called_different(how):
-    assert share_called_different(lambda dice: dice.uniform(0.3, 0.9), **how) <= 0.06
+    assert share_called_different(lambda dice: dice.uniform(0.3, 0.9), **how) <= 0.05
 
 
 def test_a_gap_of_20_points_over_100_cases_is_mostly_found():
@@ -40,6 +40,7 @@ def test_a_gap_of_20_points_over_100_cases_is_mostly_found():
 
 def test_it_takes_six_cases_that_all_improve_as_with_an_exact_sign_test():
     assert [gain_over([[1]] * cases).is_more_than_chance for cases in (1, 5, 6)] == [False, False, True]
+    assert FEWEST_CONVERSATIONS == 6
 
 
 def test_repeats_of_one_case_are_not_independent_cases(cases, server):
@@ -48,6 +49,7 @@ def test_repeats_of_one_case_are_not_independent_cases(cases, server):
     server.otherwise = lambda request: say("yes")
     baseline = glassloop.evaluate(file, tools=[PROBES], repeat=8, baseline="last").baseline
     assert (baseline.gain.measured, baseline.verdict) == (1, "unclear")
+    assert baseline.explanation.endswith("It takes 6 cases or more to tell a change from chance.")
 
 
 def test_a_named_run_keeps_its_commit_and_model_and_is_a_baseline(cases, evaluate, server, home):
