@@ -69,6 +69,8 @@ class CaseChats:
                 yield number, Played(conversation, done, problem, memories_from_elsewhere(turns))
             else:
                 yield number, Played(conversation, None, problem or NEVER_PAUSED)
+        if turns and turns[-1].pause:  # or it could be answered later in the chat, on the real store
+            self.runner.send(conversation, Stop())
 
     def stop(self) -> None:
         with self._starting:

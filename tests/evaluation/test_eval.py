@@ -94,6 +94,7 @@ def test_a_case_that_fails_or_waits_fails_alone_and_nothing_is_approved(cases, e
         ("answered", True),
     ]
     assert chat.runs == []
+    assert not chat.store.last_turn(done.results[1]["thread"]).pause, "it can still be approved, outside the run"
 
 
 def test_cases_run_side_by_side(cases, evaluate, server):
