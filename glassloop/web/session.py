@@ -219,11 +219,17 @@ def enter_chat() -> None:
 
     A click carries the address of its moment, which is out of date if the click before it opened another chat.
     """
-    tab, named, run = current(), st.query_params.get(IN_URL, ""), get_script_run_ctx()
-    if (named and not tab.on_chat_page) or (run and run.is_history_navigation):
+    tab, named = current(), st.query_params.get(IN_URL, "")
+    if (named and not tab.on_chat_page) or went_back():
         tab.open = tab.in_address = named
     tab.on_chat_page = True
     open_conversation(tab.open)
+
+
+def went_back() -> bool:
+    """Whether the browser's Back or Forward led here, so that even an empty address is meant."""
+    run = get_script_run_ctx()
+    return bool(run and run.is_history_navigation)
 
 
 def leave_chat() -> None:

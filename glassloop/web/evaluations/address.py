@@ -5,13 +5,15 @@ Streamlit clears the address between pages, so the tab remembers it too.
 
 import streamlit as st
 
+from glassloop.web import session
+
 REMEMBERED = "evaluations-address"  # with the id of the run that was the newest then
 
 
 def restore(newest: str) -> None:
     """Brings the last view back to an empty address, unless there has been a new run since."""
     address, newest_then = st.session_state.get(REMEMBERED, ({}, ""))
-    if not st.query_params and address and newest == newest_then:
+    if not (st.query_params or session.went_back()) and address and newest == newest_then:
         st.query_params.update(address)
     st.session_state[REMEMBERED] = {name: value for name, value in st.query_params.items() if name != "new"}, newest
 

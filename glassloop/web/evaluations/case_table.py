@@ -6,6 +6,7 @@ from glassloop.evaluation.baseline import Pair
 from glassloop.evaluation.results import Attempt, CaseResult, Score
 from glassloop.evaluation.word_changes import word_changes
 from glassloop.log import words
+from glassloop.log.cost import Cost, as_dollars
 from glassloop.web import text
 
 from .views import TONES, old_and_new
@@ -31,7 +32,8 @@ def _reasoning(attempt: Attempt) -> str:
 
 def _row(pair: Pair, compared: bool) -> str:
     attempt = pair.new.shown
-    case = text.button(text.escape(words.shorten(attempt.input, 160)), "case", attempt.thread, "gl-case")
+    label = text.escape(words.shorten(attempt.input, 160))
+    case = text.button(label, "case", [attempt.thread, attempt.turn], "gl-case")
     case += text.hint(attempt.place + (f", turn {attempt.turn + 1}" if attempt.turn else ""))
     cells = [_result(pair, compared), case, _answer(pair), _scores(pair) + _use(pair)]
     return f"<tr>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>"
@@ -110,8 +112,14 @@ def _value(score: Score, result: CaseResult) -> str:
 def _use(pair: Pair) -> str:
     def use_of(attempt: Attempt) -> list[str]:
         tokens = f"{sum(attempt.tokens):,} tokens" if any(attempt.tokens) else ""
-        return [words.duration(attempt.seconds), tokens, str(attempt.cost).removeprefix("est. ")]
+        return [words.duration(attempt.seconds), tokens, _dollars(attempt.cost)]
 
     new = use_of(pair.new.shown)
     both = zip(use_of(pair.old.shown) if pair.old else new, new, strict=True)
-    return "".join(f'<p class="gl-hint">{old_and_new(was, now)}</p>' for was, now in both if now)
+    spans = "".join(f"<span>{old_and_new(was, now)}</span>" for was, now in both if now)
+    return f'<p class="gl-hint use">{spans}</p>'
+
+
+def _dollars(cost: Cost) -> str:
+    """Empty unless every call has a price. The summary above the table says so, and that costs are estimates."""
+    return as_dollars(cost.dollars) if cost.priced and not cost.unpriced else ""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from glassloop.evaluation.results import EvaluationRun
+from glassloop.log.cost import as_dollars
 from glassloop.web import text
 
 from .views import when
@@ -18,11 +19,16 @@ def over_time(newest_first: Sequence[EvaluationRun], current: EvaluationRun) -> 
     dearest = max(run.cost.dollars for run in runs)
     bars = "".join(_bars(run, dearest, run.id == current.id) for run in runs)
     labels = "<span>Pass rate<small>to 100%</small></span>"
-    labels += f"<span>Cost<small>to ${dearest:.2g}</small></span>" if dearest else ""
+    labels += f"<span>Cost<small>{_up_to(dearest)}</small></span>" if dearest else ""
     return (
         '<div class="gl-chart" role="group" aria-label="The runs of this file, oldest first">'
         f'<div class="labels">{labels}</div>{bars}</div>'
     )
+
+
+def _up_to(dollars: float) -> str:
+    amount = as_dollars(dollars)
+    return f"to {amount}" if amount.startswith("$") else amount
 
 
 def _bars(run: EvaluationRun, dearest: float, is_current: bool) -> str:

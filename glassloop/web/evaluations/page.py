@@ -13,6 +13,7 @@ from glassloop.evaluation.baseline import Baseline, Pair, run_before
 from glassloop.evaluation.results import Evaluation, EvaluationRun, find_run, load, runs_in
 from glassloop.store.evaluations import EvaluationStore
 from glassloop.web import bridge, live, session, signin, text
+from glassloop.web.chat.view import open_at
 from glassloop.web.widgets import bound_choice
 
 from . import address, case_table, chart, new_run, views
@@ -74,7 +75,8 @@ def _run(store: EvaluationStore, run: EvaluationRun, runs: list[EvaluationRun]) 
         problem = _buttons(store, evaluation, running)
     verdict = views.verdict(baseline) if baseline and not running else ""
     text.show(f'<div class="gl-stack">{problem}{views.warnings(evaluation)}{verdict}</div>')
-    _cases(baseline.pairs if baseline else [Pair(None, result) for result in evaluation.results], bool(baseline))
+    if evaluation.results:
+        _cases(baseline.pairs if baseline else [Pair(None, result) for result in evaluation.results], bool(baseline))
 
 
 def _baseline_choice(run: EvaluationRun, before: EvaluationRun | None, runs: list[EvaluationRun]) -> None:
@@ -136,8 +138,8 @@ def _cases(pairs: list[Pair], compared: bool) -> None:
 
 def _leave_if_asked() -> None:
     match st.session_state.pop("leave-evaluations", None):
-        case ("case", conversation):
-            session.go_to_chat(str(conversation))
+        case ("case", [conversation, turn]):
+            open_at(str(conversation), int(turn), "")
         case ("compare", [old, new, turn]):
             st.switch_page("pages/compare.py", query_params={"old": str(old), "new": str(new), "turn": str(turn)})
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from glassloop.config.errors import UsageError
 from glassloop.config.when import moment
 from glassloop.store.run_filter import RunFilter, labels_among
+from glassloop.web import session
 
 # Each is the field of a label.
 FIELDS = ("project", "graph", "outcome", "node", "edge", "tool", "finding", "failure", "mark")
@@ -46,8 +46,7 @@ class Address:
 
 def read() -> Address:
     """Streamlit clears the address between pages, so the tab remembers it too."""
-    went_back = (run := get_script_run_ctx()) and run.is_history_navigation
-    if not (st.query_params or went_back) and (remembered := st.session_state.get(REMEMBERED)):
+    if not (st.query_params or session.went_back()) and (remembered := st.session_state.get(REMEMBERED)):
         st.query_params.from_dict(remembered)
     st.session_state[REMEMBERED] = values = {name: value.replace("\0", "") for name, value in st.query_params.items()}
     return Address(values)
