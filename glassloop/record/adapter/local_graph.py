@@ -36,6 +36,8 @@ class LocalGraph(GraphSpan):
         if not self.loop:
             self.loop = loop
             memory.listen_to(loop.store)
+            if not self.recorder.is_watching:
+                loop.expect_no_checkpoint()
         self._check_that_steps_were_heard()
 
     def after_tick(self, goes_on: bool) -> None:

@@ -1,7 +1,7 @@
 """LangGraph's loop and its tasks, which are private to it, behind the few methods that the recorder needs."""
 
 import dataclasses
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from langgraph.constants import START, TAG_HIDDEN
@@ -61,6 +61,16 @@ class _HeardWriter:
         return self.write(*args, **kwargs)
 
 
+class _NothingToWaitFor:
+    """A future that is done, for a thread and for a task."""
+
+    def result(self) -> None:
+        pass
+
+    def __await__(self) -> Iterator[None]:
+        return iter(())
+
+
 class Loop:
     """Runs one graph once, a superstep at a time."""
 
@@ -102,6 +112,11 @@ class Loop:
     def awaits_its_input(self) -> bool:
         """A `StateGraph` writes its input to the state in a task of its own."""
         return any(task.name == START for task in self._loop.tasks.values())
+
+    def expect_no_checkpoint(self) -> None:
+        """A subgraph inherits our `durability="sync"`. With no checkpointer it would wait for a save, and crash."""
+        if self._loop.checkpointer is None:
+            self._loop._put_checkpoint_fut = _NothingToWaitFor()
 
     def tasks(self) -> list[Task]:
         """Those of this superstep."""
