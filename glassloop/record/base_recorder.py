@@ -11,6 +11,7 @@ from glassloop.log import events as e
 
 from .answered_calls import CallFinder
 from .fail_safe import FailSafe
+from .finishing_order import FinishingOrder
 from .key_filter import KeyFilter
 from .outcome import RunOutcome
 from .run_context import Halt, RunContext
@@ -31,6 +32,7 @@ class BaseRecorder(ABC):
         self.keys = keys
         self.fail_safe = FailSafe(run_context, self.keys, lambda: has_tool_boundary or self.has_breakpoints)
         self.outcome = RunOutcome(self.keys)
+        self.finishing_order = FinishingOrder(run_context.sleep)
 
         without_keys = KeyFilter(run_context.record, self.keys)
         self.states = StateChanges(without_keys)
@@ -59,7 +61,7 @@ class BaseRecorder(ABC):
 
     def count_model_call(self) -> None:
         if next(self._call_numbers) > (limit := self.run_context.limits.max_model_calls):
-            text = f"The turn reached its limit of {limit} model calls. Ask it to go on, or raise --max-model-calls."
+            text = f"The turn reached its limit of {limit} model calls. Let it go on, or raise --max-model-calls."
             self.run_context.record(e.TurnEnded(outcome="limit", message=text))
             raise Halt
 
@@ -88,3 +90,5 @@ class BaseRecorder(ABC):
     def _record(self, event: e.Event) -> None:
         with self.fail_safe:
             self._pass_on(event)
+            if self.run_context.tape:
+                self.finishing_order.see(event)

@@ -9,11 +9,16 @@ from concurrent.futures import Future, wait
 
 from glassloop.log import events as e
 
+from .lanes import Lane, current_lane
 from .tape import Timing
 
-HEAD_START = 0.005  # seconds, for the code that waited for one call to see it end before the next does
+# After a call has ended, the code that waited for it gets the time to see that, before the next call ends.
+HEAD_START = 0.1  # seconds at most, for a thread
+LOOP_ROUNDS = 30  # for a task
 POLL = 0.05  # seconds between looks at whether the run was stopped
 ENDS = (e.ModelReplied, e.ModelCutOff, e.HttpReceived, e.HttpFailed, e.ToolFinished, e.ToolCrashed)
+
+Cue = Future[Lane | None]  # for a call to end. It gives the lane in which the call before it ended.
 
 
 def call_ended_by(event: e.Event) -> str:
@@ -24,65 +29,83 @@ def call_ended_by(event: e.Event) -> str:
 
 
 class FinishingOrder:
-    """If a call's turn does not come in the time that the recorded run took, none waits from then on."""
+    """If a call's cue does not come in the time that the recorded run took, none waits from then on."""
 
-    def __init__(self) -> None:
-        self._turns: dict[int, Future[None]] = defaultdict(Future)  # by rank
-        self._ranks: dict[str, list[int]] = defaultdict(list)  # of the calls under way, by their ids
+    def __init__(self, sleep: Callable[[float], None]) -> None:
+        self._sleep = sleep  # it raises if the run is stopped
+        self._cues: dict[int | str, Cue] = defaultdict(Cue)  # by rank, or by the step that is to finish first
+        self._ranks: dict[tuple[str, str], list[int]] = defaultdict(list)  # of the calls under way, by step and id
         self._ended: set[int] = set()
         self._next = 0
         self._given_up = False
         self._lock = threading.Lock()
 
-    def wait(self, call: str, timing: Timing, sleep: Callable[[float], None]) -> None:
-        """Returns when the call is to end. `sleep` raises if the run is stopped."""
-        if timing.cancelled:
-            sleep(timing.longest_wait)
-        elif turn := self._turn_of(call, timing):
-            deadline = time.monotonic() + timing.longest_wait
-            while not wait([turn], POLL).done:
-                sleep(0)
-                if time.monotonic() > deadline:
-                    self._give_up()
-            sleep(HEAD_START)
+    def wait(self, step: str, call: str, timing: Timing) -> None:
+        """Returns when the call is to end."""
+        cues, deadline = self._cues_for(step, call, timing), time.monotonic() + timing.longest_wait
+        if not cues or timing.holds_others_up:
+            return
+        if lane := current_lane():
+            lane.idle.set()
+        while wait(cues, POLL).not_done:
+            self._sleep(0)
+            if time.monotonic() > deadline:
+                self.give_up()
+        if (before := cues[-1].result()) and before is not lane:
+            before.idle.wait(HEAD_START)
+        elif not (before or self._given_up):  # an event loop, or the step's own thread
+            self._sleep(HEAD_START / 5)
+        if lane:
+            lane.idle.clear()
 
-    async def await_turn(self, call: str, timing: Timing) -> None:
-        """A call that was cancelled waits for that to happen again."""
-        if timing.cancelled:
-            await asyncio.sleep(timing.longest_wait)
-        elif turn := self._turn_of(call, timing):
-            done, _ = await asyncio.wait([asyncio.wrap_future(turn)], timeout=timing.longest_wait)
-            if not done:
-                self._give_up()
-            await asyncio.sleep(HEAD_START)
+    async def wait_async(self, step: str, call: str, timing: Timing) -> None:
+        if not (cues := self._cues_for(step, call, timing)):
+            return
+        _, waiting = await asyncio.wait(map(asyncio.wrap_future, cues), timeout=timing.longest_wait)
+        if waiting:
+            self.give_up()
+        before = cues[-1].result()
+        for _ in range(LOOP_ROUNDS):
+            is_busy = before and before is not current_lane() and not before.idle.is_set()
+            await asyncio.sleep(HEAD_START / LOOP_ROUNDS if is_busy else 0)
 
     def see(self, event: e.Event) -> None:
-        if not (self._ranks and (call := call_ended_by(event))):
-            return
+        if isinstance(event, e.RequestSent) and event.url and not event.replayed:  # the run has left its recording
+            self.give_up()
         with self._lock:
-            if ranks := self._ranks.get(call):  # parallel sub-agents may use one id
-                ranks.remove(rank := min(ranks))
-                self._ended.add(rank)
-                while self._next in self._ended:
-                    self._next += 1
-                if turn := self._turns.pop(self._next, None):
-                    turn.set_result(None)
+            if isinstance(event, e.StepFinished):
+                self._give_cue(event.step)
+            elif self._ranks and (call := call_ended_by(event)):
+                self._end(getattr(event, "step", ""), call)
 
-    def _turn_of(self, call: str, timing: Timing) -> Future[None] | None:
-        """None if there is nothing to wait for."""
-        if timing.rank is None:
-            return None
-        with self._lock:
-            self._ranks[call].append(timing.rank)
-            if self._given_up or timing.rank == 0:
-                return None
-            if timing.rank > self._next:
-                return self._turns[timing.rank]
-        (now := Future[None]()).set_result(None)  # the one before it may have ended a moment ago
-        return now
-
-    def _give_up(self) -> None:
+    def give_up(self) -> None:
         with self._lock:
             self._given_up = True
-            while self._turns:
-                self._turns.popitem()[1].set_result(None)
+            for name in self._cues:
+                self._give_cue(name)
+
+    def _cues_for(self, step: str, call: str, timing: Timing) -> list[Cue]:
+        """A call that was cancelled has a cue that never comes, so that it can be cancelled again."""
+        with self._lock:
+            names: list[int | str] = [f"never {call}"] if timing.cancelled else []
+            names += [step] if timing.outlives_step else []
+            if timing.rank is not None:
+                self._ranks[step, call].append(timing.rank)
+                names += [timing.rank] if timing.rank else []
+            return [] if self._given_up else [self._cues[name] for name in names]
+
+    def _end(self, step: str, call: str) -> None:
+        """Only a tool call's end names its step. Parallel sub-agents may use one id for theirs."""
+        found = (step, call) if step else next((each for each in self._ranks if each[1] == call), None)
+        if not (found and (ranks := self._ranks.get(found))):
+            return
+        self._ended.add(ranks.pop(0))
+        if not ranks:
+            del self._ranks[found]
+        while self._next in self._ended:
+            self._next += 1
+            self._give_cue(self._next)
+
+    def _give_cue(self, name: int | str) -> None:
+        if not (cue := self._cues[name]).done():
+            cue.set_result(current_lane())

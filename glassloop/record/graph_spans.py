@@ -13,6 +13,7 @@ from glassloop.log import events as e
 from glassloop.log.shape import INSIDE, inside
 from glassloop.log.to_json import described, jsonable, to_json, valid_text
 
+from .lanes import Lanes
 from .spans import Span, Writes
 
 DEEPEST_HISTORY = 3  # dicts around it. An entrypoint's result has two, and a value may contain itself.
@@ -105,7 +106,7 @@ class StepSpan(Span):
         self.input: Any = None  # a breakpoint may replace it
         self.has_own_input = False  # that of a `Send` or of a task. Any other is the state, which the log has.
         self.has_routed = False
-        self.tools_called = {}
+        self.tools_called, self.lanes = {}, Lanes()
         self.send: Callable[[Writes], None] = lambda writes: None  # adds to the step's writes, once it runs
         self._failed_attempts = 0
         self.run.emit(e.StepStarted(step=step, node=self.node, parent=graph.step, graph=graph.id, caller=caller))

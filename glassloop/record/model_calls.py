@@ -54,7 +54,13 @@ class ModelCall:
         if not embedding:
             span.recorder.count_model_call()
         kinds: dict[str, Any] = {"hidden": hidden, "structured": structured, "embedding": embedding}
-        self.started = e.ModelStarted(call=call, step=span.step, tool=span.tool, within=span.within, **kinds)
+        place: dict[str, Any] = {
+            "step": span.step,
+            "tool": span.tool,
+            "within": span.within,
+            "lane": span.lanes.current,
+        }
+        self.started = e.ModelStarted(call=call, **place, **kinds)
         self.run.emit(self.started)
 
     @property

@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from .base_recorder import BaseRecorder
+from .lanes import Lanes
 from .patching import Function, wrap
 from .run_context import RunContext
 
@@ -28,6 +29,7 @@ class Span:
             parent.lookup if parent else None
         )  # the `Lookup`, a retrieval or embedding, that it is inside
         self.within: str = parent.within if parent else ""  # its id, or `events.STORE`
+        self.lanes: Lanes = parent.lanes if parent else Lanes()  # the step's
         self.graphs_started = itertools.count()
         # Numbers the tool calls that have no id and are alike, in this attempt at the step.
         self.tools_called: dict[str, Iterator[int]] = parent.tools_called if parent else {}
@@ -90,9 +92,11 @@ def _submit_in_span(submit: Function) -> Function:
 
 
 def _in_span(span: Span, work: Function, after: Callable[[], object] = lambda: None) -> Function:
+    lane = span.lanes.new()
+
     def run(*args: Any, **kwargs: Any) -> Any:
         try:
-            with entered(span):
+            with entered(span), lane.working():
                 return work(*args, **kwargs)
         finally:
             after()

@@ -18,7 +18,9 @@ class Timing:
 
     rank: int | None = None  # in the order of ending, if other calls were under way at the same time
     cancelled: bool = False  # it never ended, so it waits to be cancelled again
-    longest_wait: float = 0  # seconds, for either
+    outlives_step: bool = False  # the step went on without it
+    holds_others_up: bool = False  # its own thread made other calls before it ended, so that thread must not wait
+    longest_wait: float = 0  # seconds
 
 
 @dataclass(frozen=True)
@@ -31,21 +33,18 @@ class HttpReply:
     base64: str = ""  # in place of `body`, if that is not text
     url: str = ""  # as in `HttpReceived`
     failure: e.HttpFailed | None = None
-    seconds: float = 0  # until the failure
     timing: Timing = Timing()
 
     @classmethod
-    def of(
-        cls, end: e.ReplyReceived | e.HttpReceived | None, failure: e.HttpFailed | None = None, seconds: float = 0
-    ) -> "HttpReply":
+    def of(cls, end: e.ReplyReceived | e.HttpReceived | None, failure: e.HttpFailed | None = None) -> "HttpReply":
         match end:
             case e.HttpReceived(body=body):
-                return cls(end.status, body.content_type, body.text, body.base64, end.url, failure, seconds)
+                return cls(end.status, body.content_type, body.text, body.base64, end.url, failure)
             case e.ReplyReceived(is_binary=True):
-                return cls(end.status, end.content_type, "", b64encode(end.data).decode(), "", failure, seconds)
+                return cls(end.status, end.content_type, "", b64encode(end.data).decode(), "", failure)
             case e.ReplyReceived():
-                return cls(end.status, end.content_type, end.text, "", "", failure, seconds)
-        return cls(0, "", "", "", "", failure, seconds)
+                return cls(end.status, end.content_type, end.text, "", "", failure)
+        return cls(0, "", "", "", "", failure)
 
     @property
     def data(self) -> bytes:

@@ -23,18 +23,22 @@ from .kept_values import is_json_data, kept, kept_error, revived, revived_error
 from .patching import Function, wrap
 from .spans import Span, Writes, current_span, entered
 from .tape import ToolResult
+from .tool_fingerprint import fingerprint_of
 
 SAME_AS_MESSAGE = {"$text": None}  # the tool returned plain text, which its message already holds
 
 
 class ToolSpan(Span):
-    def __init__(self, parent: Span, call: str, name: str, args: Any) -> None:
+    def __init__(self, parent: Span, call: str, name: str, args: Any, tool: BaseTool | None) -> None:
         super().__init__(parent.recorder, parent)
         self.tool, self.name, self.graph = call, name, graph_of(parent)
         self._writes: list[tuple[str, Any]] = []
         self._answers_used = 0
-        started = e.ToolStarted(call=call, step=self.step, tool=parent.tool, name=name, args=jsonable(args))
-        started = started.model_copy(update={"args": self.keys.hide_in_data(started.args)})  # as a tape has them
+        args, source = (
+            self.keys.hide_in_data(jsonable(args)),
+            fingerprint_of(tool) if tool else "",
+        )  # as a tape has them
+        started = e.ToolStarted(call=call, step=self.step, tool=parent.tool, name=name, args=args, source=source)
         self.run.emit(started)
         self.recorded: ToolResult | None = self.run.tape.result_of(started) if self.run.tape else None
         self.side_effects = None if self.recorded else side_effects.watch()
@@ -127,7 +131,10 @@ def _run(original: Function) -> Function:
         if not (span := _new_call(tool, given, options.get("tool_call_id"))):
             return original(tool, *args, **options)
         with span.running():
-            return span.finish(span.replay(tool, given) if span.recorded else original(tool, *args, **options))
+            if not span.recorded:
+                return span.finish(original(tool, *args, **options))
+            span.recorder.finishing_order.wait(span.step, span.tool, span.recorded.timing)
+            return span.finish(span.replay(tool, given))
 
     return run
 
@@ -138,7 +145,10 @@ def _arun(original: Function) -> Function:
         if not (span := _new_call(tool, given, options.get("tool_call_id"))):
             return await original(tool, *args, **options)
         with span.running():
-            return span.finish(span.replay(tool, given) if span.recorded else await original(tool, *args, **options))
+            if not span.recorded:
+                return span.finish(await original(tool, *args, **options))
+            await span.recorder.finishing_order.wait_async(span.step, span.tool, span.recorded.timing)
+            return span.finish(span.replay(tool, given))
 
     return arun
 
@@ -155,7 +165,7 @@ def _new_call(tool: BaseTool, given: Any, given_id: object) -> ToolSpan | None:
         args = private.without_injected_args(tool, given) if isinstance(given, dict) else given
         # A node written by hand often passes only the arguments, and no id.
         call = call or span.recorder.calls.asked_for(tool.name, jsonable(args), may_be_edited=not span.tool)
-        return ToolSpan(span, call or _made_up_id(span, tool.name, args), tool.name, args)
+        return ToolSpan(span, call or _made_up_id(span, tool.name, args), tool.name, args, tool)
     return None
 
 

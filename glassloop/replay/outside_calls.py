@@ -74,7 +74,7 @@ def recorded_outcome(call: OutsideCall) -> Outcome | None:
     if not (call.end or call.failure):  # its step went on without it
         never = e.Raised(type="builtins.TimeoutError", text="In the recording, this request got no reply.")
         return HttpReply.of(None, e.HttpFailed(call=call.start.call, cause="cancelled", raised=never))
-    return HttpReply.of(call.end, call.failure, call.seconds)
+    return HttpReply.of(call.end, call.failure)
 
 
 def is_too_large(call: OutsideCall) -> bool:
@@ -101,7 +101,7 @@ def _names(pattern: re.Pattern[str], address: str) -> bool:
 
 def _content(body: e.Body) -> Any:
     if body.sha256 or body.unread:
-        return {"sha256": body.sha256} if body.sha256 else "an upload"
+        return _hashed(body.size, body.sha256) if body.sha256 else "an upload"
     data = base64.b64decode(body.base64) if body.base64 else body.text.encode()
     if boundary := BOUNDARY.search(body.content_type):  # a client makes it up for each request
         return _parts(data, boundary[1].encode())
@@ -128,7 +128,11 @@ def _text_or_hash(data: bytes) -> str:
     try:
         return data.decode()
     except UnicodeDecodeError:
-        return f"{len(data)} bytes with the hash {hashlib.sha256(data).hexdigest()[:7]}"  # too short to pass for an id
+        return _hashed(len(data), hashlib.sha256(data).hexdigest())
+
+
+def _hashed(size: int, sha256: str) -> str:
+    return f"{size} bytes with the hash {sha256[:7]}"  # too short to pass for a generated id
 
 
 def _form(text: str) -> dict[str, Any]:

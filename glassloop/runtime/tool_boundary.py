@@ -41,6 +41,7 @@ from .gate import Gate, Verdict
 
 NEEDS_A_GRAPH = "which only a graph of your own can honour. Run that graph with --graph."
 NOT_LET_THROUGH = "Error: This call has side effects and was not approved, so it was not run."
+TIMES_ITSELF = "times_itself"  # in a tool's metadata: it keeps to the time limit by itself
 
 _gate: contextvars.ContextVar[Gate | None] = contextvars.ContextVar("gate", default=None)
 
@@ -84,7 +85,8 @@ def run_tool(tools: Mapping[str, BaseTool], call: ToolCall) -> ToolMessage:
 def answer_call(tools: Mapping[str, BaseTool], call: ToolCall, may_run: bool = True) -> ToolMessage:
     """The result from the tape, or else from the tool. Only for a call that is past the gate, or the user's own."""
     parent = current_span() or Recorder(RunContext()).root
-    with ToolSpan(parent, call["id"] or "", call["name"], call["args"]).running(transient_errors.Transient) as span:
+    span = ToolSpan(parent, call["id"] or "", call["name"], call["args"], tools.get(call["name"]))
+    with span.running(transient_errors.Transient):
         if recorded := span.recorded:
             content, failed = recorded.message["content"], recorded.message.get("status") == "error"
         elif fault := why_it_cannot_run(tools, call["name"], call["args"]):
@@ -156,7 +158,7 @@ def _within_limits(images: list[File], limits: Limits) -> list[File]:
 
 def _attempt(tool: BaseTool, call: ToolCall, run_context: RunContext) -> ToolMessage:
     outcome = _in_background(tool, call)
-    if not wait([outcome], run_context.limits.timeout).done:
+    if not wait([outcome], None if (tool.metadata or {}).get(TIMES_ITSELF) else run_context.limits.timeout).done:
         raise ToolException(
             f"{tool.name} gave no answer in {run_context.limits.timeout:g} s and may still be running. "
             "Its outcome is unknown, so do not repeat the call."

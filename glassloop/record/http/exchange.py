@@ -17,7 +17,6 @@ from ..spans import Span
 from ..tape import HttpReply
 
 CONNECTION_ERRORS = {"OSError", "TransportError", "ClientConnectionError", "ClientPayloadError", "HTTPError"}
-EXTRA_WAIT = 5  # seconds; a replay waits this much longer than the recording did for a request to be cancelled
 
 Decode = Callable[[bytes], bytes]
 
@@ -102,10 +101,19 @@ class Exchange(ABC):
         self.read_to_the_end = True
         self.close()
 
+    def wait_for_its_turn(self) -> None:
+        """Before a recorded reply is handed back."""
+        if self.recorded:
+            self.span.recorder.finishing_order.wait(self.span.step, self.call, self.recorded.timing)
+
+    async def await_its_turn(self) -> None:
+        if self.recorded and not (self.recorded.status and self.recorded.timing.cancelled):
+            await self.span.recorder.finishing_order.wait_async(self.span.step, self.call, self.recorded.timing)
+
     async def wait_if_it_was_cancelled(self) -> None:
-        """What cancelled the recorded request, such as a time limit or a race, gets its chance to cancel this one."""
-        if self.recorded and self.recorded.failure and self.recorded.failure.cause == "cancelled":
-            await asyncio.sleep(self.recorded.seconds + EXTRA_WAIT)
+        """At the end of a reply that was cancelled in its middle. A time limit or a race can then do so again."""
+        if self.recorded and self.recorded.timing.cancelled:
+            await self.span.recorder.finishing_order.wait_async(self.span.step, self.call, self.recorded.timing)
 
     def close(self, error: BaseException | None = None) -> None:
         if self.closed:

@@ -66,6 +66,8 @@ def sync_hook(kind: type[Sending], original: Function) -> Function:
             return original(*args, **kwargs)
         attempt = _Attempt(span, kind, args, kwargs)
         with attempt.under_way():
+            if attempt.exchange:
+                attempt.exchange.wait_for_its_turn()
             response = attempt.played() if attempt.recorded else original(*args, **kwargs)
         return attempt.heard(response)
 
@@ -78,8 +80,8 @@ def async_hook(kind: type[Sending], original: Function) -> Function:
             return await original(*args, **kwargs)
         attempt = _Attempt(span, kind, args, kwargs)
         with attempt.under_way():
-            if attempt.exchange and attempt.recorded and not attempt.recorded.status:
-                await attempt.exchange.wait_if_it_was_cancelled()
+            if attempt.exchange:
+                await attempt.exchange.await_its_turn()
             response = attempt.played() if attempt.recorded else await original(*args, **kwargs)
         return attempt.heard(response)
 

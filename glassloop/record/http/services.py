@@ -34,6 +34,7 @@ class ServiceExchange(Exchange):
             url=_kept_address(request.url, span.keys),
             body=self._kept(content_type, request.body) if request.body is not None else _unread(content_type),
             set_up=self._purpose,
+            lane=span.lanes.current,
         )
         try:
             self.recorded = self._ask_the_tape(sent)

@@ -19,8 +19,9 @@ def set_timings(events: Sequence[e.Event], answered: Sequence[RecordedPart]) -> 
         longest_wait = max(0, events[last].at - events[first].at) + SLACK
         ends = _ends(events, first, last, [call for call in calls if not call.cancelled])
         ranks = {call: rank for rank, call in enumerate(sorted(_overlapping(ends), key=ends.__getitem__))}
+        late, around = _ending_after_their_steps(events, first, last, calls), _around_others(events, ends)
         for call in calls:
-            call.timing = Timing(ranks.get(call), call.cancelled, longest_wait)
+            call.timing = Timing(ranks.get(call), call.cancelled, call in late, call in around, longest_wait)
 
 
 def _runs(events: Sequence[e.Event]) -> Iterator[tuple[int, int]]:
@@ -43,6 +44,33 @@ def _ends(events: Sequence[e.Event], first: int, last: int, calls: list[Recorded
         elif ending := under_way.get(call_ended_by(events[place])):
             ends[ending.pop(0)] = place
     return {call: ends[call] for call in calls if call in ends}
+
+
+def _ending_after_their_steps(
+    events: Sequence[e.Event], first: int, last: int, calls: list[RecordedPart]
+) -> set[RecordedPart]:
+    """A thread cannot be cancelled, so its call ends even though the step gave up on it."""
+    finished: dict[str, int] = {}
+    ended: dict[str, int] = {}  # a reply that was left unread is closed late, and is not here
+    for place in range(first, last):
+        match event := events[place]:
+            case e.StepFinished():
+                finished[event.step] = place
+            case e.ModelReplied() | e.ToolFinished() | e.HttpReceived(body=e.Body(unread=False)):
+                ended[event.call] = place
+    return {call for call in calls if call.place < finished.get(call.step, last) < ended.get(call.call, 0)}
+
+
+def _around_others(events: Sequence[e.Event], ends: dict[RecordedPart, int]) -> set[RecordedPart]:
+    """The requests whose own thread made another call before they ended, as it can while it reads a stream."""
+    under_way: dict[object, list[RecordedPart]] = defaultdict(list)
+    found = set()
+    for call in ends:
+        thread = call.step, getattr(events[call.place], "lane", ())
+        under_way[thread] = [earlier for earlier in under_way[thread] if call.place < ends[earlier]]
+        found.update(under_way[thread])
+        under_way[thread].append(call)
+    return found
 
 
 def _overlapping(ends: dict[RecordedPart, int]) -> set[RecordedPart]:

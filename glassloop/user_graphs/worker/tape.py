@@ -1,6 +1,6 @@
 """The worker's end of a tape. The recording stays with Glassloop, which is asked for each reply, result and memory."""
 
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -17,8 +17,9 @@ from glassloop.log.events import (
 from glassloop.log.outside_calls import Start
 from glassloop.log.parts import Reply
 from glassloop.record import block_network, non_http_models
+from glassloop.record.run_context import Halt
 from glassloop.record.tape import HttpReply, Outcome, ToolResult
-from glassloop.user_graphs.protocol import TapeTraits
+from glassloop.user_graphs.protocol import CallStarted, TapeMethod, TapeTraits
 
 from .link import Link
 
@@ -27,7 +28,8 @@ _TOOL_RESULT, _HTTP_REPLY = TypeAdapter(ToolResult), TypeAdapter(HttpReply)
 
 class LinkedTape:
     def __init__(self, link: Link, request: int, traits: TapeTraits) -> None:
-        self._ask = partial(link.ask_tape, request)
+        self._link, self._request = link, request
+        self.when_refused: Callable[[], None] = lambda: None
         self.strict, self.offline, self.has_http_requests = traits.strict, traits.offline, traits.has_http_requests
         block_network.listen()
         non_http_models.listen()
@@ -51,3 +53,10 @@ class LinkedTape:
 
     def memories_for(self, use: MemoryUsed) -> list[Any]:
         return list(self._ask("memories_for", use))
+
+    def _ask(self, method: TapeMethod, started: CallStarted, *more: str) -> Any:
+        try:
+            return self._link.ask_tape(self._request, method, started, *more)
+        except Halt:
+            self.when_refused()
+            raise

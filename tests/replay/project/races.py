@@ -1,7 +1,9 @@
 """Calls that time out, race, are cancelled or ask one thing many times. The server keeps "slow" waiting."""
 
 import asyncio
+import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
 
 import httpx
 import openai
@@ -46,6 +48,17 @@ def threads_race():
         return [each.result().text for each in as_completed([pool.submit(model.invoke, x) for x in ("slow", "quick")])]
 
 
+def gives_up_on_a_thread():
+    try:
+        return ThreadPoolExecutor(1).submit(model.invoke, "slow").result(timeout=0.1).text
+    except TimeoutError:
+        return "Gave up."
+
+
+def calls_while_it_reads():
+    return [model.invoke(chunk.text.upper()).text for chunk in model.stream("outer") if chunk.text]
+
+
 def samples():
     return [reply.text for reply in model.batch(["sample"] * 4, {"max_concurrency": 4})]
 
@@ -63,6 +76,16 @@ async def is_cancelled():
 
 async def tasks_race():
     return [(await each).text for each in asyncio.as_completed([model.ainvoke(x) for x in ("slow", "quick")])]
+
+
+async def is_cancelled_in_mid_reply():
+    heard = []
+    with suppress(TimeoutError):
+        async with asyncio.timeout(1):
+            async for chunk in model.astream("half"):
+                heard.append(chunk.text)
+        return "It ended."
+    return "".join(heard)
 
 
 async def the_losing_tool_is_cancelled():
@@ -83,4 +106,5 @@ def build():
         return {"messages": [("ai", str(await work()))]}
 
     chosen = async_node if asyncio.iscoroutinefunction(work) else node
-    return StateGraph(MessagesState).add_node("work", chosen).add_edge(START, "work").compile()
+    steps = [("work", chosen), ("rest", lambda state: time.sleep(today("rest", 0)))]
+    return StateGraph(MessagesState).add_sequence(steps).add_edge(START, "work").compile()
