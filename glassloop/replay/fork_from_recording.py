@@ -28,7 +28,8 @@ def rebuilt_up_to(
 ) -> Iterator[tuple[str, Turn, Step]]:
     """A conversation that no list shows, stopped before the step, with its own version of the turn and the step."""
     turns, copy = runner.store.turns(conversation, last=turn.number), f"{UNLISTED}rebuilt {new_id()}"
-    recorded_turns, matcher = list(read_turns(turns)), lenient_matcher(turns, time.time() - LOADED_BEFORE)
+    recorded_turns = list(read_turns(turns))
+    matcher = lenient_matcher(recorded_turns, time.time() - LOADED_BEFORE)
     if any(each.lacks_replies or not each.rules.follows_steps for each in recorded_turns):
         raise UsageError(f"This step has no checkpoint here, and its recording cannot make one. {INSTEAD}")
     engine, controls = cast(UserGraphEngine, runner.engine_for(turn.setup)), RunControls(asks_before_repeats=False)

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from glassloop.config.agent_setup import AgentSetup
@@ -67,6 +68,10 @@ class UserGraphEngine(ABC):
     def revision(self) -> object:
         """Changes when the graphs' source does."""
         return 0
+
+    def source_files(self) -> list[Path]:
+        """Those that the loaded graphs came from."""
+        return []
 
     def make_up_variables(self, values: Mapping[str, str]) -> bool:
         """Gives the graphs those of these environment variables that are not set. False if all of them are."""

@@ -4,18 +4,32 @@ from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 
+from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import UsageError
-from glassloop.replay.matching.clock import Period
+from glassloop.log import events as e
+from glassloop.log.turn import Turn
+from glassloop.replay.matching.clock import RunPeriod
+from glassloop.replay.matching.ids import GeneratedIds
 from glassloop.replay.matching.ignoring import Ignoring, patterns_of
+from glassloop.replay.recorded_turn import read_turns
 
 THEN, NOW = datetime(2026, 3, 2, 9, 41, 7, 120_000, UTC), datetime(2027, 11, 19, 22, 3, 58, 340_000, UTC)
 ORDER, OTHER_ORDER = "0b0a7a52-6d2e-4a0c-9f3e-0c6f1f6f7a11", "f6d1c7e4-1b0f-4c59-8a55-3d1a9be2c0d4"
+ASKED_FOR, IN_THE_SOURCE = "5a2c91de-77b3-4f08-a6c4-e19d03b8f2a7", "c83f5b16-90ad-4e72-b1d5-7a46e2f09c3b"
+SOURCE = f'PROJECT = "{IN_THE_SOURCE}"'
+EVENTS = [
+    e.TurnStarted(question=f"Where is this?\n{ASKED_FOR}", setup=AgentSetup(graph="shop")),
+    e.StepStarted(step="1", node="open"),
+    e.StepFinished(step="1", writes={"orders": [ORDER, OTHER_ORDER, ASKED_FOR]}),
+    e.TurnResumed(answers={"which": ORDER}),
+]
+RECORDED = list(read_turns([Turn(0, EVENTS)]))
 
 
 def ignored_in(old, new, *patterns, then=THEN, now=NOW):
     """What had to be ignored for the two to agree. None if they differ all the same."""
-    periods = [Period(moment.timestamp() - 1, moment.timestamp() + 1) for moment in (then, now)]
-    ignoring = Ignoring(periods[0], lambda: periods[1], lambda: f"{ORDER} {OTHER_ORDER}", patterns_of(patterns))
+    periods = [RunPeriod(moment.timestamp() - 1, moment.timestamp() + 1) for moment in (then, now)]
+    ignoring = Ignoring(periods[0], lambda: periods[1], GeneratedIds(RECORDED, lambda: SOURCE), patterns_of(patterns))
     first, second = ignoring.without(old, new, found := [])
     return {each.what for each in found} if first == second else None
 
@@ -60,11 +74,20 @@ def test_seconds_since_1970_are_ignored(unit):
         ("Paint it #ff0000.", "Paint it #00ff00."),
         ("A decade.", "A facade."),
         (f"Cancel {ORDER}.", f"Cancel {OTHER_ORDER}."),
+        (f"Cancel {ASKED_FOR}.", "Cancel 7c9e6679-7425-40de-944b-e07fc1f90ae7."),
+        (f"In project {ORDER}.", f"In project {IN_THE_SOURCE}."),
         ({"amount": 500}, {"amount": 5}),
     ],
 )
 def test_a_date_an_amount_or_an_id_that_matters_is_a_difference(old, new):
     assert ignored_in(old, new) is None
+
+
+@pytest.mark.parametrize("written", [datetime.isoformat, datetime.timestamp, lambda at: f"By {at.date()}."])
+def test_a_time_that_is_counted_from_now_is_ignored_unless_the_count_changes(written):
+    later = timedelta(days=7, minutes=5)
+    assert ignored_in(written(THEN + later), written(NOW + later)) == {"a time counted from now"}
+    assert ignored_in(written(THEN + later), written(NOW + 2 * later)) is None
 
 
 def test_a_deadline_that_moves_from_today_to_tomorrow_is_a_difference(monkeypatch):

@@ -27,6 +27,9 @@ class Service(BaseHTTPRequestHandler):
     def do_POST(self):
         self.do_GET()
 
+    def do_PUT(self):
+        self.do_GET()
+
     def log_message(self, *_):
         pass
 
@@ -66,11 +69,11 @@ def desk(shared_project):
 def test_the_report_says_what_was_checked_and_what_was_not(desk):
     assert desk.replay({}, run_tools=ALL) == (
         "same",
-        "The same 4 requests, 1 retrieval, 3 HTTP requests, 2 tool calls, 2 tool results, route and output.",
+        "The same 4 requests, 1 retrieval, 5 HTTP requests, 2 tool calls, 2 tool results, route and output.",
     )
     assert desk.replay({"grace": 1, "manner": "Rudely"}) == (
         "same",
-        "The same 3 requests, 1 retrieval, 2 HTTP requests, 2 tool calls, route and output.\n"
+        "The same 3 requests, 1 retrieval, 4 HTTP requests, 2 tool calls, route and output.\n"
         "Not checked: the code of the tool fine, and inside it 1 HTTP request.\n"
         "Not checked: the code of the tool apologise, and inside it 1 model call.",
     )
@@ -91,6 +94,10 @@ def test_the_report_says_what_was_checked_and_what_was_not(desk):
         ({"notice": {"to": "bob", "late": True}}, r"In the node notify, the request POST /notices differs at body.to"),
         ({"method": "PUT"}, r"differs at method.*\[-POST-\]"),
         ({"path": "/fines"}, r"differs at address.*\{\+fines\+\}"),
+        ({"card": ["GET", "PUT"]}, "made the request GET /card and then made the request PUT /card. The recording had"),
+        ({"diary": ["write", "read"]}, "In the node notify, today's code stored .* and then read the store with"),
+        ({"diary_of": "bob"}, r"The read of the store, in the node notify, differs at namespace\[0\].*\{\+bob\+\}"),
+        ({"diary": ["write"]}, "the recording read the store with .* and today's code did not"),
         ({"notices": 0}, "In the node notify, the recording made the request POST /notices, and today's code did not"),
         ({"notices": 2}, "In the node notify, today's code made the request POST /notices, and the recording did not"),
         ({"nodes": ["search", "librarian"]}, "the recording went to notify, and today's code went to the end"),
@@ -109,6 +116,7 @@ def test_a_bug_fails_and_is_named(desk, bug, words):
     [
         {"client": "requests", "rate": {"year": 1, "kind": "book"}, "notice": {"late": True, "to": "ann"}},
         {"sign_in": True},
+        {"diary": ["read", "read", "write"]},
     ],
 )
 def test_a_harmless_edit_passes_even_under_strict(desk, edit):
@@ -147,6 +155,16 @@ def test_a_search_that_was_not_heard_gives_its_recorded_result(desk):
     kind, report = desk.replay({"shelf": True}, chat)
     assert kind == "same" and "Not checked: the code of the retriever " in report
     assert "{+ships+}" in desk.replay({"shelf": True, "about": "ships"}, chat)[1]
+
+
+def test_a_tool_whose_source_has_changed_is_named_and_fails_under_strict(desk):
+    chat = desk.record(old_tool=True)
+    kind, report = desk.replay({}, chat)
+    assert kind == "same" and "tool fine, and inside it 1 HTTP request. Its source has changed." in report
+    assert report.count("has changed") == 1
+    kind, report = desk.replay({}, chat, strict=True)
+    assert kind == "different" and "Give --run-tools fine." in report
+    assert desk.replay({}, chat, strict=True, run_tools=["fine"])[0] == "same"
 
 
 def test_a_misspelt_tool_is_refused(desk):

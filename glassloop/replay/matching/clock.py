@@ -31,7 +31,7 @@ EPOCH = r"(?<![\d.])[12]\d{9}(?:\d{3}){0,3}(?:\.\d+)?(?!\d)"  # since 1970, in s
 
 
 @dataclass(frozen=True)
-class Period:
+class RunPeriod:
     start: float  # seconds since 1970
     end: float
 
@@ -45,15 +45,37 @@ class Period:
         return any(_is_written(day, text) for day in _days(start + zone, end + zone))
 
 
-def both_read_the_clock(kind: str, recorded: str, then: Period, today: str, now: Period) -> bool:
+def both_read_the_clock(kind: str, recorded: str, then: RunPeriod, today: str, now: RunPeriod) -> bool:
     """The recording does not say what its time zone was, and code may choose any."""
     here = {0, time.localtime().tm_gmtoff}
     if any(now.shows(kind, today, zone) for zone in here):
-        earlier = Period(then.start - DAY, then.end)  # a prompt may have been made when its module was imported
+        earlier = RunPeriod(then.start - DAY, then.end)  # a prompt may have been made when its module was imported
         return any(earlier.shows(kind, recorded, zone) for zone in (ZONES[0], ZONES[-1]))
     summer_time = (-HOUR, 0, HOUR) if now.start - then.end > DAY else (0,)
     zones = (zone for zone in ZONES if now.shows(kind, today, zone))
     return any(then.shows(kind, recorded, zone + shift) for zone in zones for shift in summer_time)
+
+
+def both_count_from_the_clock(kind: str, recorded: str, then: RunPeriod, today: str, now: RunPeriod) -> bool:
+    """Whether a date or a time has moved on just as the clock has, as "in seven days" does."""
+    least, most = now.start - then.end, now.end - then.start  # seconds between the two readings
+    if kind == "epoch":
+        return least - 1 <= int(today[:10]) - int(recorded[:10]) <= most + 1
+    if kind == "time":  # one that has its seconds: a whole minute may as well be an hour of business
+        moved = _second_of_day(today) - _second_of_day(recorded)
+        to_the_second = all(re.match(r"\d+:\d\d:(?!00(?![.,]))", text) for text in (recorded, today))
+        return to_the_second and (moved - least + 1) % DAY <= most - least + 2
+    try:
+        days = (date.fromisoformat(today) - date.fromisoformat(recorded)).days
+    except ValueError:
+        return False
+    zones = {0, time.localtime().tm_gmtoff}
+    return any(
+        (now.start + zone) // DAY - (then.end + zone) // DAY
+        <= days
+        <= (now.end + zone) // DAY - (then.start + zone) // DAY
+        for zone in zones
+    )
 
 
 def _days(start: float, end: float) -> Iterator[date]:

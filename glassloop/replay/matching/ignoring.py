@@ -3,21 +3,14 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from glassloop.config.errors import UsageError
 
 from . import clock
-from .clock import Period
+from .clock import RunPeriod
+from .ids import DIGITS, ID, GeneratedIds
 
-ID = (
-    r"(?<![A-Za-z\d])(?:[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}"  # a UUID
-    r"|0x[\da-f]{6,16}"  # an object's address
-    r"|(?=\d*[a-f])[\da-f]{8,}|(?=\d*[A-F])[\dA-F]{8,}"  # a part of a UUID, or a hash
-    r"|(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{20,})(?![A-Za-z\d])"  # a ULID, or a random token
-)
-DIGITS = r"(?<![A-Za-z\d.])\d{8,}(?![A-Za-z\d])"  # by chance, a short id may have no letter
 CHANGING = re.compile(
     f"(?P<id>{ID})|(?P<date>{clock.DATE})|(?P<time>{clock.TIME})|(?P<epoch>{clock.EPOCH})|(?P<digits>{DIGITS})"
 )
@@ -40,16 +33,16 @@ def patterns_of(given: Iterable[str]) -> list[re.Pattern[str]]:
 
 
 class Ignoring:
-    """`then` and `now` are when the two runs took place. `recorded` gives all the text of the recording."""
+    """`then` and `now` are when the two runs took place."""
 
     def __init__(
         self,
-        then: Period,
-        now: Callable[[], Period],
-        recorded: Callable[[], str],
+        then: RunPeriod,
+        now: Callable[[], RunPeriod],
+        ids: GeneratedIds,
         patterns: Sequence[re.Pattern[str]] = (),
     ) -> None:
-        self._then, self._now, self._recorded, self.patterns = then, now, recorded, patterns
+        self._then, self._now, self._ids, self.patterns = then, now, ids, patterns
 
     def without(self, old: Any, new: Any, ignored: list[Ignored]) -> tuple[Any, Any]:
         """Both JSON values, made to agree wherever they differ only in what is ignored. That is added to the list."""
@@ -100,21 +93,10 @@ class Ignoring:
     def _why(self, was: re.Match[str], today: re.Match[str]) -> str:
         kind = was.lastgroup or ""
         if "id" in (kind, today.lastgroup):
-            # An id that the recording has was not made up just now: the code picked another order, or another user.
-            is_new = _both_random(was[0], today[0]) and today[0] not in self._recorded_text
-            return "a generated id" if is_new else ""
-        if kind == today.lastgroup and kind in NAMES:
-            return NAMES[kind] if clock.both_read_the_clock(kind, was[0], self._then, today[0], self._now()) else ""
-        return ""
-
-    @cached_property
-    def _recorded_text(self) -> str:
-        return self._recorded()
-
-
-def _both_random(first: str, second: str) -> bool:
-    """Two random ids have one form, and differ in many places. A code that someone corrected differs in few."""
-    if first.startswith("0x") and second.startswith("0x"):
-        return True
-    same_form = len(first) == len(second) and first.isalnum() == second.isalnum()
-    return same_form and sum(a != b for a, b in zip(first, second, strict=True)) > 3
+            return "a generated id" if self._ids.are_both(was[0], today[0]) else ""
+        if kind != today.lastgroup or kind not in NAMES:
+            return ""
+        readings = kind, was[0], self._then, today[0], self._now()
+        if clock.both_read_the_clock(*readings):
+            return NAMES[kind]
+        return "a time counted from now" if clock.both_count_from_the_clock(*readings) else ""

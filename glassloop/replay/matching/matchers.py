@@ -14,8 +14,9 @@ from glassloop.log.turn import Turn
 from glassloop.replay.outside_calls import is_ignored
 from glassloop.replay.recorded_turn import RecordedRequest, RecordedTurn
 
-from .clock import Period
+from .clock import RunPeriod
 from .difference import Difference, difference_in, difference_of, part_of_request
+from .ids import GeneratedIds
 from .ignoring import Ignored, Ignoring
 
 STREAMING = ("stream", "stream_options")  # a reply is handed back in whichever way it is asked for
@@ -73,18 +74,15 @@ class JsonMatcher(Matcher):
 
 
 def lenient_matcher(
-    recorded: Sequence[Turn],
+    recorded: Sequence[RecordedTurn],
     since: float,
     until: Callable[[], float] = time.time,
     patterns: Sequence[re.Pattern[str]] = (),
+    source: Callable[[], str] = str,
 ) -> Matcher:
     """Ignores the clock and generated ids. Today's code may have read the clock from `since` to `until()`."""
-    then = Period(recorded[0].start.at, recorded[-1].events[-1].at)
-
-    def text() -> str:
-        return "".join(event.model_dump_json() for turn in recorded for event in turn.events)
-
-    return JsonMatcher(Ignoring(then, lambda: Period(since, until()), text, patterns))
+    then = RunPeriod(recorded[0].turn.start.at, recorded[-1].turn.events[-1].at)
+    return JsonMatcher(Ignoring(then, lambda: RunPeriod(since, until()), GeneratedIds(recorded, source), patterns))
 
 
 def usual_matcher(first: RecordedTurn, other: Turn | None = None) -> Matcher:
@@ -92,11 +90,13 @@ def usual_matcher(first: RecordedTurn, other: Turn | None = None) -> Matcher:
     if first.rules.has_boundaries:
         return Matcher()
     if not other:
-        return lenient_matcher([first.turn], time.time() - LOADED_BEFORE)
-    return lenient_matcher([first.turn], other.start.at - LOADED_BEFORE, lambda: other.events[-1].at)
+        return lenient_matcher([first], time.time() - LOADED_BEFORE)
+    return lenient_matcher([first], other.start.at - LOADED_BEFORE, lambda: other.events[-1].at)
 
 
 def _comparable(past: RecordedRequest, attempt: str, url: str, body: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    if wire.is_in_a_cloud(url) and not wire.is_in_a_cloud(past.url):  # files of format 2 lack the deployment
+        url = wire.providers_path(url)
     recorded, today = dict(_read(past.url, attempt)), dict(_read(url, body))
     field = next((name for name in ("input", "contents") if name in today), "messages")
     if past.only_messages:

@@ -10,7 +10,14 @@ Item = dict[str, Any]  # as in `MemoryUsed.found`
 
 WRITES = ("put", "delete")
 ITEM_FIELDS = ("namespace", "key", "value", "created_at", "updated_at")
-SEARCH_LIMIT = 10  # LangGraph's default
+SEARCH_LIMIT, LIST_LIMIT = 10, 100  # LangGraph's defaults
+
+
+def what_was_read(use: MemoryUsed) -> dict[str, Any]:
+    """What two reads share if they are the same read."""
+    limit = {"search": SEARCH_LIMIT, "list": LIST_LIMIT}.get(use.action)
+    given = {name: value for name, value in use.query.items() if (name, value) != ("limit", limit)}
+    return {"method": use.action, "namespace": [*use.namespace], **({"key": use.key} if use.key else {}), **given}
 
 
 class StandInStore:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from enum import Enum, auto
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from glassloop.log import events as e
@@ -25,7 +26,7 @@ from glassloop.replay.recorded_turn import (
     StepPaths,
 )
 
-from .stand_in_store import WRITES, StandInStore
+from .stand_in_store import WRITES, StandInStore, what_was_read
 from .unused_parts import Part, UnusedParts
 
 DIVERGED = "This request is not in the recording, so it was not sent."
@@ -163,7 +164,7 @@ class ReplayTape:
         def fits(past: RecordedOutsideCall) -> bool:
             return self.matcher.value(outside_calls.comparable(past.made.start), asked) is not None
 
-        if self.gone_live or type(start) not in self.recorded.outside_kinds:
+        if self.gone_live or not (type(start) in self.recorded.outside_kinds or self.matcher.ignores(start)):
             return None
         past = self.unused.take(alike, fits)
         if isinstance(start, e.HttpSent) and (start.set_up or self.matcher.ignores(start)):
@@ -183,7 +184,7 @@ class ReplayTape:
 
     def memories_for(self, use: e.MemoryUsed) -> list[Any]:
         def fits(memory: RecordedMemoryUse) -> bool:
-            return self.matcher.value(_what_was_asked(memory.use), _what_was_asked(use)) is not None
+            return self.matcher.value(what_was_read(memory.use), what_was_read(use)) is not None
 
         self._store = self._store or StandInStore([memory.use for memory in self.recorded.memories])
         if use.action in WRITES or self.gone_live:
@@ -201,11 +202,11 @@ class ReplayTape:
         lane, number = self._order.get(start.call, ((), 0))
         path = self._paths.get(start.step, "")
 
-        def distance(part: Part) -> tuple[bool, ...]:
+        def distance(part: Part) -> tuple[int, ...]:
             path_then = self.recorded.paths.get(part.step, "")
             lane_then, number_then = self.recorded.call_order.get(part.call, ((), 0))
             in_graph = path_then != path, _numbers_in(path_then) != _numbers_in(path), part.tool != start.tool
-            return *in_graph, lane_then != lane, lane_then[-1:] != lane[-1:], number_then != number
+            return *in_graph, -_shared_end(lane_then, lane), lane_then != lane, number_then != number
 
         return sorted(parts, key=distance) if path else list(parts)
 
@@ -236,5 +237,6 @@ def _numbers_in(path: str) -> list[str]:
     return re.findall(r"#(\d+) ", path)
 
 
-def _what_was_asked(use: e.MemoryUsed) -> list[Any]:
-    return [use.action, list(use.namespace), use.key, use.query]
+def _shared_end(lane: tuple[int, ...], other: tuple[int, ...]) -> int:
+    """How many of their last numbers agree. The first depend on whether the graph was run by `invoke` or `ainvoke`."""
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(lane[::-1], other[::-1], strict=False))))

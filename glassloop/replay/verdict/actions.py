@@ -1,16 +1,18 @@
-"""What a turn did that a replay checks: requests, routes, tool calls and results, writes, questions and output."""
+"""What a turn did that a replay checks: requests, routes, tool calls and results, the store, questions and output."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from glassloop.log.outside_calls import Start
-from glassloop.log.to_json import is_message, text_of
+from glassloop.log.parts import Step
+from glassloop.log.to_json import as_text, is_message, text_of, to_json
+from glassloop.log.turn import Turn
 from glassloop.record.tape import ToolResult
-from glassloop.replay.playback.stand_in_store import WRITES
-from glassloop.replay.recorded_turn import RecordedPart, RecordedTurn
+from glassloop.replay.playback.stand_in_store import WRITES, what_was_read
+from glassloop.replay.recorded_turn import RecordedPart, RecordedTurn, StepPaths
 
-Kind = Literal["request", "route", "call", "result", "memory", "question", "outside"]
+Kind = Literal["request", "route", "call", "result", "write", "read", "question", "outside"]
 
 
 @dataclass(eq=False)
@@ -42,12 +44,21 @@ def actions_of(recorded: RecordedTurn, is_compared: Callable[[Start], bool]) -> 
     for outside in recorded.outside_calls:
         if not outside.sets_up and is_compared(start := outside.made.start):
             actions.append(action("outside", outside, start.kind, start, outside.optional))
+    reads: dict[str, CheckedAction] = {}  # each once, as code may keep what it has read
     for memory in recorded.memories:
         if (use := memory.use).action in WRITES:
-            actions.append(
-                action("memory", memory, "", {"namespace": [*use.namespace], "key": use.key, "value": use.value})
-            )
-    return actions
+            written = {"namespace": [*use.namespace], "key": use.key, "value": use.value}
+            actions.append(action("write", memory, "", written))
+        elif recorded.rules.follows_steps:
+            reads.setdefault(to_json(read := what_was_read(use)), action("read", memory, "", read))
+    return [*actions, *reads.values()]
+
+
+def writes_of(turn: Turn, paths: StepPaths) -> Iterator[tuple[str, tuple[Step, Any]]]:
+    """By its path, each step that finished, with what it wrote to the state."""
+    for step in turn.steps.values():
+        if step.status == "done":
+            yield paths[step.id], (step, _essence(step.writes or {}))
 
 
 def outputs_of(recorded: RecordedTurn, today: RecordedTurn, same_graph: bool) -> tuple[Any, Any]:
@@ -73,6 +84,8 @@ def _result(outcome: ToolResult) -> Any:
         result = {"content": text_of(outcome.message["content"]), "artifact": _essence(artifact)}
     else:
         result = text_of(outcome.message["content"])
+    if outcome.message.get("status") == "error":
+        result = f"failed: {as_text(result)}"
     return {"result": result, "wrote": _essence(outcome.wrote)} if outcome.wrote else result
 
 
@@ -82,7 +95,8 @@ def _essence(value: Any) -> Any:
         case dict() if is_message(value):
             calls = [{"name": call.get("name"), "args": call.get("args")} for call in value.get("tool_calls", [])]
             said = {"type": value["type"], "content": text_of(value["content"])}
-            return said | {name: x for name, x in (("tool_calls", calls), ("artifact", value.get("artifact"))) if x}
+            more = {"tool_calls": calls, "artifact": value.get("artifact"), "failed": value.get("status") == "error"}
+            return said | {name: part for name, part in more.items() if part}
         case {"role": "user", "content": content} | ["user" | "human", content]:  # as a program gave its question
             return {"type": "human", "content": text_of(content)}
         case dict():

@@ -11,11 +11,12 @@ from glassloop.replay.matching.ignoring import Ignored
 from glassloop.replay.outside_calls import comparable, describe
 from glassloop.replay.recorded_turn import StepPaths
 
-from .actions import CheckedAction, actions_of, outputs_of
+from .actions import CheckedAction, actions_of, outputs_of, writes_of
 from .node_changes import NodeChanges
+from .order import Twins, first_swap
 from .routes import routes_of
 from .types import TODAY, Side, Verdict
-from .wording import Finding, Wording
+from .wording import WordedDifference, Wording
 
 
 def verdict_on(sides: Sequence[Side]) -> Verdict:
@@ -31,11 +32,10 @@ def verdict_on(sides: Sequence[Side]) -> Verdict:
 def against(first: Side, other: Side, matcher: Matcher, same_graph: bool = True) -> Verdict:
     """Two different graphs have other nodes, so their routes and their states are not compared."""
     pairing = _Pairing(first, other, matcher, same_graph)
-    found = pairing.first_difference() or pairing.other_ending() or pairing.other_output()
-    ignored, notes = (
-        tuple(pairing.ignored),
-        (*pairing.nodes.notes, *(f"Ignored {each}." for each in pairing.ignored_requests)),
-    )
+    checks = pairing.other_action, pairing.other_order, pairing.other_ending, pairing.other_writes, pairing.other_output
+    found = next(filter(None, (check() for check in checks)), None)
+    ignored = tuple(pairing.ignored)
+    notes = (*pairing.nodes.notes, *(f"Ignored {each}." for each in pairing.ignored_requests))
     if found:
         return Verdict("different", found.text, found.difference, (first.title, other.title), ignored, notes)
     if unfinished := next((side for side in (first, other) if not side.finished), None):
@@ -52,6 +52,7 @@ class _Pairing:
         self.wording = Wording(first, other, matcher)
         self.ignored: dict[Ignored, None] = {}  # this and the next are sets, in order
         self.ignored_requests: dict[str, None] = {}
+        self._twins: list[Twins] = []
         self._pairs_steps = same_graph and first.recorded.rules.follows_steps
         self.nodes = NodeChanges(first.turn if self._pairs_steps else other.turn, other.turn)
         self._paths_then = StepPaths(first.turn.events, self.nodes.name_today)
@@ -63,7 +64,7 @@ class _Pairing:
             done += routes_of(other.turn, without=self.nodes.added)
         self._missing, self._extra = self._unmatched(_in_order(expected), _in_order(done))
 
-    def first_difference(self) -> Finding | None:
+    def other_action(self) -> WordedDifference | None:
         """Of what the other side did and the first did not, or the reverse, whichever shows earliest."""
         finished_at = {
             self._paths_now.get(event.step): place
@@ -84,13 +85,29 @@ class _Pairing:
         skipped = skipped or (needed[0] if needed and self.other.finished else None)
         return self.wording.only_in(self.first, skipped) if skipped else None
 
-    def other_ending(self) -> Finding | None:
+    def other_order(self) -> WordedDifference | None:
+        return self.wording.swapped(*swap) if (swap := first_swap(self._twins)) else None
+
+    def other_writes(self) -> WordedDifference | None:
+        """Where no output shows what the steps wrote: the turn did not finish, or its program then set the state."""
+        first = self.first
+        if not self._pairs_steps or (first.turn.answered and not first.recorded.was_edited_by_its_program):
+            return None
+        then = dict(writes_of(first.turn, self._paths_then))
+        for path, (step, writes) in writes_of(self.other.turn, self._paths_now):
+            if path in then and not self._note(self.matcher.value(then[path][1], writes)):
+                return self.wording.other_writes(step.node, then[path][1], writes)
+        return None
+
+    def other_ending(self) -> WordedDifference | None:
         end = self.other.turn.end
         if not (end and end.outcome == "diverged"):
             return None
-        return Finding(f"{self.other.title.replace(TODAY, TODAY.capitalize())} went another way. {end.message}")
+        return WordedDifference(
+            f"{self.other.title.replace(TODAY, TODAY.capitalize())} went another way. {end.message}"
+        )
 
-    def other_output(self) -> Finding | None:
+    def other_output(self) -> WordedDifference | None:
         if not (self.first.recorded.rules.follows_steps and self.first.turn.answered and self.other.turn.answered):
             return None
         outputs = outputs_of(self.first.recorded, self.other.recorded, self.same_graph)
@@ -119,6 +136,7 @@ class _Pairing:
         twin = next((each for each in candidates if self._note(self._match(each, action))), None)
         if twin:
             candidates.remove(twin)
+            self._twins.append((twin, action))
         return bool(twin)
 
     def _match(self, expected: CheckedAction, action: CheckedAction) -> list[Ignored] | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from glassloop.log.events import Notice
 from glassloop.replay.matching import Matcher
 from glassloop.replay.recorded_turn import StepPaths
 
@@ -16,7 +17,9 @@ def verdict_on_replay(recorded: Side, today: Side, matcher: Matcher, strict: boo
     verdict = against(recorded, today, matcher)
     if verdict.kind == "undecided":
         verdict = _on_unfinished(verdict, recorded, today, matcher)
-    verdict = replace(verdict, unchecked=tuple(unchecked_in(recorded.recorded, today.turn)))
+    gaps = (event.text for event in recorded.turn.events if isinstance(event, Notice) and event.incomplete)
+    notes = (*verdict.notes, *gaps)
+    verdict = replace(verdict, notes=notes, unchecked=tuple(unchecked_in(recorded.recorded, today.turn)))
     if not strict or verdict.kind == "different":
         return verdict
     if verdict.notes:
@@ -35,7 +38,9 @@ def verdict_on_replay(recorded: Side, today: Side, matcher: Matcher, strict: boo
 def _on_unfinished(verdict: Verdict, recorded: Side, today: Side, matcher: Matcher) -> Verdict:
     was, now = recorded.turn.end, today.turn.end
     if not was:
-        return verdict
+        if now and now.outcome == "failed":
+            return replace(verdict, kind="different", text=f"Today's code did not finish. {now.message}")
+        return replace(verdict, kind="same", text="The same, as far as the recording goes: it had not finished.")
     if not now:
         return replace(verdict, kind="different", text="Today's code refuses the recorded answer to its question.")
     if recorded.recorded.rules.follows_steps and was.outcome == "failed":

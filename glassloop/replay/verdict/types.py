@@ -50,7 +50,7 @@ class UncheckedTool:
     """A call that was given its recorded result, so its code did not run."""
 
     name: str
-    kind: Literal["tool", "retriever"] = "tool"
+    kind: Literal["tool", "retriever", "embedder"] = "tool"
     inside: Counter[str] = field(default_factory=Counter)  # the calls that it made then, by kind: "model call"
     changed: bool = False  # its source, since the recording
 

@@ -26,8 +26,9 @@ def unchecked_in(recorded: RecordedTurn, today: Turn) -> Iterator[UncheckedTool]
             changed = bool(started.source and now) and started.source not in now
             yield UncheckedTool(call.name, "tool", inside.pop((call.step, call.call), Counter()), changed)
     for event in today.events:
-        if isinstance(event, e.RetrievalFinished) and event.replayed and (found := today.outside_calls.get(event.call)):
-            yield UncheckedTool(getattr(found.start, "name", ""), "retriever")
+        if isinstance(event, e.RetrievalFinished | e.EmbeddingFinished) and event.replayed:
+            name = getattr(today.outside_calls[event.call].start, "name", "")
+            yield UncheckedTool(name, "retriever" if isinstance(event, e.RetrievalFinished) else "embedder")
 
 
 def changed_tools(verdicts: Iterable[Verdict]) -> list[str]:
@@ -36,7 +37,7 @@ def changed_tools(verdicts: Iterable[Verdict]) -> list[str]:
 
 
 def unchecked_lines(verdicts: Iterable[Verdict]) -> list[str]:
-    """One sentence for each tool or retriever, over all the turns of a conversation."""
+    """One sentence for each tool, retriever or embedder, over all the turns of a conversation."""
     by_name: dict[tuple[str, str], list[UncheckedTool]] = defaultdict(list)
     for verdict in verdicts:
         for call in verdict.unchecked:

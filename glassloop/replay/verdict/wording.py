@@ -17,7 +17,9 @@ from .types import CALL_NOUNS, Side
 
 
 @dataclass(frozen=True)
-class Finding:
+class WordedDifference:
+    """A difference, with the sentence that tells of it."""
+
     text: str
     difference: Difference | None = None
 
@@ -32,50 +34,64 @@ class Wording:
     def _names_nodes(self) -> bool:
         return self.first.recorded.rules.follows_steps
 
-    def changed(self, expected: CheckedAction, action: CheckedAction) -> Finding:
+    def changed(self, expected: CheckedAction, action: CheckedAction) -> WordedDifference:
         """The other side did `action` where the first did `expected`."""
         if action.kind == "route":
             start = "At the start" if action.name.endswith(START) else f"After {action.name}"
             first, other = self.first.in_a_sentence, self.other.in_a_sentence
-            return Finding(f"{start}, {first} went to {_target(expected)}, and {other} went to {_target(action)}.")
+            return WordedDifference(
+                f"{start}, {first} went to {_target(expected)}, and {other} went to {_target(action)}."
+            )
         place = self._place_of(action, self.other)
         if action.kind == "request":
             difference = self.matcher.difference_of_requests(expected.value, action.value)
             number = self.other.recorded.requests.index(action.value) + 1
             source = f", from {place}," if place and (self._names_nodes or action.tool) else ""
-            return Finding(f"Request {number}{source} differs in {difference.where}.", difference)
+            return WordedDifference(f"Request {number}{source} differs in {difference.where}.", difference)
         if action.kind == "outside":
             difference = self.matcher.difference_of_values(comparable(expected.value), comparable(action.value))
-            return Finding(f"In {place}, {_outside(expected.value)} differs{_at(difference)}.", difference)
+            return WordedDifference(f"In {place}, {_outside(expected.value)} differs{_at(difference)}.", difference)
         if expected.name != action.name:
             difference = self.matcher.difference_of_values(expected.name, action.name)
-            return Finding(f"The node {self.other.node_of(action.step)} calls another tool.", difference)
+            return WordedDifference(f"The node {self.other.node_of(action.step)} calls another tool.", difference)
         difference = self.matcher.difference_of_values(expected.value, action.value)
         what = {
             "call": f"call to {action.name}",
             "result": f"result of {action.name}",
-            "memory": "write to the store",
+            "write": "write to the store",
+            "read": "read of the store",
             "question": "question",
         }[action.kind]
-        return Finding(f"The {what}, in {place}, differs{_at(difference)}.", difference)
+        return WordedDifference(f"The {what}, in {place}, differs{_at(difference)}.", difference)
 
-    def only_in(self, side: Side, action: CheckedAction) -> Finding:
+    def only_in(self, side: Side, action: CheckedAction) -> WordedDifference:
         """This side did it, and the other did nothing like it."""
         if not (self._names_nodes or action.tool):
             first, other = (len(each.recorded.requests) for each in (self.first, self.other))
-            return Finding(f"{self.first.title} made {count(first, 'request')}, and {self.other.title} made {other}.")
+            return WordedDifference(
+                f"{self.first.title} made {count(first, 'request')}, and {self.other.title} made {other}."
+            )
         who, without = side.in_a_sentence, (self.other if side is self.first else self.first).in_a_sentence
         if action.kind == "route":
-            return Finding(f"After {action.name}, {who} went to {_target(action)}, and {without} did not.")
-        return Finding(f"In {self._place_of(action, side)}, {who} {_deed(action)}, and {without} did not.")
+            return WordedDifference(f"After {action.name}, {who} went to {_target(action)}, and {without} did not.")
+        return WordedDifference(f"In {self._place_of(action, side)}, {who} {_deed(action)}, and {without} did not.")
 
-    def other_output(self, recorded: Any, today: Any) -> Finding:
+    def swapped(self, earlier: CheckedAction, later: CheckedAction) -> WordedDifference:
+        place, who = self._place_of(earlier, self.other), self.other.in_a_sentence
+        order = f"{_deed(earlier)} and then {_deed(later)}"
+        return WordedDifference(f"In {place}, {who} {order}. {self.first.title} had the other order.")
+
+    def other_writes(self, node: str, recorded: Any, today: Any) -> WordedDifference:
+        difference = self.matcher.difference_of_values(recorded, today)
+        return WordedDifference(f"What the node {node} wrote differs{_at(difference)}.", difference)
+
+    def other_output(self, recorded: Any, today: Any) -> WordedDifference:
         difference = self.matcher.difference_of_values(recorded, today)
         channel = difference.where.split(".")[0].split("[")[0]
         steps = [step for step in self.other.turn.steps.values() if not (step.parent or step.caller)]
         writers = [step for step in steps if isinstance(step.writes, dict) and channel in step.writes] or steps
         node = f", which the node {writers[-1].node} wrote last" if writers else ""
-        return Finding(f"The output differs{_at(difference)}{node}.", difference)
+        return WordedDifference(f"The output differs{_at(difference)}{node}.", difference)
 
     def the_same(self, outside: list[CheckedAction], same_graph: bool, ignored_some: bool) -> str:
         recorded = self.other.recorded
@@ -110,7 +126,8 @@ def _deed(action: CheckedAction) -> str:
     verb = {
         "call": f"called {action.name} with",
         "result": f"got from {action.name}",
-        "memory": "stored",
+        "write": "stored",
+        "read": "read the store with",
         "question": "paused to ask",
     }[action.kind]
     return f"{verb} {shorten(arguments(action.value), 200) or 'no arguments'}"

@@ -8,6 +8,7 @@ from langchain_core.retrievers import BaseRetriever
 from langchain_core.tools import tool
 from langchain_core.vectorstores import InMemoryVectorStore
 from langchain_openai import ChatOpenAI
+from langgraph.config import get_store
 from langgraph.graph import START, MessagesState, StateGraph
 from today import today
 
@@ -46,6 +47,12 @@ def fine(days: int) -> int:
     return rate * (days - today("grace", 0))
 
 
+@tool("fine")
+def old_fine(days: int) -> int:
+    """The fine for a late book."""
+    return days * send("GET", "/rate", params={"kind": "book", "year": 1})["cents"]
+
+
 @tool
 def apologise(reason: str) -> str:
     """A polite sentence."""
@@ -61,11 +68,18 @@ def search(state):
 
 def librarian(state):
     prompt = f"{today('prompt', 'Whisper.')} {' '.join(state['titles'])}"
-    agent = create_agent(model, [fine, apologise], system_prompt=prompt)
+    agent = create_agent(model, [old_fine if today("old_tool") else fine, apologise], system_prompt=prompt)
     return agent.invoke({"messages": state["messages"]})
 
 
 def notify(state):
+    for method in today("card", ["PUT", "GET"]):
+        send(method, "/card")
+    for step in today("diary", ["read", "write"]):
+        if step == "read":
+            get_store().get((today("diary_of", "ann"),), "last")
+        else:
+            get_store().put(("ann",), "last", {"late": True})
     for _ in range(today("notices", 1)):
         send(today("method", "POST"), today("path", "/notices"), json=today("notice", {"to": "ann", "late": True}))
 
