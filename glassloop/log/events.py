@@ -86,7 +86,7 @@ class TurnStarted(Timed):
     allowed_repeats: AllowedRepeats = ()  # on the fork form; a call that needed approval is still asked about
     kept_edits: tuple[Edit, ...] = ()  # that the user made in the turn that this one replays
     closes_calls: bool = False  # it begins by answering the history's open tool calls with "outcome unknown"
-    input: str = ""  # what a watched program gave its graph, as JSON, if `question` is only the part to show
+    input: str = ""  # what a watched program gave its graph, for `log.program_call` to read
     fresh_memory: bool = False  # a watched graph began with nothing of the conversation's earlier turns
 
 
@@ -101,6 +101,7 @@ class RunLabelled(Timed):
     tags: tuple[str, ...] = ()
     metadata: dict[str, Any] = Field(default_factory=dict)
     configurable: dict[str, Any] = Field(default_factory=dict)  # only its plain values
+    recursion_limit: int = 0  # if it set one
 
 
 class Waiting(Timed):

@@ -10,6 +10,7 @@ from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
 from enum import Enum
+from types import ModuleType
 from typing import Any
 from uuid import UUID
 
@@ -20,6 +21,8 @@ from pydantic import BaseModel
 from glassloop.config.errors import text_of_error
 from glassloop.log.events import Raised
 from glassloop.log.to_json import jsonable, valid_text
+
+from .tracebacks import is_users
 
 FROM_TEXT: dict[str, Callable[[str], Any]] = {
     "datetime.date": date.fromisoformat,
@@ -154,5 +157,12 @@ def _name_of(kind: type) -> str:
 def _loaded_class(name: str) -> type:
     """`object` if there is none."""
     module, _, name = name.rpartition(".")
-    found = vars(sys.modules[module]).get(name) if module in sys.modules else None
-    return found if isinstance(found, type) else object
+    modules = _users_modules() if module == "__main__" else [sys.modules[module]] if module in sys.modules else []
+    return next((found for each in modules if isinstance(found := vars(each).get(name), type)), object)
+
+
+def _users_modules() -> list[ModuleType]:
+    """A script that ran as `__main__` is one of these in a replay, under the name of its file."""
+    modules = [each for each in list(sys.modules.values()) if type(each) is ModuleType]
+    own = [each for each in modules if is_users(vars(each).get("__file__") or "<none>")]
+    return own[::-1]  # a module is moved to the end of `sys.modules` once it has run, so after those that it imports

@@ -31,6 +31,7 @@ def labels_of(graph: Any, config: Any, context: Any) -> e.RunLabelled:
         # LangChain copies the plain values of `configurable` into `metadata`.
         metadata=_labels_in({name: value for name, value in metadata.items() if value is not configurable.get(name)}),
         configurable=_labels_in({**configurable, **in_context}),
+        recursion_limit=limit if type(limit := (config or {}).get("recursion_limit")) is int else 0,
     )
 
 

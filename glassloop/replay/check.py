@@ -32,6 +32,7 @@ from .verdict import RECORDING, TODAY, Side, Verdict, verdict_on_replay
 UNLIMITED = dict.fromkeys(("max_model_calls", "max_message_chars", "max_result_chars"), sys.maxsize)
 STAND_IN = "openai:stand-in"
 NO_REPLIES = "This conversation was recorded before Glassloop kept the replies that a graph of your own gets."
+GOES_ON = "goes on from a checkpoint that is not in the recording. Watch the program from before that run began."
 SKIPPED = "Skipped, since a node's cache answered, and the file does not hold that."
 
 
@@ -83,7 +84,7 @@ class Replay:
         self.turns, self.workspace, self.runner, self.options = turns, workspace, runner, options
         self.recorded_turns = list(read_turns(turns, options.run_tools))
         self.conversation = f"{UNLISTED}replay {new_id()}"
-        lenient = lenient_matcher(turns, options.since, patterns=options.ignore)
+        lenient = lenient_matcher(self.recorded_turns, options.since, patterns=options.ignore, source=self._source)
         self.matcher = JsonMatcher(None) if options.strict else lenient
         self._store = StandInStore([memory.use for recorded in self.recorded_turns for memory in recorded.memories])
         self._origins: dict[str, str] = {}
@@ -99,6 +100,8 @@ class Replay:
         turn, rules = recorded.turn, recorded.rules
         if recorded.lacks_replies:
             raise UsageError(f"{NO_REPLIES} Have the conversation again, or give --update.")
+        if recorded.program_calls and recorded.program_calls[0].resumes and not turn.start.retry:
+            raise UsageError(f"Turn {turn.number + 1} {GOES_ON}")
         if rules.has_whole_state and any(step.cached for step in turn.steps.values()):
             self.go_on_from_recorded(turn)
             return CheckedTurn(Verdict("undecided", SKIPPED))
@@ -144,6 +147,11 @@ class Replay:
 
     def close(self) -> None:
         self.runner.delete(self.conversation)
+
+    def _source(self) -> str:
+        """Of the loaded graphs, with their prompts. `.env` is left out, as it differs from machine to machine."""
+        files = (file for file in self.workspace.graphs().source_files() if ".env" not in file.name and file.is_file())
+        return " ".join(file.read_text(errors="replace") for file in files)
 
     def _runner_with_stand_in(self, recorded: RecordedTurn) -> Runner:
         from glassloop.runtime.builtin import BuiltInEngine  # these load LangChain, which a user's graph has elsewhere

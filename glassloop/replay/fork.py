@@ -17,6 +17,8 @@ from glassloop.log import events as e
 from glassloop.log.decisions import FORK
 from glassloop.log.history import CRASHED, UNKNOWN
 from glassloop.log.parts import Step, ToolCall
+from glassloop.log.program_call import ProgramCall, program_calls
+from glassloop.log.to_json import state_of
 from glassloop.log.turn import Turn
 from glassloop.runtime.engine import RunControls
 from glassloop.runtime.runner import Runner
@@ -160,7 +162,8 @@ class _Fork:
         self.runner.engine_for(setup).check_input(setup, question)
         self.copy(Moment(self.attempts[0]))
         allowed, files = self._allowed_repeats(), self.turn.start.attachments
-        self.runner.ask(self.new, question, setup, self.controls, allowed_repeats=allowed, attachments=files)
+        controls = replace(self.controls, program_call=self._program_call(question))
+        self.runner.ask(self.new, question, setup, controls, allowed_repeats=allowed, attachments=files)
 
     def replay_up_to(self, step: Step) -> None:
         turn, changes = self.turn, self.changes
@@ -221,6 +224,18 @@ class _Fork:
                 new, title=self._title_of_version(original, number), version_of=original.version_of or original.id
             )
         store.create(new, [*turns, last_turn])
+
+    def _program_call(self, question: str) -> ProgramCall | None:
+        """A watched turn starts on the state that it had. Its input holds only for its own question."""
+        first = self.attempts[0]
+        state = self.runner.store.before(self.original, first.number)[0]
+        call = next(program_calls(first, state), None)
+        if not call or call.resumes or not self.changes.setup.graph:
+            return None
+        whole_state = {"channels": state_of(call.applied_to(state))}  # as the fork has no checkpoints to start from
+        if question == first.question:
+            return call.model_copy(update=whole_state)
+        return None if call.brings_history else call.model_copy(update=whole_state | {"input": "", "labels": None})
 
     def _title_of_version(self, original: Conversation, number: int) -> str:
         """A chat is named after its first question, until the user renames it."""

@@ -8,6 +8,7 @@ from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.model_spec import ModelAddress
 from glassloop.config.scratch_store import ScratchStore
 from glassloop.log.events import Event
+from glassloop.log.program_call import ProgramCall
 from glassloop.log.shape import Blueprint
 from glassloop.log.to_json import State
 from glassloop.record.commands import Command, Pace, Standing
@@ -45,6 +46,7 @@ class RunControls:
     server: ModelAddress = field(default_factory=ModelAddress)
     pace: Pace = field(default_factory=Pace)
     tape: "Tape | None" = None
+    program_call: ProgramCall | None = None  # to run a watched turn again. Its log then says so too.
     scratch_store: ScratchStore | None = None  # in place of the long-term store of a user's graph
     asks_before_repeats: bool = True  # not in a replay, whose repeats the user allowed when it was recorded
 

@@ -16,6 +16,7 @@ from glassloop.log.decisions import BREAKPOINT
 from glassloop.log.delta import diff
 from glassloop.log.files import Block, content_of, name_of, notes_on
 from glassloop.log.history import seed_for
+from glassloop.log.program_call import ProgramCall
 from glassloop.log.to_json import Message, jsonable, lines_of, to_json, valid_text
 from glassloop.log.turn import Turn
 from glassloop.record.commands import Command, Stop
@@ -86,8 +87,10 @@ class Runner:
             state, request = self.store.before(conversation)
             attachments = retried.start.attachments if retried else tuple(attachments)
             content = None if retried else content_of(question, attachments)
-            seed = {"messages": repaired} if repaired else seed_for(state, last, setup, content)
-            lines = state if setup.graph else list(lines_of(seed))  # a user's graph keeps its own history
+            call = controls.program_call or ProgramCall()
+            began_with, before = call.applied_to(state), None if call.fresh_memory else last
+            seed = {"messages": repaired} if repaired else seed_for(began_with, before, setup, content)
+            lines = began_with if setup.graph else list(lines_of(seed))  # a user's graph keeps its own history
             holds = any(MIDDLEWARE[name].holds_answers for name in setup.middleware if name in MIDDLEWARE)
             start = e.TurnStarted(
                 question=question,
@@ -98,9 +101,12 @@ class Runner:
                 allowed_repeats=allowed_repeats,
                 kept_edits=kept_edits,
                 closes_calls=bool(repaired),
+                input=call.input,
+                fresh_memory=call.fresh_memory,
             )
             events: list[e.Event] = [start, e.StateChanged(delta=diff(state, lines), seed=True)]
             events += [e.Notice(text=note) for note in notes_on(content)]
+            events += [call.labels.model_copy(update={"at": start.at})] if call.labels else []
             turn = Turn(last.number + 1 if last else 0, events)
             self.store.begin(conversation, question, turn.number, events, project=self.project if setup.graph else "")
             job = self._job(conversation, turn, setup, controls)

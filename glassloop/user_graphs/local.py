@@ -95,12 +95,14 @@ class LocalEngine(UserGraphEngine):
 
     def driver(self, job: Job, emit: Emit) -> "LocalDriver":
         description = self.description(job.setup.graph)
-        given = input_of(job.question, description) if job.answers is None and not job.closes_calls else None
+        call = job.controls.program_call
+        is_typed = job.answers is None and not job.closes_calls and not (call and call.input)
+        given = input_of(job.question, description) if is_typed else None
         context = context_of(job.setup.context, description.context)
         task = Task(
             graph=job.setup.graph,
             notices=self._project.notices if self._project and begins(job) else (),
-            thread=thread_files.id_of(job.key),
+            thread=(call and call.labels and call.labels.thread) or thread_files.id_of(job.key),
             key=job.key,
             memories=self._root_of_memories(job.owner),
             turn=job.turn,
@@ -117,8 +119,12 @@ class LocalEngine(UserGraphEngine):
             limits=self.limits,
             calls_made=job.calls_made,
             scratch_store=job.controls.scratch_store,
+            program_call=call,
         )
         return LocalDriver(self, job.setup.graph, task, emit, cast(WholeTape | None, job.controls.tape))
+
+    def source_files(self) -> list[Path]:
+        return list(self._worker.watched) if self._worker else []
 
     def make_up_variables(self, values: Mapping[str, str]) -> bool:
         with self._lock:

@@ -11,6 +11,7 @@ from glassloop.config.limits import Limits
 from glassloop.config.scratch_store import ScratchStore
 from glassloop.log import outside_calls
 from glassloop.log.events import Event, MemoryUsed, ModelStarted, ToolStarted
+from glassloop.log.program_call import ProgramCall
 from glassloop.log.shape import Blueprint
 from glassloop.log.to_json import Message
 from glassloop.record.commands import Command, Pace, Standing
@@ -78,6 +79,7 @@ class Task(Frozen):
     limits: Limits
     calls_made: int
     tape: TapeTraits | None = None
+    program_call: ProgramCall | None = None
     scratch_store: ScratchStore | None = None
 
 

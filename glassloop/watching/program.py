@@ -15,17 +15,19 @@ from glassloop.config.find_keys import names_a_key
 from glassloop.config.keys import HIDDEN, RunKeys
 from glassloop.config.limits import Limits
 from glassloop.log import events as e
+from glassloop.log.program_call import stored_input
 from glassloop.log.shape import Shape
 from glassloop.log.to_json import described, jsonable, to_json, valid_text
 from glassloop.record import hooks
 from glassloop.record.blueprint.read import blueprint_of
 from glassloop.record.fail_safe import library_versions
+from glassloop.record.kept_values import kept
 from glassloop.record.labels import labels_of
 from glassloop.record.recorder import Recorder
 from glassloop.record.run_context import RunContext
 from glassloop.record.spans import Span
 
-from .question import question_and_input
+from .question import question_in
 from .spool import Header, Spool
 
 NO_LIMITS = Limits(max_model_calls=sys.maxsize)
@@ -67,8 +69,8 @@ def _header(graph: Any, given: Any, config: Any, context: Any, keys: RunKeys) ->
     keys.never_hide(thread := "" if thread is None else valid_text(str(thread)))
     keys.add_environment()  # the program may have loaded a .env since its last run
     setup = AgentSetup(graph=valid_text(graph.get_name()), context=_context(configurable, context, keys))
-    question, whole_input = question_and_input(given)
-    whole_input = keys.hide(whole_input)  # first, as it may name a key that the question only has
+    question = question_in(given)
+    whole_input = keys.hide(stored_input(to_json(kept(given)), question))  # first: it may name a key in the question
     return Header(
         start=e.TurnStarted(question=keys.hide(question), input=whole_input, setup=setup),
         thread=thread,

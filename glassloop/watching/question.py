@@ -12,23 +12,20 @@ from glassloop.log.to_json import as_text, jsonable, text_of, to_json, valid_tex
 GOES_ON = "(Go on from the last checkpoint.)"
 
 
-def question_and_input(given: Any) -> tuple[str, str]:
-    """The question to show, and the input as JSON if the question does not say all of it."""
+def question_in(given: Any) -> str:
     if given is None or isinstance(given, Command):
         answer = given.resume if given else None
-        return GOES_ON if answer is None else valid_text(as_text(answer)), to_json(given)
+        return GOES_ON if answer is None else valid_text(as_text(answer))
     if isinstance(given, str) and given.strip():
-        return valid_text(given), to_json(given)
+        return valid_text(given)
     has_messages = isinstance(given, dict) and "messages" in given
     messages = given["messages"] if has_messages else given
-    *history, last = messages if isinstance(messages, list) and messages else [messages]
+    last = messages[-1] if isinstance(messages, list) and messages else messages
     content = _said_by_a_person(last) if has_messages or not isinstance(last, str) else None
     if content is None or not (text := valid_text(text_of(content))).strip():
-        return to_json(given), ""
+        return to_json(given)
     others = jsonable({name: value for name, value in given.items() if name != "messages"}) if has_messages else {}
-    question = with_inputs(text, others) if isinstance(others, dict) else text
-    says_all = has_messages and not history and isinstance(content, str)
-    return question, "" if says_all else to_json(given)
+    return with_inputs(text, others) if isinstance(others, dict) else text
 
 
 def _said_by_a_person(message: Any) -> Any:

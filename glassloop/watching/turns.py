@@ -7,6 +7,7 @@ from glassloop.config.keys import hide_keys
 from glassloop.log import events as e
 from glassloop.log.decisions import BREAKPOINT
 from glassloop.log.delta import added, diff
+from glassloop.log.program_call import ProgramCall
 from glassloop.log.to_json import state_of
 from glassloop.log.turn import Turn
 from glassloop.record.commands import Stop
@@ -74,7 +75,7 @@ def _new_turn(last: Turn | None, header: Header, last_state: list[str], seed: li
     if afresh := _is_empty(seed) and not _is_empty(last_state):
         start = start.model_copy(update={"fresh_memory": True})
     events: list[e.Event] = [start, e.StateChanged(at=start.at, delta=diff(last_state, seed), seed=True)]
-    if afresh and not start.input:  # a program that passes its whole history keeps the memory itself
+    if afresh and not ProgramCall(input=start.input).brings_history:
         events.append(e.Notice(at=start.at, text=AFRESH))
     return Turn(last.number + 1 if last else 0, events)
 

@@ -18,8 +18,10 @@ from glassloop.replay.report import as_text
 from glassloop.replay.saved_test import as_recording
 from glassloop.replay.verdict import unchecked_lines
 from glassloop.store.conversations import Conversation
+from tests.support import odd_graphs
 from tests.support.chat import KEY, PROBES, Chat
 from tests.support.server import ModelServer, call, say
+from tests.watching.conftest import watch  # noqa: F401 (a fixture)
 
 LOOK_UP = call("look_up", {"order": "7"})
 
@@ -86,6 +88,7 @@ class Project:
 @pytest.fixture(scope="session")
 def shared_project(tmp_path_factory):
     folder = shutil.copytree(Path(__file__).with_name("project"), tmp_path_factory.mktemp("replay") / "project")
+    shutil.copy(odd_graphs.__file__, folder)
     project = Project(folder, tmp_path_factory.mktemp("home"))
     yield project
     project.workspace.graphs().close()
@@ -98,6 +101,21 @@ def project(shared_project):
     shared_project.server.scripts.clear()
     shared_project.server.otherwise = lambda request: say("Done.")
     return shared_project
+
+
+@pytest.fixture
+def watched(project, watch, monkeypatch):  # noqa: F811
+    """Runs a program in this process, watched. Gives its conversation as a chat that `project` can replay."""
+    monkeypatch.setenv("OPENAI_BASE_URL", project.server.url)
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+
+    def run(program):
+        program()
+        chat = project.chat()
+        chat.store, [chat.thread] = watch.store, watch.conversations()
+        return chat
+
+    return run
 
 
 @pytest.fixture

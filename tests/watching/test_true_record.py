@@ -18,10 +18,12 @@ from glassloop.config.limits import Limits
 from glassloop.log import events as e
 from glassloop.log import words
 from glassloop.log.delta import patch
-from glassloop.log.to_json import messages_of, state_of
+from glassloop.log.program_call import THE_QUESTION, stored_input
+from glassloop.log.to_json import messages_of, state_of, to_json
+from glassloop.record.kept_values import kept
 from glassloop.replay.export.json_file import as_json, export_of, read_export
 from glassloop.watching import spooled_run
-from glassloop.watching.question import question_and_input
+from glassloop.watching.question import question_in
 from glassloop.web.steps import call_card
 from tests.support import odd_graphs
 from tests.support.odd_graphs import Echo
@@ -169,22 +171,22 @@ def test_a_program_that_passes_its_whole_history_shows_each_question_and_reply_o
 
 
 @pytest.mark.parametrize(
-    ("given", "question", "keeps_input"),
+    ("given", "question", "is_the_input"),
     [
         ({"messages": "Hi"}, "Hi", False),
         ({"messages": [("user", "Hi")], "n": 1}, '{"messages": [{"role": "user", "content": "Hi"}], "n": 1}', False),
-        ({"messages": [("system", "Be brief."), ("user", "Hi")]}, "Hi", True),
-        ({"messages": [HumanMessage([{"type": "text", "text": "Hi"}])]}, "Hi", True),
-        ("Hi", "Hi", True),
-        (["tea", "jam"], '["tea","jam"]', False),
+        ({"messages": [("system", "Be brief."), ("user", "Hi")]}, "Hi", False),
+        ({"messages": [HumanMessage([{"type": "text", "text": "Hi"}])]}, "Hi", False),
+        ("Hi", "Hi", False),
+        (["tea", "jam"], '["tea","jam"]', True),
         ({"messages": [("ai", "Hi")]}, '{"messages":[["ai","Hi"]]}', False),
-        ({"topic": "tea"}, '{"topic":"tea"}', False),
-        (Command(resume="yes"), "yes", True),
+        ({"topic": "tea"}, '{"topic":"tea"}', True),
+        (Command(resume="yes"), "yes", False),
     ],
 )
-def test_the_question_is_what_the_person_said(given, question, keeps_input):
-    shown, whole = question_and_input(given)
-    assert (shown, bool(whole)) == (question, keeps_input)
+def test_the_question_is_what_the_person_said(given, question, is_the_input):
+    assert question_in(given) == question
+    assert (stored_input(to_json(kept(given)), question) == THE_QUESTION) == is_the_input
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from typing import Any
 
 from glassloop.log import approval
 from glassloop.log import events as e
-from glassloop.replay.recorded_turn import RecordedDecision, RecordedQuestion, RecordedToolCall
+from glassloop.replay.recorded_turn import RecordedDecision, RecordedQuestion, RecordedToolCall, comparable_question
 
 from .tape import OnMiss, ReplayTape
 
@@ -18,7 +18,7 @@ class RecordedAnswers:
         """By the interrupt's id. None if the graph asks something that the recording cannot answer."""
         if self._tape.recorded.rules.has_boundaries:
             return self._approvals(pause)
-        asked = {interrupt.id: self._same_question(interrupt) for interrupt in pause.interrupts}
+        asked = {interrupt.id: self._same_question(comparable_question(interrupt)) for interrupt in pause.interrupts}
         if not all(asked.values()):
             return None
         return {interrupt: past.answer for interrupt, past in asked.items() if past and past.answered}

@@ -47,6 +47,7 @@ class Player:
         self._model, self._paced_from = setup.model, paced_from or 0
         self._controls = replace(controls, tape=tape, pace=Pace() if paced_from is None else controls.pace)
         self._stop_before, self._new_decision = stop_before, new_decision
+        self._program_calls = iter(tape.recorded.program_calls)
         self._answers = RecordedAnswers(tape)
         self._edits = EditsToMake(tape.recorded, lambda turn: runner.store.before(conversation, turn.number)[0])
         self._ran_before_stop = _paths_before_stop(tape)
@@ -58,7 +59,7 @@ class Player:
             conversation,
             recorded.question,
             setup,
-            self._paced(),
+            self._for_next_run(),
             recorded.start.retry,
             allowed_repeats=allowed_repeats,
             attachments=recorded.start.attachments,
@@ -71,7 +72,7 @@ class Player:
         with suppress(ExplainedError):  # someone else answered, stopped or deleted it meanwhile
             while pause := self._attend().pause:
                 if answers := self._answers_to(pause):
-                    self.feed = self.runner.resume(self.conversation, answers, self._model, self._paced())
+                    self.feed = self.runner.resume(self.conversation, answers, self._model, self._for_next_run())
                     continue
                 now = self.runner.follow(self.conversation)
                 if self.tape.strict and now and now.turn.pause == pause:
@@ -103,8 +104,9 @@ class Player:
                 self.caught_up.set()
         return turn
 
-    def _paced(self) -> RunControls:
-        return replace(self._controls, pace=Pace(speed="step")) if self.stepping else self._controls
+    def _for_next_run(self) -> RunControls:
+        pace = Pace(speed="step") if self.stepping else self._controls.pace
+        return replace(self._controls, pace=pace, program_call=next(self._program_calls, None))
 
     def _release(self, turn: Turn) -> bool:
         """Lets the held steps run, or stops the turn. False if this hold is for the user to answer."""

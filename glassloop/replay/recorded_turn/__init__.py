@@ -10,6 +10,7 @@ from .parts import (
     RecordedRequest,
     RecordedToolCall,
     RecordedTurn,
+    comparable_question,
 )
 from .reader import ALL_TOOLS, read_turn, read_turns
 from .rules import Rules, rules_for
@@ -28,6 +29,7 @@ __all__ = [
     "RecordedTurn",
     "Rules",
     "StepPaths",
+    "comparable_question",
     "message_ids",
     "progress_of",
     "read_turn",

@@ -7,9 +7,11 @@ from typing import Any
 
 from glassloop.log import events as e
 from glassloop.log.approval import ApprovalRequest
+from glassloop.log.decisions import BREAKPOINT
 from glassloop.log.delta import patch
 from glassloop.log.outside_calls import HttpRequest, OutsideCall
 from glassloop.log.parts import Reply
+from glassloop.log.program_call import ProgramCall, program_calls
 from glassloop.log.to_json import Message, State, state_of
 from glassloop.log.turn import Turn
 from glassloop.log.wire import model_in, read_request
@@ -23,6 +25,12 @@ from .step_paths import CallOrder, StepPaths
 Pieces = Sequence[str]  # of a request's body, most of which it shares with its neighbours
 
 CANCELLED = e.Raised(type="builtins.TimeoutError", text="In the recording, this call did not finish.")
+AT_A_BREAKPOINT = e.Interrupt(id=BREAKPOINT, value="whether to go on from its breakpoint")
+
+
+def comparable_question(interrupt: e.Interrupt) -> e.Interrupt:
+    """A breakpoint that a graph was compiled with asks nothing. Only the chat words it as a question."""
+    return AT_A_BREAKPOINT if interrupt.id == BREAKPOINT else interrupt
 
 
 @dataclass(eq=False, kw_only=True)
@@ -206,6 +214,15 @@ class RecordedTurn:
     @cached_property
     def call_order(self) -> CallOrder:
         return CallOrder(self.turn.events)
+
+    @cached_property
+    def program_calls(self) -> list[ProgramCall]:
+        """If the turn was watched: one for its start, and one for each time that it was resumed."""
+        return list(program_calls(self.turn, self.first_state))
+
+    @property
+    def was_edited_by_its_program(self) -> bool:
+        return any(call.channels for call in self.program_calls[1:])
 
     @cached_property
     def outside_kinds(self) -> set[type]:

@@ -14,6 +14,7 @@ from glassloop.replay.outside_calls import answered_whole, comparable
 
 from .overruled import apply_what_a_person_did
 from .parts import (
+    AT_A_BREAKPOINT,
     CANCELLED,
     Pieces,
     RecordedMemoryUse,
@@ -23,6 +24,7 @@ from .parts import (
     RecordedRequest,
     RecordedToolCall,
     RecordedTurn,
+    comparable_question,
 )
 from .rules import rules_for
 from .timing import set_timings
@@ -171,7 +173,7 @@ class _Reader:
 
     def _pause(self, place: int, pause: e.TurnPaused) -> None:
         self._waiting = {}
-        for asked in (each for each in pause.interrupts if each.id != FORK):
+        for asked in (comparable_question(each) for each in pause.interrupts or [AT_A_BREAKPOINT] if each.id != FORK):
             question = RecordedQuestion(place=place, step=asked.step, call=asked.id, node=asked.node, value=asked.value)
             self._waiting[asked.id] = question
             self._recorded.questions.append(question)

@@ -16,16 +16,17 @@ from glassloop.log import events as e
 from glassloop.record.commands import OVERWRITE, Command, Stop
 from glassloop.record.recorder import Recorder
 from glassloop.record.run_context import Halt, RunContext
-from glassloop.record.tape import Tape
 from glassloop.user_graphs.protocol import Task
 from glassloop.user_graphs.streams import breakpoint_pause, command_for
 
+from . import watched_call
 from .chat_input import messages_for
 from .describe import blueprint
 from .load import Graph, config_for, graph_from
 from .saver import Saver
 from .store import Storage
 from .stream_usage import ask_for_token_counts
+from .tape import LinkedTape
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -48,11 +49,13 @@ class Threads(ThreadPoolExecutor):
 
 
 class TurnRun:
-    def __init__(self, task: Task, emit: Callable[[e.Event], None], tape: Tape | None) -> None:
+    def __init__(self, task: Task, emit: Callable[[e.Event], None], tape: LinkedTape | None) -> None:
         self.task, self._emit = task, emit
         self.run_context = RunContext(self._record, task.limits, tape)
         self.recorder = Recorder(self.run_context, task.pace, task.calls_made)
         self.recorder.breakpoints.uphold(task.standing)
+        if tape:  # the other calls would wait for the one that is refused
+            tape.when_refused = self.recorder.finishing_order.give_up
         self._saver: Saver | None = None
         self._told: set[str] = set()
         self._streaming: asyncio.Task[e.Event] | None = None
@@ -91,7 +94,9 @@ class TurnRun:
     async def _run(self, found: Any, storage: Storage, saver: Saver) -> e.Event:
         self.run_context.sleep(0)
         task, store = self.task, storage.stand_in(storage.store(self.task.memories), self.task.scratch_store)
-        config = config_for(task.graph, task.thread, task.context | task.configurable)
+        config, call = config_for(task.graph, task.thread, task.context | task.configurable), task.program_call
+        if call and call.input:
+            config = watched_call.config_of(task, call)
         async with graph_from(found, config, store, task.context) as graph:
             shape = blueprint(graph).shape
             self.recorder.entrypoints = shape.entrypoints
@@ -103,6 +108,8 @@ class TurnRun:
             graph = graph.copy(
                 {"checkpointer": saver, "store": storage.stand_in(graph.store or store, task.scratch_store)}
             )
+            if call:
+                await watched_call.set_state(graph, config, saver, call)
             given = await self._input(graph, config, saver)
             saver.goes_on = given is None or isinstance(given, Resume)
             saver.mark_start(task.turn)
@@ -119,6 +126,8 @@ class TurnRun:
             return {"messages": {OVERWRITE: repaired}}
         if task.retry and saver.has_started(task.turn - 1) and (await graph.aget_state(config)).next:
             return None
+        if task.program_call and task.program_call.input:
+            return watched_call.input_of(task.program_call)
         if not task.messages:
             return task.input
         # A conversation that was imported, or begun with another agent, brings its history along.
