@@ -103,12 +103,12 @@ def evaluate(
         return job.finish()
 
 
-def watch(*, project: str | None = None, owner: str | None = None) -> "Watching":
+def watch(*, project: str | None = None, owner: str | None = None, no_http: bool = False) -> "Watching":
     """Records every graph run of this process from now on, as `glassloop watch` does. It is also a context manager."""
     from .watching.in_process import Watching
 
     with _as_public_error():
-        return Watching(project, owner)
+        return Watching(project, owner, no_http)
 
 
 # The subpackage `replay` and the function below share a name. A later first import of it would replace the function.

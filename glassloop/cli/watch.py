@@ -23,18 +23,20 @@ FROM_THE_KEYBOARD = ("SIGINT", "SIGQUIT")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--project", metavar="NAME", help="to find the runs by (default: the working folder's name)")
     parser.add_argument("--owner", metavar="EMAIL", help="who sees the runs, where Glassloop has sign-in")
+    parser.add_argument("--no-http", action="store_true", help="record no HTTP request but those to a model")
     parser.add_argument("program", metavar="-- COMMAND", nargs=argparse.REMAINDER)
 
 
 def run(flags: argparse.Namespace) -> int:
-    from glassloop.watching.session import SPOOL, Session
+    from glassloop.watching.session import NO_HTTP, SPOOL, Session
 
     if not (command := flags.program[flags.program[:1] == ["--"] :]):
         raise UsageError("Name a command to watch, as in: glassloop watch -- python main.py")
     session = Session(shlex.join(command), flags.project, flags.owner)
     path = os.pathsep.join(filter(None, [str(STARTUP), os.environ.get("PYTHONPATH")]))
+    variables = {"PYTHONPATH": path, SPOOL: str(session.folder)} | ({NO_HTTP: "1"} if flags.no_http else {})
     try:
-        status = _wait_for(command, os.environ | {"PYTHONPATH": path, SPOOL: str(session.folder)})
+        status = _wait_for(command, os.environ | variables)
     except OSError as error:
         say(f"glassloop: {command[0]} cannot be run: {error.strerror}. Check its name and permissions.")
         status = 127 if isinstance(error, FileNotFoundError) else 126  # as in a shell

@@ -8,13 +8,13 @@ from typing import Any
 from glassloop.record.patching import Function, after_import, wrap
 
 
-def record_from_the_first_graph(spool: Path) -> None:
+def record_from_the_first_graph(spool: Path, no_http: bool) -> None:
     @cache
     def start() -> None:
         try:
             from .program import record_into
 
-            record_into(spool)
+            record_into(spool, no_http)
         except Exception as error:
             cause = f"the recorder failed to load with langgraph {_langgraph_version()}: {error}"
             cure = "It needs LangGraph 1.0 or later; for a newer one than it knows, upgrade Glassloop."

@@ -15,12 +15,12 @@ _active: list["Watching"] = []
 class Watching:
     """Records until `stop()`, the end of a `with` block, or the end of the program."""
 
-    def __init__(self, project: str | None, owner: str | None) -> None:
+    def __init__(self, project: str | None, owner: str | None, no_http: bool) -> None:
         for earlier in _active.copy():  # a notebook's cell was run again
             earlier.stop()
         command = "notebook" if "ipykernel" in sys.modules else shlex.join([Path(sys.executable).name, *sys.argv])
-        self._session, self._before = Session(command, project, owner), program.recording_into
-        program.record_into(self._session.folder)
+        self._session, self._before = Session(command, project, owner), program.last_asked
+        program.record_into(self._session.folder, no_http)
         _active.append(self)
         atexit.register(self.stop)
 
@@ -28,7 +28,7 @@ class Watching:
         """Returns once every run is in the store."""
         if self in _active:
             _active.remove(self)
-            program.record_into(self._before)
+            program.record_into(*self._before)
             self._session.end()
 
     def __enter__(self) -> Self:

@@ -33,18 +33,18 @@ from .spool import Header, Spool
 NO_LIMITS = Limits(max_model_calls=sys.maxsize)
 NOT_CONTEXT = ("__", "checkpoint_", "thread_id")  # the entries of `configurable` that LangGraph itself uses
 
-recording_into: Path | None = None
+last_asked: tuple[Path | None, bool] = None, False  # the arguments of `record_into`, to go back to
 _shapes: WeakKeyDictionary[Any, Shape] = WeakKeyDictionary()
 
 
-def record_into(folder: Path | None) -> None:
+def record_into(folder: Path | None, no_http: bool = False) -> None:
     """None stops it."""
-    global recording_into
-    recording_into = folder
-    hooks.record_every_run(partial(_begin, Spool(folder)) if folder else None)
+    global last_asked
+    last_asked = folder, no_http
+    hooks.record_every_run(partial(_begin, Spool(folder), no_http) if folder else None)
 
 
-def _begin(spool: Spool, graph: Any, given: Any, config: Any, context: Any) -> Span | None:
+def _begin(spool: Spool, no_http: bool, graph: Any, given: Any, config: Any, context: Any) -> Span | None:
     try:
         keys = RunKeys()
         if not (file := spool.begin(_header(graph, given, config, context, keys))):
@@ -53,7 +53,7 @@ def _begin(spool: Spool, graph: Any, given: Any, config: Any, context: Any) -> S
     except Exception as error:
         spool.complain(f"{summary(error)} ({library_versions()})")
         return None
-    recorder.is_watching = True
+    recorder.is_watching, recorder.records_http = True, not no_http
     with recorder.fail_safe:
         shape = _shapes.get(graph) or _shapes.setdefault(graph, blueprint_of(graph).shape)
         recorder.entrypoints = shape.entrypoints

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from glassloop.hosting.signin import owner_named
 
-SPOOL = "GLASSLOOP_SPOOL"
+SPOOL, NO_HTTP = "GLASSLOOP_SPOOL", "GLASSLOOP_SPOOL_NO_HTTP"  # the variables that `startup/sitecustomize.py` reads
 HOW_TO_SEE = "glassloop: Recording graph runs. To see them, run `glassloop` for the page, or `glassloop list`."
 
 

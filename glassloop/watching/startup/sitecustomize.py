@@ -8,6 +8,7 @@ import sys
 
 HERE = os.path.dirname(__file__)  # noqa: PTH120 (pathlib is slow to import)
 SPOOL = os.environ.get("GLASSLOOP_SPOOL", "")
+NO_HTTP = bool(os.environ.get("GLASSLOOP_SPOOL_NO_HTTP"))
 
 
 class LangGraphWatcher:
@@ -34,7 +35,7 @@ def load_glassloop() -> None:
         spec.loader.exec_module(sys.modules["glassloop"])
     from glassloop.watching.first_graph import record_from_the_first_graph
 
-    record_from_the_first_graph(Path(SPOOL))
+    record_from_the_first_graph(Path(SPOOL), NO_HTTP)
 
 
 def run_the_programs_own_sitecustomize() -> None:
