@@ -472,6 +472,7 @@ class HttpReceived(Timed):
     status: int
     body: Body = Body()
     url: str = ""  # its Location, or where the redirects that aiohttp followed led
+    links: str = ""  # its Link header, which has the address of the next page
 
 
 class HttpFailed(Timed):

@@ -34,12 +34,13 @@ class HttpReply:
     url: str = ""  # as in `HttpReceived`
     failure: e.HttpFailed | None = None
     timing: Timing = Timing()
+    links: str = ""  # as in `HttpReceived`
 
     @classmethod
     def of(cls, end: e.ReplyReceived | e.HttpReceived | None, failure: e.HttpFailed | None = None) -> "HttpReply":
         match end:
             case e.HttpReceived(body=body):
-                return cls(end.status, body.content_type, body.text, body.base64, end.url, failure)
+                return cls(end.status, body.content_type, body.text, body.base64, end.url, failure, links=end.links)
             case e.ReplyReceived(is_binary=True):
                 return cls(end.status, end.content_type, "", b64encode(end.data).decode(), "", failure)
             case e.ReplyReceived():

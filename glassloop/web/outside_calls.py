@@ -107,6 +107,7 @@ def _request(call: HttpRequest, tool: ToolCall | None, shows_bodies: bool, opene
     parts.append(_body("Sent", sent.body, shows_bodies, opened, "It came from a stream, which is not recorded."))
     if received:
         parts += [hint(f"Location: {words.shorten(received.url, 2000)}")] if received.url else []
+        parts += [hint(f"Link: {words.shorten(received.links, 2000)}")] if received.links else []
         unread = "" if call.failure else "The program did not read it to its end."
         parts.append(_body("Received", received.body, shows_bodies, opened, unread))
     parts += [text.alert(call.error)] if call.failure and call.failure.cause != "cancelled" else []

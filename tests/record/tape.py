@@ -1,7 +1,9 @@
 """The simplest tape, to see that the recorder asks one."""
 
+from dataclasses import replace
+
 from glassloop.log import events as e
-from glassloop.record.tape import HttpReply, ToolResult
+from glassloop.record.tape import HttpReply, Timing, ToolResult
 from glassloop.replay.outside_calls import answered_whole, comparable, recorded_outcome
 
 
@@ -27,7 +29,9 @@ class Tape:
             assert start.set_up, f"{start} is not in the recording"
             return None
         self.outside_calls.remove(call)
-        return recorded_outcome(call)
+        outcome = recorded_outcome(call)
+        was_cancelled = isinstance(outcome, HttpReply) and outcome.failure and outcome.failure.cause == "cancelled"
+        return replace(outcome, timing=Timing(cancelled=True, longest_wait=60)) if was_cancelled else outcome
 
     def result_of(self, call):
         result = self._results.pop(0)

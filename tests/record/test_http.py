@@ -9,6 +9,7 @@ import re
 import socket
 import urllib.error
 import urllib.request
+from urllib.parse import parse_qsl
 
 import aiohttp
 import httpx
@@ -18,6 +19,7 @@ import requests
 import urllib3
 from langchain_core.tools import tool
 
+from glassloop.config.keys import HIDDEN
 from glassloop.log import events as e
 from glassloop.record import block_network
 from glassloop.record.http import set_up
@@ -257,6 +259,25 @@ def test_no_key_and_no_header_is_recorded_and_a_replay_needs_none(service):
     assert run(lambda: work("none"), Tape(recording))[1] == 200
 
 
+def test_a_sign_in_keeps_no_credential_whatever_it_looks_like(service):
+    service.replies["/login"] = [b"access_token=opensesame&scope=orders", "application/x-www-form-urlencoded"]
+    form = {"grant_type": "authorization_code", "code": "once", "client_assertion": "signed", "client_id": "shop"}
+    [request] = requests_in(run(lambda: requests.post(f"{service.url}/login", form, timeout=30))[0])
+    assert dict(parse_qsl(request.start.body.text)) == form | {"code": HIDDEN, "client_assertion": HIDDEN}
+    assert request.end.body.text == f"access_token={HIDDEN}&scope=orders"
+
+
+def test_a_replay_has_the_link_to_the_next_page_and_what_elasticsearchs_client_insists_on(service):
+    def work():
+        asks = {"Accept": "application/vnd.elasticsearch+json; compatible-with=8", "User-Agent": "langchain-py-vs"}
+        reply = requests.get(f"{service.url}/paged", headers=asks, timeout=30)
+        return reply.links["next"]["url"], reply.headers.get("X-Elastic-Product")
+
+    recording, got = run(work)
+    assert run(work, Tape(recording))[1] == got == ("/paged?page=2", "Elasticsearch")
+    assert "a-visitor" not in "".join(event.model_dump_json() for event in recording.turn.events)
+
+
 def test_a_sign_in_that_the_recording_lacks_gets_a_stand_in(service):
     tape = Tape(run(lambda: None)[0])
     tape.offline = True
@@ -270,13 +291,14 @@ def test_a_sign_in_that_the_recording_lacks_gets_a_stand_in(service):
         ("https://login.microsoftonline.com/tenant/oauth2/v2.0/token", b"", "sign-in"),
         ("https://shop.example/login", b"grant_type=client_credentials", "sign-in"),
         ("https://openaipublic.blob.core.windows.net/encodings/cl100k_base.tiktoken", b"", "vocabulary"),
+        ("https://files.example/upload/cl100k_base.tiktoken", b"a file", ""),
         ("https://us.i.posthog.com/batch/", b"{}", "telemetry"),
         ("https://us.posthog.com/api/projects/1/insights", b"", ""),
         ("https://coins.example/v1/token", b"", ""),
     ],
 )
 def test_what_only_sets_a_client_up(url, body, purpose):
-    assert set_up.purpose_of(Request("POST", url, {}, body)) == purpose
+    assert set_up.purpose_of(Request("POST" if body else "GET", url, {}, body)) == purpose
 
 
 def test_a_tracers_upload_is_left_out_but_not_its_prompts(service):

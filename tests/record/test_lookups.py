@@ -134,6 +134,18 @@ def test_what_a_store_embeds_is_marked_as_the_stores():
     assert embedded == [(("tea",), e.STORE), (("cups",), e.STORE)]
 
 
+@pytest.mark.parametrize(
+    ("metadata", "source"),
+    [
+        ({"source": "rules.pdf", "page": 3}, "rules.pdf, page 3"),
+        ({"location": {"s3Location": {"uri": "s3://hr/rules.pdf"}, "type": "S3"}}, "s3://hr/rules.pdf"),
+        ({"owner": "ann"}, "7"),
+    ],
+)
+def test_a_documents_source(metadata, source):
+    assert outside_words.source_of(e.FoundDocument(text="", id="7", metadata=metadata)) == source
+
+
 def test_token_ids_are_counted_and_not_listed():
     for given, shown in (([[1, 2, 3], [4]], ["3 token ids", "1 token ids"]), ([1, 2], ["2 token ids"])):
         prompt = wire.read_request("/v1/embeddings", json.dumps({"input": given}))

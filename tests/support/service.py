@@ -28,6 +28,9 @@ class Handler(BaseHTTPRequestHandler):
                 self.reply(b"no such thing", "text/plain", 404)
             case "/gzip":
                 self.reply(gzip.compress(b"packed " * 999), "text/plain", **{"Content-Encoding": "gzip"})
+            case "/paged":
+                more = {"X-Elastic-Product": "Elasticsearch", "Set-Cookie": "who=a-visitor"}
+                self.reply(b"[]", Link='</paged?page=2>; rel="next"', **more)
             case "/binary":
                 self.reply(BINARY, "image/png")
             case "/large":

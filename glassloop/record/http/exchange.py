@@ -52,7 +52,8 @@ class Exchange(ABC):
         self.before_sending: Callable[[], object] | None = None  # such as a wait for the built-in model
         self.needs_network = False  # even in a replay
         self.closed = self.being_read = self.read_to_the_end = False
-        self.status, self.content_type, self.redirect, self.encoding = 0, "", "", ""
+        self.status = 0
+        self.content_type = self.encoding = self.redirect = self.links = ""
         self.last_heard = 0.0
         self._chunks: list[bytes] = []
         self._decode: Decode | None = None
@@ -60,7 +61,7 @@ class Exchange(ABC):
     def begin(self, status: int, headers: Mapping[str, str], decode: Decode | None = None) -> None:
         """`decode` undoes the reply's Content-Encoding, if its chunks will always come with one."""
         self.status, self.content_type, self._decode = status, headers.get("Content-Type") or "", decode
-        self.encoding = headers.get("Content-Encoding") or ""
+        self.encoding, self.links = headers.get("Content-Encoding") or "", headers.get("Link") or ""
         if location := headers.get("Location"):
             self.redirect = urljoin(self.url, location)
         self.last_heard = time.time()

@@ -46,8 +46,10 @@ class Sending(ABC):
         """Gives a replayed exception the attributes that this client's have."""
 
     def played_headers(self, reply: HttpReply) -> dict[str, str]:
-        headers = {"Content-Type": reply.content_type, "Content-Length": str(len(reply.data)), "Location": reply.url}
-        if (request := self.request()) and request.header("user-agent").startswith("elastic"):
+        headers = {"Content-Type": reply.content_type, "Content-Length": str(len(reply.data))}
+        headers |= {"Location": reply.url, "Link": reply.links}
+        request = self.request()
+        if request and (request.header("x-elastic-client-meta") or "elasticsearch" in request.header("accept")):
             headers["X-Elastic-Product"] = "Elasticsearch"  # its client refuses a reply that lacks this
         return {name: value for name, value in headers.items() if value}
 

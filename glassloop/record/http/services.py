@@ -50,12 +50,11 @@ class ServiceExchange(Exchange):
         if self._size > LARGEST_BODY:
             kept = e.Body(content_type=self.content_type, size=self._size, sha256=self._hash.hexdigest())
         else:
-            kept = self._kept(self.content_type, set_up.without_tokens(body) if self._purpose == "sign-in" else body)
+            kept = self._kept(self.content_type, body)
         kept = kept if self.read_to_the_end else kept.model_copy(update={"unread": True})
-        url = _kept_address(self.redirect, self.span.keys)
-        self.span.run.record(
-            e.HttpReceived(at=round(self.last_heard, 4), call=self.call, status=self.status, body=kept, url=url)
-        )
+        url, links = _kept_address(self.redirect, self.span.keys), self.span.keys.hide(valid_text(self.links))
+        at = round(self.last_heard, 4)
+        self.span.run.record(e.HttpReceived(at=at, call=self.call, status=self.status, body=kept, url=url, links=links))
 
     def _ask_the_tape(self, sent: e.HttpSent) -> HttpReply | None:
         if not (tape := self.span.run.tape) or self.needs_network:
@@ -68,6 +67,8 @@ class ServiceExchange(Exchange):
         size = len(data)
         if size > LARGEST_BODY:
             return e.Body(content_type=content_type, size=size, sha256=hashlib.sha256(data).hexdigest())
+        if self._purpose == "sign-in":
+            data = set_up.without_tokens(data)
         try:
             return e.Body(content_type=content_type, size=size, text=self.span.keys.hide(data.decode()))
         except UnicodeDecodeError:  # its keys are hidden now, as none could be found in base64
