@@ -9,8 +9,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from glassloop.config.find_keys import SURELY_A_KEY
-from glassloop.config.keys import HIDDEN
+from glassloop.config.find_keys import names_a_key
 from glassloop.log import events as e
 from glassloop.log.outside_calls import HttpRequest, OutsideCall, Start
 from glassloop.log.turn import Turn
@@ -143,9 +142,5 @@ def _form(text: str) -> dict[str, Any]:
 
 
 def _without_keys(fields: dict[str, Any]) -> dict[str, Any]:
-    """A machine that replays has another key, or none."""
-    return {name: value for name, value in fields.items() if value != HIDDEN and not _names_a_key(name)}
-
-
-def _names_a_key(name: str) -> bool:
-    return bool(SURELY_A_KEY.search(re.sub("[_-]", "", name.lower())))
+    """A machine that replays has another key, or none. A placeholder is not hidden, so the name must decide."""
+    return {name: value for name, value in fields.items() if not names_a_key(name)}

@@ -26,7 +26,8 @@ class Act:
 
     step: str
     name: str
-    given: str  # the arguments, or the body
+    arguments: str = ""  # of a tool
+    body: str = ""  # of a request. It is no evidence, since a visitor may see that.
 
 
 def find(inspection: Inspection) -> Iterator[Finding]:
@@ -45,7 +46,7 @@ def find(inspection: Inspection) -> Iterator[Finding]:
             step,
             happened=f"{act.name} ran {len(done_in)} times, because {step.node} {cause} and ran again from the top.",
             mend=mend,
-            evidence={"Given each time": act.given or "nothing"},
+            evidence={"Given each time": act.arguments} if act.arguments else {},
             subject=act.name,
         )
 
@@ -67,7 +68,7 @@ def _acts(turn: Turn) -> Iterator[tuple[Act, int]]:
                     yield Act(start.step, f"The tool {start.name}", to_json(start.args)), attempt[start.step]
             case e.HttpSent() if _changed_something(turn.outside_calls.get(event.call)):
                 body = event.body.text or event.body.sha256 or event.body.base64
-                yield Act(event.step, f"{event.method} {event.url}", body), attempt[event.step]
+                yield Act(event.step, f"{event.method} {event.url}", body=body), attempt[event.step]
 
 
 def _changed_something(request: object) -> bool:

@@ -29,6 +29,7 @@ class Difference:
     first: str
     second: str
     after: str
+    quotes_http: bool = False  # it may show a part of an HTTP request's body, which is not for a visitor
 
 
 def difference_of(first: str, second: str) -> Difference:

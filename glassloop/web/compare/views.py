@@ -13,6 +13,7 @@ from glassloop.replay.alignment import aligned, shape_notes
 from glassloop.replay.report import what_was_ignored
 from glassloop.replay.verdict import Side, Verdict, unchecked_lines
 from glassloop.web import session, text, transcript
+from glassloop.web.outside_calls import NOT_FOR_VISITORS
 from glassloop.web.steps import STATUSES, edit_marks
 from glassloop.web.text import escape, tag
 
@@ -43,10 +44,14 @@ def running(titles: Sequence[str], turns: Sequence[Turn]) -> str:
 
 
 def verdict(found: Verdict, sides: Sequence[Side]) -> str:
-    remarks = "".join(map(text.hint, [*found.notes, *what_was_ignored(found), *unchecked_lines([found])]))
+    for_visitor = session.runner().store.for_visitor
+    ignored = [] if for_visitor else what_was_ignored(found)  # which quotes values, perhaps from a request's body
+    remarks = "".join(map(text.hint, [*found.notes, *ignored, *unchecked_lines([found])]))
     if not (difference := found.difference):
         cost = text.hint(_cost(sides)) if found.kind == "same" and sides else ""
         return banner(found.kind, SIGNS[found.kind], found.text, cost + remarks)
+    if difference.quotes_http and for_visitor:
+        return banner(found.kind, SIGNS[found.kind], found.text, text.hint(NOT_FOR_VISITORS))
     lines = [
         f"<small>{escape(title)}</small><code>{escape(difference.before)}"
         f"<{mark}>{escape(part)}</{mark}>{escape(difference.after)}</code>"
