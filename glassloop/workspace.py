@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import UsageError
 from glassloop.config.settings import Settings, option
+from glassloop.mcp_tools import load_libraries
 from glassloop.runtime.engine import BUILT_IN, Abilities, Engine
 from glassloop.runtime.run import Run
 from glassloop.runtime.runner import Runner
@@ -106,6 +107,7 @@ class Workspace:
 
     def _with_mcp(self, toolbox: "Toolbox") -> "Toolbox":
         if file := option(self.settings.flags, "mcp"):
+            load_libraries()
             from glassloop.mcp_tools.servers import add_mcp_tools
 
             add_mcp_tools(toolbox, Path(file).expanduser(), self.settings.limits.timeout)

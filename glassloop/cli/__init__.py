@@ -12,7 +12,7 @@ from glassloop.config.errors import ExplainedError
 from glassloop.config.settings import add_options
 from glassloop.runtime.end_process import complain, leave
 
-from . import ask, compare, delete, eval, export, import_, list_, move, replay, serve, show, stats, watch
+from . import ask, compare, delete, eval, export, import_, list_, mcp_login, move, replay, serve, show, stats, watch
 from .terminal import replace_bad_characters
 
 # Each has a docstring, `add_arguments(parser)` and `run(flags) -> exit status`.
@@ -30,9 +30,10 @@ COMMANDS = {
     "stats": stats,
     "delete": delete,
     "move": move,
+    "mcp-login": mcp_login,
 }
 
-WITHOUT_AGENT_OPTIONS = {"watch", "list", "show", "stats", "delete"}
+WITHOUT_AGENT_OPTIONS = {"watch", "list", "show", "stats", "delete", "mcp-login"}
 
 EXIT_STATUS = (
     "Exit status: 0 answered, or the same; 1 failed, different, busy or at a limit; 2 wrong usage or settings; "

@@ -32,6 +32,12 @@ def guard(key: str) -> None:
         _keys = _longest_first({*_keys, *_spellings(key)})
 
 
+def unguard(key: str) -> None:
+    """For a token that has been renewed, and is of no use any more."""
+    global _keys
+    _keys = _longest_first(set(_keys) - _spellings(key))
+
+
 def guard_environment() -> None:
     for key in _keys_in_the_environment():
         guard(key)

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 import jsonc
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from glassloop.config import keys
 from glassloop.config.env_file import read_env_file
@@ -20,8 +20,21 @@ VARIABLE = re.compile(r"\$\{(?:env:)?([^}:]+(?::(?!-)[^}]*)?)(?::-([^}]*))?\}")
 EXAMPLE = '{"mcpServers": {"NAME": {"command": "...", "args": ["..."]}}}'
 
 
-class Entry(BaseModel):
+class AsWritten(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True, hide_input_in_errors=True)
+
+
+class RegisteredApp(AsWritten):
+    """For a server at which a client cannot register itself for OAuth."""
+
+    client_id: str = Field(default="", validation_alias=AliasChoices("clientId", "CLIENT_ID"))
+    client_secret: str = Field(default="", validation_alias=AliasChoices("clientSecret", "CLIENT_SECRET"), repr=False)
+    callback_port: int = Field(default=0, validation_alias="callbackPort", ge=0, le=65535)
+    issuer: str = ""  # the only authorization server that may get the secret
+
+
+class Entry(AsWritten):
+    """One server."""
 
     command: str = ""
     args: list[str] = []
@@ -31,6 +44,18 @@ class Entry(BaseModel):
     url: str = Field("", validation_alias=AliasChoices("url", "serverUrl", "httpUrl"), repr=False)
     headers: dict[str, str] = Field({}, repr=False)
     type: str = Field("", validation_alias=AliasChoices("type", "transport"))
+    oauth: RegisteredApp = Field(RegisteredApp(), validation_alias=AliasChoices("oauth", "auth"))
+
+    @field_validator("oauth", mode="before")
+    @classmethod
+    def _only_an_object(cls, written: object) -> object:
+        """Other programs also take a switch here, such as `"auth": "oauth"`."""
+        return written if isinstance(written, dict) else {}
+
+    @property
+    def can_log_in(self) -> bool:
+        has_credentials = "authorization" in map(str.lower, self.headers) or urlsplit(self.url).username
+        return bool(self.url) and not has_credentials
 
 
 def servers_in(file: Path) -> dict[str, Any]:
@@ -90,5 +115,5 @@ def _guard_keys(entry: Entry) -> None:
     named = [*entry.env.items(), *parse_qsl(url.query), *flags, *pairwise(entry.args)]
     secrets = [value for name, value in named if keys.NAME_OF_A_KEY.search(name)]
     secrets += [v.rpartition(" ")[2] for k, v in entry.headers.items() if re.search("auth|key|token|cookie", k, re.I)]
-    for secret in [*secrets, url.password or ""]:
+    for secret in [*secrets, url.password or "", entry.oauth.client_secret]:
         keys.guard(secret)

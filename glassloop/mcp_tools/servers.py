@@ -1,34 +1,27 @@
-"""Tools from MCP servers, through LangChain's adapter. Their sessions live on one event loop of their own."""
+"""Tools from MCP servers. Each server is started, reported and restarted here, on one event loop for them all."""
 
 import asyncio
-import logging
-import os
 import re
-import shutil
+import shlex
 import tempfile
 import threading
-import warnings
 from collections import Counter, deque
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from langchain_core.tools import BaseTool, StructuredTool, ToolException
+from langchain_core.tools import BaseTool, ToolException
 
-from glassloop.config.errors import ExplainedError, UsageError, summary
+from glassloop.config.errors import ExplainedError, summary
 from glassloop.config.keys import hide_keys
 from glassloop.log.words import shorten
-from glassloop.runtime.exit_with_parent import exiting_with_parent
+from glassloop.runtime.tool_boundary import TIMES_ITSELF
 from glassloop.runtime.toolbox import VALID_NAME, Toolbox
 
-from .config_file import Entry, entry_of, servers_in
-from .results import content_of
-
-if TYPE_CHECKING:
-    from fastmcp import Client
-
-from glassloop.config.install import install_hint
+from .config_file import entry_of, servers_in
+from .connection import UNKNOWN_OUTCOME, Connection, ConnectionLost, FailedResult
+from .oauth import Login, NoLogin, saved_login
 
 START_TIMEOUT = 60  # long enough for npx or uvx to fetch a server
 
@@ -36,17 +29,7 @@ _running: list["McpServer"] = []  # keeps them from being collected, since an ev
 
 
 def add_mcp_tools(toolbox: Toolbox, file: Path, timeout: float) -> None:
-    written = servers_in(file)
-    os.environ.setdefault("FASTMCP_CHECK_FOR_UPDATES", "off")
-    os.environ.setdefault("FASTMCP_LOG_ENABLED", "false")  # errors are reported in our words, with keys hidden
-    logging.getLogger("mcp").addHandler(logging.NullHandler())
-    try:
-        with warnings.catch_warnings(action="ignore"):  # the adapter warns that it is in beta
-            import langchain.mcp  # noqa: F401
-    except ImportError as error:
-        raise UsageError(f"--mcp needs a package that is not installed. {install_hint('mcp')}") from error
-
-    loop = asyncio.new_event_loop()
+    written, loop = servers_in(file), asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="mcp", daemon=True).start()
     servers = [McpServer(name, entry, timeout, loop, toolbox.problems) for name, entry in written.items()]
     _running.extend(servers)
@@ -81,89 +64,73 @@ class McpServer:
     ) -> None:
         self.name, self._written, self._timeout, self._loop, self._problems = name, written, timeout, loop, problems
         self._log = tempfile.TemporaryFile("a+", encoding="utf-8", errors="replace")  # noqa: SIM115
-        self._client: Client[Any] | None = None
-        self._tools: dict[str, StructuredTool] = {}
+        self._connection: Connection | None = None
+        self._login: Login | NoLogin | None = None
+        self._tools: dict[str, BaseTool] = {}
         self._connecting = asyncio.Lock()
         self._problem = ""
 
-    async def start(self) -> list[StructuredTool]:
+    async def start(self) -> list[BaseTool]:
         with suppress(ToolException):
             await self._connect()
         return list(self._tools.values())
 
-    def tool_named(self, tool: StructuredTool, name: str) -> BaseTool:
+    def tool_named(self, tool: BaseTool, name: str) -> BaseTool:
         def call(arguments: dict[str, Any]) -> Any:
             return asyncio.run_coroutine_threadsafe(self._call(tool.name, arguments), self._loop).result()
 
         hints = (tool.metadata or {}).get("mcp", {}).get("tool", {}).get("annotations", {})
-        metadata = {"mcp_server": self.name, "side_effects": not hints.get("read_only_hint")}
-        described = {field: getattr(tool, field) for field in ("description", "args_schema", "handle_tool_error")}
-        return McpTool(name=name, call=call, metadata=metadata, **described)
+        metadata = {"mcp_server": self.name, "side_effects": not hints.get("read_only_hint"), TIMES_ITSELF: True}
+        described = {field: getattr(tool, field) for field in ("description", "args_schema")}
+        return McpTool(name=name, call=call, metadata=metadata, handle_tool_error=_content_of_failure, **described)
 
     async def _call(self, name: str, arguments: dict[str, Any]) -> Any:
-        client = await self._connect()
-        if not (name in self._tools and (call := self._tools[name].coroutine)):
+        connection = await self._connect()
+        if name not in self._tools:
             raise ToolException(f"The MCP server {self.name!r} no longer has this tool. Go on without it.")
         try:
-            blocks, artifact = await call(**arguments)
-        except NotImplementedError as error:
-            raise ToolException("The tool gave audio, which cannot be passed on. Tell the user.") from error
-        except Exception as error:
-            if isinstance(error, ToolException) and not _is_lost(error.__cause__):
+            return await connection.call(name, arguments, self._timeout)
+        except (ToolException, ConnectionLost) as error:
+            if wants_login := self._wants_login():
+                await self._drop(connection, wants_login)
+                raise ToolException(f"The MCP server {self.name!r} wants a new login. Tell the user.") from error
+            if isinstance(error, ToolException):
                 raise
-            if self._client is client:
-                self._client = None
-                self._report(f"stopped answering. {self._last_error()}It is tried again at the next call.")
-                with suppress(Exception):
-                    await client.close()  # type: ignore[no-untyped-call]
-            text = (
-                f"The MCP server {self.name!r} stopped answering. The call may have taken effect, so do not repeat it."
-            )
-            raise ToolException(text) from error
-        return content_of(blocks, (artifact or {}).get("structured_content"))
+            await self._drop(connection, f"stopped answering. {self._last_error()}It is tried again at the next call.")
+            raise ToolException(f"The MCP server {self.name!r} stopped answering. {UNKNOWN_OUTCOME}") from error
 
-    async def _connect(self) -> "Client[Any]":
-        from langchain.mcp import MCPAdapter
-
+    async def _connect(self) -> Connection:
         async with self._connecting:
-            if self._client:
-                return self._client
-            client, timeout = None, min(START_TIMEOUT, self._timeout)
+            if self._connection:
+                return self._connection
+            connection, timeout = None, min(START_TIMEOUT, self._timeout)
             try:
-                client = self._new_client(entry_of(self._written))
-                async with asyncio.timeout(timeout):
-                    adapter = await MCPAdapter(client).__aenter__()  # never left: the session lasts as long as we do
-                    tools = await adapter.list_tools()
+                self._log.truncate(0)
+                self._login = saved_login(self.name, entry := entry_of(self._written))
+                connection = Connection(entry, self._login, self._log)
+                tools = await asyncio.wait_for(connection.open(), timeout)
             except Exception as error:
-                self._report(f"did not start. {self._last_error() or _reason(error, timeout)}".strip())
-                if client:
-                    with suppress(Exception):
-                        await client.close()  # type: ignore[no-untyped-call]
+                reason = self._last_error() or _reason(error, timeout)
+                self._report(self._wants_login() or f"did not start. {reason}".strip())
+                if connection:
+                    await connection.close()
                 raise ToolException(f"The MCP server {self.name!r} is not running. Tell the user.") from error
             self._report("")
-            self._client, self._tools = client, {t.name: t for t in tools if isinstance(t, StructuredTool)}
-            return client
+            self._connection, self._tools = connection, {tool.name: tool for tool in tools}
+            return connection
 
-    def _new_client(self, entry: Entry) -> "Client[Any]":
-        from fastmcp import Client
-        from fastmcp.client.elicitation import ElicitResult
-        from fastmcp.client.transports import ClientTransport, SSETransport, StdioTransport, StreamableHttpTransport
+    async def _drop(self, connection: Connection, problem: str) -> None:
+        if self._connection is connection:  # another call may have found it out first
+            self._connection = None
+            self._report(problem)
+            await connection.close()
 
-        async def decline(*_: Any) -> Any:
-            """The adapter would call `interrupt()`, and going on would then run the call's siblings again."""
-            return ElicitResult[Any](action="decline")
-
-        transport: ClientTransport
-        if entry.command:
-            command, *args = exiting_with_parent(_program(entry), *entry.args)
-            self._log.truncate(0)
-            cwd = str(Path(entry.cwd).expanduser()) if entry.cwd else None
-            transport = StdioTransport(command, args, entry.env, cwd, log_file=self._log)
-        elif entry.type == "sse" or (not entry.type and re.search(r"/sse/?($|\?)", entry.url)):
-            transport = SSETransport(entry.url, headers=entry.headers)
-        else:
-            transport = StreamableHttpTransport(entry.url, headers=entry.headers)
-        return Client(transport, elicitation_handler=decline, timeout=self._timeout)
+    def _wants_login(self) -> str:
+        """The problem to report, if it does."""
+        if not (self._login and self._login.is_needed):
+            return ""
+        command = f"glassloop mcp-login {shlex.quote(self.name)} --mcp FILE"
+        return f'wants a login, or a key in its "headers". Whoever runs Glassloop can log in with: {command}'
 
     def _last_error(self) -> str:
         self._log.seek(0)
@@ -180,25 +147,11 @@ class McpServer:
             self._problems.append(self._problem)
 
 
-def _program(entry: Entry) -> str:
-    command, folder = Path(entry.command).expanduser(), Path(entry.cwd).expanduser().absolute()
-    if not folder.is_dir():
-        raise UsageError(f'Its "cwd", {entry.cwd}, is not a folder. Correct it.')
-    named = entry.command if command.name == entry.command else str(folder / command)
-    if found := shutil.which(named, path=entry.env.get("PATH")):
-        return found
-    if " " in entry.command and not entry.args:
-        raise UsageError('Its "command" must be only the program. Put each word after that in "args".')
-    raise UsageError(f"There is no program {entry.command!r}. Install it, or give its whole path.")
-
-
-def _is_lost(cause: BaseException | None) -> bool:
-    """Whether the connection failed, and not merely the call."""
-    from mcp import MCPError
-    from mcp.types import CONNECTION_CLOSED, INVALID_REQUEST
-
-    # A server that has restarted does not know our session, and calls the request invalid.
-    return cause.code in (CONNECTION_CLOSED, INVALID_REQUEST) if isinstance(cause, MCPError) else cause is not None
+def _content_of_failure(error: ToolException) -> Any:
+    """The server's own content, which may have images. Other errors go on to the tool boundary."""
+    if not isinstance(error, FailedResult):
+        raise error
+    return error.content
 
 
 def _reason(error: BaseException, timeout: float) -> str:

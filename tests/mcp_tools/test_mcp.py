@@ -1,4 +1,5 @@
 import base64
+import importlib
 import json
 import os
 import subprocess
@@ -13,6 +14,7 @@ from glassloop.config.keys import hide_keys
 from glassloop.config.model_spec import address_in_environment
 from glassloop.log import approval
 from glassloop.mcp_tools.config_file import entry_of, servers_in
+from tests.mcp_tools import odd_shop
 from tests.support.browser import free_port, is_listening
 from tests.support.chat import COMMAND, IMPLEMENTATIONS, Chat, until
 from tests.support.providers import SERVERS
@@ -22,6 +24,7 @@ pytestmark = pytest.mark.slow
 
 SHOP, QUIET = str(Path(__file__).with_name("shop.py")), {"FASTMCP_CHECK_FOR_UPDATES": "off"}
 STDIO = {"command": sys.executable, "args": [SHOP], "env": QUIET | {"PRICE": 7}}
+ODD = {"command": sys.executable, "args": [odd_shop.__file__]}
 
 
 def file_of(**servers):
@@ -102,6 +105,39 @@ def test_tools_need_approval_unless_they_only_read(home, server):
     assert [request.name for request in approval.requests_in(interrupt)] == ["shop_add"]
     assert chat.answer({"decisions": [approval.approve()]}).answered
     assert server.told() == ["tea: 7", "added tea"]
+
+
+def test_a_call_that_goes_wrong_tells_the_model_why_and_leaves_the_server_running(home, server):
+    chat = Chat("--mcp", file_of(odd=ODD))
+    expected = {
+        "misfit": ("success", '{"count":"three"}', "misses the tool's outputSchema", "is not of type 'integer'"),
+        "unstructured": ("success", "Three.", "misses the tool's outputSchema"),
+        "connect": ("error", f"open {odd_shop.ADDRESS} first", "Connect your card."),
+        "ask": ("success", "decline", f"open {odd_shop.ADDRESS} first"),
+        "refuse": ("error", "error -32602: The date must be a weekday."),
+        "invalid": ("error", "No basket is open."),
+        "sing": ("success", "A song.\n[audio: not shown]"),
+        "calls": ("success", "misfit unstructured connect ask refuse invalid sing"),
+    }
+    server.will(*map(call, expected))
+    made = chat.ask().tool_calls.values()
+    for each, told, (status, *parts) in zip(made, server.told(), expected.values(), strict=True):
+        assert each.status == status and all(part in told for part in parts), told
+    assert chat.workspace.toolbox().problems == []
+
+
+def test_progress_extends_the_time_out_and_a_silent_call_is_cancelled(home, server):
+    """The work outlasts the time-out however slow the machine. The server starts within a long one."""
+    chat = Chat("--mcp", file_of(odd=ODD))
+    servers = importlib.import_module("glassloop.mcp_tools.servers")
+    servers._running[-1]._timeout = 3
+    engine = chat.workspace.engine_for(chat.setup)
+    engine.build(chat.setup, chat.settings.server)
+    engine.limits = engine.limits.model_copy(update={"timeout": 3})
+    server.will(call("work", {"seconds": 3.5}), call("hang"), call("calls"))
+    assert chat.ask().answered
+    worked, silent, heard = server.told()
+    assert (worked, heard) == ("Worked.", "work hang cancelled") and "no answer in time" in silent
 
 
 def test_a_server_that_dies_is_reported_and_started_again(home, server):
