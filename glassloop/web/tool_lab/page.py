@@ -99,6 +99,11 @@ def _answer(tool: BaseTool, arguments: str, calls: CallsByHand, called: bool) ->
     if not (called or confirmed or calls.is_latest(tool, arguments)):
         return
     st.subheader("Its ToolMessage", anchor=False)
+    if called and times:
+        text.show(
+            text.alert("This call already ran, with the result below. Any side effect would be repeated.", "wait")
+        )
+        st.button("Run it again", again)
     workspace, store = session.workspace(), session.runner().store
     try:
         with st.spinner("Calling"):
@@ -112,11 +117,6 @@ def _answer(tool: BaseTool, arguments: str, calls: CallsByHand, called: bool) ->
     else:
         fields = {name: jsonable(result)[name] for name in ("content", "status", "name", "tool_call_id")}
         text.show(text.code(_json(fields), "json"))
-    if called and times:
-        text.show(
-            text.alert("This call already ran, and that is its result. Any side effect would be repeated.", "wait")
-        )
-        st.button("Run it again", again)
 
 
 def _json(value: object) -> str:
