@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from langchain_core.messages import ToolCall, ToolMessage
+from langchain_core.tools.base import _is_injected_arg_type, get_all_basemodel_annotations
 from langgraph._internal._constants import (
     CONFIG_KEY_RUNTIME,
     CONFIG_KEY_SCRATCHPAD,
@@ -71,7 +72,10 @@ def check_arguments(tool: Any, given: Any, call: str) -> None:
 
 def without_injected_args(tool: Any, args: dict[str, Any]) -> Any:
     """What the model gave a tool, without the state, store and runtime that `ToolNode` adds."""
-    return tool._filter_injected_args(args) if hasattr(tool, "_filter_injected_args") else args
+    if hasattr(tool, "_filter_injected_args"):  # langchain-core 1.0.0 lacks it
+        return tool._filter_injected_args(args)
+    types = get_all_basemodel_annotations(tool.args_schema) if isinstance(tool.args_schema, type) else {}
+    return {name: value for name, value in args.items() if not _is_injected_arg_type(types.get(name))}
 
 
 def decision_message(call: ToolCall, decision: Any) -> ToolMessage:

@@ -78,9 +78,3 @@ def _fault(state: tenacity.RetryCallState) -> Transient:
 def call_id(run_id: object) -> str:
     """A short name for a model call, from LangChain's id for its run."""
     return str(run_id)[-12:]
-
-
-def current_run() -> RunContext:
-    from .spans import current_run
-
-    return current_run()

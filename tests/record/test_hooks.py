@@ -6,7 +6,6 @@ import sys
 from importlib.machinery import SourceFileLoader
 
 import pytest
-from langchain_core.tools import BaseTool
 
 from glassloop.record import private_api
 from glassloop.record.patching import after_import
@@ -23,7 +22,6 @@ from glassloop.record.patching import after_import
         (private_api.retry._should_retry_on, ["retry_policy", "exc"]),
         (private_api.BranchSpec._finish, ["self", "writer", "input", "result"]),
         (private_api.read_channels, ["channels", "select"]),
-        (BaseTool._filter_injected_args, ["self", "tool_input"]),
     ],
 )
 def test_a_private_function_takes_what_its_hook_expects(function, parameters):

@@ -3,6 +3,7 @@
 import ast
 import inspect
 from pathlib import Path
+from typing import Annotated
 
 import pytest
 from langchain_core.language_models import BaseChatModel, GenericFakeChatModel
@@ -11,6 +12,8 @@ from langchain_core.tools import StructuredTool
 from langchain_core.tracers.context import collect_runs
 from langgraph.func import entrypoint, task
 from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.prebuilt import InjectedState, InjectedStore
+from langgraph.store.base import BaseStore
 from pydantic import ValidationError, create_model
 
 from glassloop.record import private_api
@@ -71,6 +74,14 @@ def test_a_tool_checks_its_arguments_without_running():
     private_api.check_arguments(add, {"a": 1}, "call")
     with pytest.raises(ValidationError):
         private_api.check_arguments(add, {"a": "one"}, "call")
+
+
+def test_a_tool_tells_the_models_arguments_from_those_that_its_node_adds():
+    def pay(euros: int, state: Annotated[dict, InjectedState], store: Annotated[BaseStore, InjectedStore]) -> None:
+        """Pays."""
+
+    given = {"euros": 5, "state": {}, "store": None}
+    assert private_api.without_injected_args(StructuredTool.from_function(pay), given) == {"euros": 5}
 
 
 def test_a_chat_model_generates_through_two_methods_that_are_given_its_run():

@@ -101,7 +101,9 @@ class State(MessagesState):
 
 
 class Echo(BaseChatModel):
-    _llm_type = "echo"
+    @property
+    def _llm_type(self):
+        return "echo"
 
     def _generate(self, messages, stop=None, run_manager=None, **options):
         return ChatResult(generations=[ChatGeneration(message=AIMessage(messages[-1].content))])

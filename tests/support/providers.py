@@ -66,6 +66,7 @@ class ResponsesServer(ModelServer):
         waiting = []
         for item in request["input"]:
             require("index" not in item, "Unknown parameter: 'index'")
+            item = {"type": "message"} | item  # a message may leave its type out
             if item["type"] == "reasoning":
                 require("encrypted_content" in item, "Items are not persisted when `store` is set to false")
                 if item["encrypted_content"] != signature_of(item["id"], self.keys[-1]):

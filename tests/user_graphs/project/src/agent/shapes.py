@@ -1,8 +1,6 @@
 import operator
-import threading
-from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from typing import Annotated, TypedDict
+from typing import Annotated
 
 from langchain_core.language_models import FakeListChatModel
 from langchain_core.runnables import RunnableConfig
@@ -10,7 +8,6 @@ from langgraph.config import get_store, get_stream_writer
 from langgraph.func import entrypoint, task
 from langgraph.graph import START, StateGraph
 from langgraph.types import Command, Send, interrupt
-from langgraph_sdk.runtime import ServerRuntime
 from pydantic import BaseModel
 
 ODD_NAME = 'join "lines" <b>[é]'
@@ -120,16 +117,3 @@ def tasks(number: int):
 
 async def factory(config: RunnableConfig):
     return chain(Note, second if config["configurable"].get("other") else first)
-
-
-class Awkward(TypedDict):
-    text: str
-    lock: threading.Event
-
-
-@asynccontextmanager
-async def managed(runtime: ServerRuntime):
-    def tell(state):
-        return {"text": runtime.access_context}
-
-    yield chain(Awkward, tell).compile()
