@@ -26,7 +26,7 @@ class State(MessagesState):
     relevant: Annotated[list[str], operator.add]  # with no reducer, two writes in one step are an error
 
 
-class Job(TypedDict):  # what one run of `grade` gets in place of the state
+class Paper(TypedDict):  # what one run of `grade` gets in place of the state
     question: str
     document: str
 
@@ -36,7 +36,7 @@ def retrieve(state: State) -> dict[str, Any]:
 
 
 def fan_out(state: State) -> list[Send]:
-    return [Send("grade", Job(question=state["messages"][-1].text, document=text)) for text in state["documents"]]
+    return [Send("grade", Paper(question=state["messages"][-1].text, document=text)) for text in state["documents"]]
 
 
 def build(
@@ -45,7 +45,7 @@ def build(
     system_prompt: str = "You are a helpful assistant.",
     run_tool: Callable[[ToolCall], ToolMessage] | None = None,
 ) -> CompiledStateGraph[State]:
-    def grade(state: Job) -> dict[str, Any]:
+    def grade(state: Paper) -> dict[str, Any]:
         verdict = model.invoke(ASK.format(**state), {"tags": ["nostream"]}).text
         return {"relevant": [state["document"]] if re.match(r"\W*yes", verdict, re.IGNORECASE) else []}
 

@@ -53,14 +53,14 @@ _STARTS_A_JSON_TEXT = re.compile(r'[:,\[] ?"[\w+]+$')
 
 
 @dataclass(frozen=True, order=True)
-class Found:
+class KeyPlace:
     """Where a key is in a text."""
 
     start: int
     end: int
 
 
-def find_keys(text: str) -> list[Found]:
+def find_keys(text: str) -> list[KeyPlace]:
     """In the order of the text. Two may overlap."""
     lower = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
     found = [*_after_names(text, lower), *_in_collections(text, lower), *_after_bearer(text, lower)]
@@ -98,7 +98,7 @@ def without_scheme(value: str) -> str:
     return value[scheme.end() :] if scheme else value
 
 
-def _after_names(text: str, lower: str) -> Iterator[Found]:
+def _after_names(text: str, lower: str) -> Iterator[KeyPlace]:
     for ending, pattern in _AFTER_A_NAME.items():
         if ending in lower:  # far quicker than the pattern
             for match in pattern.finditer(lower):
@@ -106,7 +106,7 @@ def _after_names(text: str, lower: str) -> Iterator[Found]:
                     yield found
 
 
-def _value_after(text: str, match: re.Match[str]) -> Found | None:
+def _value_after(text: str, match: re.Match[str]) -> KeyPlace | None:
     backwards = text[max(0, match.start("between") - 80) : match.start("between")][::-1]
     name = _match_at(_NAME_BACKWARDS, backwards, 0)[::-1]
     before, between = backwards[len(name) : len(name) + 1], match["between"].replace(" ", "")
@@ -120,40 +120,40 @@ def _value_after(text: str, match: re.Match[str]) -> Found | None:
     else:
         value = _match_at(_WORD, text, start)
         holds_a_key = between != "," and is_key(name, value) and _looks_like_a_key(value)
-    return Found(start, start + len(value)) if holds_a_key else None
+    return KeyPlace(start, start + len(value)) if holds_a_key else None
 
 
-def _in_collections(text: str, lower: str) -> Iterator[Found]:
+def _in_collections(text: str, lower: str) -> Iterator[KeyPlace]:
     """In a list or a dict of keys, such as `"api_keys": {"openai": "..."}`."""
     for collection in (
         _COLLECTION.finditer(lower) if _has_any(lower, "keys", "secrets", "credentials", "cookies") else ()
     ):
         for item in _TEXT_IN_A_COLLECTION.finditer(text, *collection.span(1)):
             if _looks_like_a_key(item[1]):
-                yield Found(*item.span(1))
+                yield KeyPlace(*item.span(1))
 
 
 def _has_any(text: str, *words: str) -> bool:
     return any(word in text for word in words)
 
 
-def _after_bearer(text: str, lower: str) -> Iterator[Found]:
+def _after_bearer(text: str, lower: str) -> Iterator[KeyPlace]:
     for match in _BEARER.finditer(lower) if "bearer " in lower else ():
         if _looks_like_a_key(value := _match_at(_WORD, text, match.end())):
-            yield Found(match.end(), match.end() + len(value))
+            yield KeyPlace(match.end(), match.end() + len(value))
 
 
-def _in_addresses(text: str) -> Iterator[Found]:
+def _in_addresses(text: str) -> Iterator[KeyPlace]:
     for match in _PASSWORD_IN_AN_ADDRESS.finditer(text) if "@" in text else ():
         is_a_field = _STARTS_A_JSON_TEXT.search(text, max(0, match.start() - 40), match.start())
         if _looks_like_a_key(match[1]) or (is_a_field and not PLACEHOLDER.search(match[1])):
-            yield Found(*match.span(1))
+            yield KeyPlace(*match.span(1))
 
 
-def _by_their_form(text: str) -> Iterator[Found]:
+def _by_their_form(text: str) -> Iterator[KeyPlace]:
     for clue, pattern in _KNOWN_BY_THEIR_FORM.items():
         if clue in text:
-            yield from (Found(*match.span(1)) for match in pattern.finditer(text))
+            yield from (KeyPlace(*match.span(1)) for match in pattern.finditer(text))
 
 
 def _looks_like_a_key(value: str) -> bool:

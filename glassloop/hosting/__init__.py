@@ -26,7 +26,7 @@ NEEDS_SIGN_IN = (
 )
 
 
-class Rules(Frozen):
+class HostingRules(Frozen):
     """What the operator, who runs the server, allows. Each field is a flag and a variable. A limit of 0 is none."""
 
     trusted_network: bool = Field(
@@ -41,7 +41,7 @@ class Rules(Frozen):
 
 @dataclass(frozen=True)
 class Hosting:
-    rules: Rules
+    rules: HostingRules
     sign_in: SignIn | None
 
     @property
@@ -53,7 +53,7 @@ class Hosting:
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("hosting").add_argument
     add("--allow", metavar="WHO", action="append", help="turns sign-in on: ada@example.edu, example.edu, *.example.edu")
-    for name, rule in Rules.model_fields.items():
+    for name, rule in HostingRules.model_fields.items():
         if rule.annotation is bool:
             add(flag_for(name), action="store_true", default=None, help=rule.description)
         else:
@@ -61,7 +61,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def load_hosting(settings: Settings) -> Hosting:
-    rules, allowed = read_options(Rules, settings.flags), listed(settings.flags, "allow")
+    rules, allowed = read_options(HostingRules, settings.flags), listed(settings.flags, "allow")
     return Hosting(rules, read_sign_in(allowed, rules.assume_verified) if allowed else None)
 
 

@@ -12,7 +12,7 @@ from glassloop.store.conversations import Store
 from glassloop.store.database import Unlock
 from glassloop.workspace import Workspace
 
-from . import Hosting, Rules
+from . import Hosting, HostingRules
 from .quota import counted, take_seat
 
 
@@ -34,7 +34,7 @@ class GuestRunner(Runner):
     @contextmanager
     def _admitted(self, conversation: str, controls: RunControls) -> Iterator[Unlock]:
         free = controls.tape and controls.tape.strict  # it is answered from a recording, and calls no model
-        rules = Rules() if free else self._hosting.rules
+        rules = HostingRules() if free else self._hosting.rules
         with super()._admitted(conversation, controls) as release_conversation:
             leave_seat = take_seat(self.store, rules.max_runs) if rules.max_runs else lambda: None
 

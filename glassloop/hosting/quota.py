@@ -10,13 +10,13 @@ from glassloop.log.words import count
 from glassloop.store.conversations import UNLISTED, Store, new_id
 from glassloop.store.database import Unlock
 
-from . import Rules
+from . import HostingRules
 
 MINUTE = 60
 
 
 @contextmanager
-def as_one_turn(store: Store, rules: Rules) -> Iterator[None]:
+def as_one_turn(store: Store, rules: HostingRules) -> Iterator[None]:
     """For a call to a model or a tool that is made outside a conversation. Raises `Busy` at either limit."""
     with ExitStack() as held:
         if rules.max_runs:

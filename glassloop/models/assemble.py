@@ -25,7 +25,7 @@ RAW_CALLS = ("tool_use", "tool_call", "tool_calls", "function_call")  # where pr
 
 
 @dataclass
-class Draft:
+class PartialCall:
     """A tool call while its parts arrive."""
 
     index: int | None
@@ -43,7 +43,7 @@ class Draft:
         new_id = part["id"] and self.id and part["id"] != self.id
         return not (new_id and (not self.args or (part["args"] or "{").startswith("{")))
 
-    def repeats(self, earlier: "Draft") -> bool:
+    def repeats(self, earlier: "PartialCall") -> bool:
         """What looked like the next call may be the same one, sent again in whole or in part."""
         if (self.index, self.name) != (earlier.index, earlier.name) or self.id not in ("", earlier.id):
             return False
@@ -115,18 +115,18 @@ def _merged(chunks: Sequence[AIMessageChunk]) -> AIMessageChunk:
     return add_ai_message_chunks(AIMessageChunk(content=""), *(chunk.model_copy(update=bare) for chunk in chunks))
 
 
-def _drafts(parts: Iterator[ToolCallChunk]) -> list[Draft]:
-    drafts: list[Draft] = []
+def _drafts(parts: Iterator[ToolCallChunk]) -> list[PartialCall]:
+    drafts: list[PartialCall] = []
     for part in parts:
         same_place = (d for d in reversed(drafts) if part["index"] is None or d.index == part["index"])
         same_id = (d for d in reversed(drafts) if part["index"] is None and part["id"] and d.id == part["id"])
         draft = next(same_id, None) or next(same_place, None)
         if not (draft and draft.is_continued_by(part)):
-            drafts.append(draft := Draft(part["index"]))
+            drafts.append(draft := PartialCall(part["index"]))
         draft.id = draft.id or part["id"] or ""
         draft.add(part["name"] or "", part["args"] or "")
 
-    distinct: list[Draft] = []
+    distinct: list[PartialCall] = []
     for draft in drafts:
         if earlier := next(filter(draft.repeats, distinct), None):
             earlier.add(draft.name, draft.args)
@@ -135,7 +135,7 @@ def _drafts(parts: Iterator[ToolCallChunk]) -> list[Draft]:
     return distinct
 
 
-def _call(draft: Draft, ended: bool, taken: set[str]) -> ToolCall:
+def _call(draft: PartialCall, ended: bool, taken: set[str]) -> ToolCall:
     # No arguments at all is a whole call only if the model is known to have finished it.
     args = {} if ended and draft.args.strip() in ("", "null") else _parse(draft.args)
     if args is None:

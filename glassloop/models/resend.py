@@ -31,7 +31,7 @@ PROVIDER_OF |= {"anthropic": "anthropic", "ollama": "ollama"}
 
 
 @dataclass(frozen=True)
-class RecordedRequest:
+class RequestToResend:
     """Where a request went. An imported one has only a path, since a file must not choose where anything is sent."""
 
     url: str
@@ -59,7 +59,7 @@ class RecordedRequest:
 class Resend:
     """One attempt. Another thread may read it while `run` fills it in."""
 
-    recorded: RecordedRequest
+    recorded: RequestToResend
     body: str  # as the user left it
     spec: str
     address: ModelAddress

@@ -18,7 +18,11 @@ from .run_context import Halt, RunContext
 from .state_changes import StateChanges
 
 
-class Unfinished(Protocol):
+class OpenExchange(Protocol):
+    """An HTTP request whose reply may still be coming."""
+
+    closed: bool
+
     def close(self) -> None: ...
 
 
@@ -45,7 +49,7 @@ class BaseRecorder(ABC):
         self.finished = False
         self.open_graphs: dict[str, str] = {}  # the names of those inside the run's own, by id
         self.model_calls: dict[UUID, Any] = {}  # the `ModelCall` of each of LangChain's that has not ended
-        self.open_exchanges: set[Unfinished] = set()  # replies that have not been read to their end
+        self.open_exchanges: set[OpenExchange] = set()  # replies that have not been read to their end
         self._call_numbers = itertools.count(calls_made + 1)
 
     @property

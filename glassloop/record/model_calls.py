@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import wraps
-from typing import Any, Protocol
+from typing import Any
 from uuid import UUID
 
 from langchain_core.callbacks import BaseCallbackHandler
@@ -20,7 +20,7 @@ from glassloop.log.delta import pieces_of
 from glassloop.log.parts import Reply
 from glassloop.log.to_json import Message, jsonable, reasoning_of, to_json, valid_text
 
-from .base_recorder import Unfinished
+from .base_recorder import OpenExchange
 from .patching import Function
 from .run_context import call_id
 from .spans import Span, current_span
@@ -36,12 +36,6 @@ class ReplyFromTape(BaseException):
 
     def __init__(self, reply: Reply) -> None:
         self.reply = reply
-
-
-class OpenExchange(Unfinished, Protocol):
-    """An HTTP request whose reply may still be coming."""
-
-    closed: bool
 
 
 class ModelCall:

@@ -30,7 +30,7 @@ class ToolFacts(Protocol):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Clearance:
     """What is to become of a call. With none of these, only a recording may answer it."""
 
     may_run: bool = False
@@ -49,7 +49,7 @@ class Gate:
         """`turn` is the fold that the run keeps up to date. The functions are asked anew for each reply's calls."""
         self._turn, self._earlier_calls, self._needs_approval, self._tape = turn, earlier_calls, needs_approval, tape
         self.has_asked = False
-        self._verdicts: dict[int, Verdict] = {}  # by the `id()` of the turn's call
+        self._clearances: dict[int, Clearance] = {}  # by the `id()` of the turn's call
         self._deciding = threading.Lock()  # the calls of a reply arrive at once
 
     def guarded_calls(self) -> list[EarlierCall]:
@@ -58,14 +58,14 @@ class Gate:
         guarded = (call for call in self._earlier_calls() if call.ask_before != "nothing")
         return [call for call in guarded if call.needed_approval or not all_allowed]
 
-    def verdict_on(self, call_id: str, tools: ToolFacts) -> Verdict | None:
+    def verdict_on(self, call_id: str, tools: ToolFacts) -> Clearance | None:
         """None if no reply of this turn has that call."""
         for reply in reversed(self._turn.replies):
             if call := next((call for call in reply.calls if call.id == call_id), None):
                 with self._deciding:
-                    if id(call) not in self._verdicts:
-                        self._verdicts |= self._verdicts_on(reply, tools)
-                    return self._verdicts[id(call)]
+                    if id(call) not in self._clearances:
+                        self._clearances |= self._clearances_on(reply, tools)
+                    return self._clearances[id(call)]
         return None
 
     def explained(self, pause: TurnPaused) -> TurnPaused:
@@ -78,22 +78,22 @@ class Gate:
             interrupts.append(interrupt.model_copy(update={"earlier": tuple(earlier)}))
         return pause.model_copy(update={"interrupts": tuple(interrupts)})
 
-    def _verdicts_on(self, reply: Reply, tools: ToolFacts) -> dict[int, Verdict]:
+    def _clearances_on(self, reply: Reply, tools: ToolFacts) -> dict[int, Clearance]:
         """If one call must wait, they all do: a graph that resumes runs the whole of the step that paused."""
         decided = {id(review.call): review.decision for review in self._turn.decisions.reviews}
         chosen, guarded = self._needs_approval(), cache(self.guarded_calls)
         verdicts, requests = {}, []
         for call in reply.calls:
             if decision := decided.get(id(call)):
-                verdicts[id(call)] = Verdict(decision["type"] in ("approve", "edit"), decision)
+                verdicts[id(call)] = Clearance(decision["type"] in ("approve", "edit"), decision)
             elif call.status != "asked" or not tools.can_run(call.name, call.args):
-                verdicts[id(call)] = Verdict()
+                verdicts[id(call)] = Clearance()
             elif self._setup_asks_about(call.name, tools):  # also on a tape, whose player gives the recorded decision
                 requests.append(approval.request_for(call.id, call.name, call.args))
             elif call.name not in chosen and not self._is_repeat(call, tools, guarded):
-                verdicts[id(call)] = Verdict(may_run=True)
+                verdicts[id(call)] = Clearance(may_run=True)
             elif self._tape and self._tape.has_result(call.name, call.args):
-                verdicts[id(call)] = Verdict()
+                verdicts[id(call)] = Clearance()
             else:
                 requests.append(
                     approval.request_for(call.id, call.name, call.args, only_repeat=call.name not in chosen)
@@ -102,7 +102,7 @@ class Gate:
             return verdicts
         self.has_asked = True
         name = hashlib.sha256(f"{self._turn.start.at} {len(self._turn.events)}".encode()).hexdigest()[:32]
-        waits = Verdict(question=Interrupt(id=name, value=approval.asking_about(requests)))
+        waits = Clearance(question=Interrupt(id=name, value=approval.asking_about(requests)))
         return {id(call): waits for call in reply.calls}
 
     def _setup_asks_about(self, name: str, tools: ToolFacts) -> bool:

@@ -37,7 +37,7 @@ from glassloop.record.spans import current_span
 from glassloop.record.tool_calls import ToolSpan
 
 from . import decided_results
-from .gate import Gate, Verdict
+from .gate import Clearance, Gate
 
 NEEDS_A_GRAPH = "which only a graph of your own can honour. Run that graph with --graph."
 NOT_LET_THROUGH = "Error: This call has side effects and was not approved, so it was not run."
@@ -70,16 +70,16 @@ class _Facts:
 def run_tool(tools: Mapping[str, BaseTool], call: ToolCall) -> ToolMessage:
     """Runs a model's call if the gate lets it through, and pauses the graph if the gate has a question."""
     gate, facts = _gate.get(), _Facts(tools)
-    verdict = gate.verdict_on(jsonable(call["id"]), facts) if gate else None
-    verdict = verdict or Verdict(may_run=not facts.has_side_effects(call["name"]))
-    if verdict.question:
-        raise GraphInterrupt([Interrupt(verdict.question.value, id=verdict.question.id)])
-    if verdict.decision and verdict.decision["type"] == "reject":
-        return decided_results.rejection(call, verdict.decision)
-    if verdict.decision and verdict.decision["type"] == "edit":
-        action = verdict.decision["edited_action"]
+    clearance = gate.verdict_on(jsonable(call["id"]), facts) if gate else None
+    clearance = clearance or Clearance(may_run=not facts.has_side_effects(call["name"]))
+    if clearance.question:
+        raise GraphInterrupt([Interrupt(clearance.question.value, id=clearance.question.id)])
+    if clearance.decision and clearance.decision["type"] == "reject":
+        return decided_results.rejection(call, clearance.decision)
+    if clearance.decision and clearance.decision["type"] == "edit":
+        action = clearance.decision["edited_action"]
         return decided_results.with_edit_notice(answer_call(tools, {**call, "args": action["args"]}), action)
-    return answer_call(tools, call, verdict.may_run)
+    return answer_call(tools, call, clearance.may_run)
 
 
 def answer_call(tools: Mapping[str, BaseTool], call: ToolCall, may_run: bool = True) -> ToolMessage:

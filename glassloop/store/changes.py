@@ -10,7 +10,7 @@ Listener = Callable[[str], None]
 Source = Callable[[], Generator[str | None, None, None]]  # gives each change, and None now and then if there is none
 
 
-class Changes:
+class ChangeFeed:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._listeners: list[Listener] = []

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from glassloop.config.errors import ExplainedError
 
-from .changes import Changes
+from .changes import ChangeFeed
 from .schema import Dialect
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class StoreError(ExplainedError):
 
 class Database(Protocol):
     dialect: Dialect
-    changes: Changes
+    changes: ChangeFeed
 
     def read(self, sql: str, *parameters: Any) -> list[Row]: ...
 

@@ -12,7 +12,7 @@ from weakref import WeakSet
 
 from filelock import FileLock, Timeout
 
-from .changes import UNKNOWN, Changes
+from .changes import UNKNOWN, ChangeFeed
 from .database import Row, Statement, StoreError, Unlock
 from .migration import create_tables, migrate
 from .schema import SQLITE, VERSION
@@ -44,7 +44,7 @@ class SQLite:
 
     def __init__(self, home: Path) -> None:
         self.home, self.path = home, home / FILE
-        self.changes = Changes(self._watch)
+        self.changes = ChangeFeed(self._watch)
         self._announced: SimpleQueue[str] = SimpleQueue()
         self._in_use, self._saver_opening = threading.Lock(), threading.Lock()
         self._saver: SqliteSaver | None = None

@@ -10,7 +10,7 @@ from glassloop.config.model_spec import ModelAddress
 from glassloop.log import wire
 from glassloop.log.inspection import Inspection
 from glassloop.log.to_json import text_of
-from glassloop.models.resend import RecordedRequest, Resend, address_for
+from glassloop.models.resend import RequestToResend, Resend, address_for
 from tests.support.chat import KEY, Chat
 from tests.support.server import calls, refuse, say
 
@@ -20,7 +20,7 @@ def last_request(model):
     model.will(calls(("add", {"a": 1, "b": 2}), ("pay", {"to": "Bo"})), say("Three."))
     turn = Chat("--model", model.model).ask("Say the sum")
     request = Inspection(turn, [], []).request(turn.replies[-1].call)
-    return RecordedRequest(request.url, wire.read_request(request.url, request.body)), request.body
+    return RequestToResend(request.url, wire.read_request(request.url, request.body)), request.body
 
 
 def resend(recorded, body, spec, server="", **options):
@@ -66,7 +66,7 @@ def test_a_recorded_server_that_no_key_belongs_to_gets_none(home, server):
 
 
 def test_an_imported_request_names_no_server():
-    assert RecordedRequest("/v1/chat/completions", wire.read_request("", "{}")).server == ""
+    assert RequestToResend("/v1/chat/completions", wire.read_request("", "{}")).server == ""
 
 
 def test_a_visitors_own_options_are_left_out(home, server):
@@ -93,4 +93,4 @@ def test_a_refusal_is_told_without_the_key(home, server):
 )
 def test_a_request_that_cannot_be_sent_is_refused_with_its_cause(home, body, cause):
     with pytest.raises(UsageError, match=cause):
-        resend(RecordedRequest("/v1/chat/completions", wire.read_request("", "{}")), body, "anthropic:any")
+        resend(RequestToResend("/v1/chat/completions", wire.read_request("", "{}")), body, "anthropic:any")

@@ -49,7 +49,7 @@ NOT_ON_A_WATCHED_PATH = {"replay", "replayed", "running", "write", "has_task", "
 NOT_ON_A_WATCHED_PATH |= {"replace_channel", "save_whole", "forget_answers", "read_state", "answered", "forget"}
 NOT_ON_A_WATCHED_PATH |= {"message_lines"}
 WORK = [
-    *methods_of(local_graph.LocalGraph, loop.Loop, loop.Task, graph_spans.GraphSpan, graph_spans.StepSpan),
+    *methods_of(local_graph.LocalGraph, loop.Loop, loop.LoopTask, graph_spans.GraphSpan, graph_spans.StepSpan),
     *methods_of(outcome.RunOutcome, state_changes.StateChanges, key_filter.KeyFilter, but="__init__"),
     *[(tool_calls.ToolSpan, name) for name in ("__init__", "_message_in")],
     *[(memory.Access, name) for name in ("__init__", "_record")],
@@ -127,7 +127,7 @@ def kill(monkeypatch, owner, name):
 def test_a_dead_hook_is_named_with_the_librarys_version(owner, name, monkeypatch, capsys):
     kill(monkeypatch, owner, name)
     recording = recorded(paying_graph([]))
-    assert recording.output["messages"][-1].text == "2"
+    assert recording.output["messages"][-1].content == "2"
     assert recording.turn.incomplete
     for told in (recording.turn.notices[0], capsys.readouterr().err):
         assert f"{name} was never called" in told and f"langgraph {version('langgraph')}" in told

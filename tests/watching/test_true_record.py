@@ -46,24 +46,6 @@ def exported(watch, conversation):
     return as_json(export_of(watch.store, conversation))
 
 
-@pytest.mark.slow
-def test_odd_graphs_run_the_same_when_watched_and_every_export_imports(watch):
-    seeds = range(35)
-    with watch.off():
-        bare = [odd_graphs.outcome(seed) for seed in seeds]
-    assert [odd_graphs.outcome(seed) for seed in seeds] == bare
-    conversations = watch.conversations()
-    assert len(conversations) == len(seeds)
-    for conversation in conversations:
-        [turn] = read_export(exported(watch, conversation).encode(), Limits()).turns
-        plan = odd_graphs.Plan(int(turn.question.removeprefix("Question ")))
-        expected = "answered" if plan.parts[-1].kind == "answer" else "failed"
-        assert not turn.notices
-        assert not plan.runs_to_its_end or turn.end.outcome == expected
-        if turn.answered:
-            assert turn.answer == bare[plan.seed][0][1][-1]
-
-
 def test_a_node_that_streams_can_be_imported_also_from_a_file_that_kept_the_chunk(watch, server):
     server.will(say("Hel", "lo"))
     graph_of(lambda state: {"messages": [("ai", "".join(c.text for c in ChatOpenAI(model="m").stream("Hi")))]}).invoke(

@@ -8,7 +8,7 @@ from urllib.parse import parse_qs, unquote, urlsplit
 
 from ..to_json import Message
 from . import anthropic, gemini, ollama, openai
-from .common import Api, Draft, Json, Prompt, as_list
+from .common import Api, Json, PartialReply, Prompt, as_list
 
 __all__ = [
     "APIS",
@@ -88,7 +88,7 @@ def read_request(url: str, body: str) -> Prompt:
 
 def read_reply(api: str, text: str) -> Message:
     """As an AI message, with `usage_metadata` if the server counted the tokens."""
-    draft = Draft()
+    draft = PartialReply()
     with suppress(*MALFORMED):  # what was read before still counts
         APIS[api].read_chunks(chunks_of(text), draft)
     return draft.message()

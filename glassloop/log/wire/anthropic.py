@@ -1,13 +1,13 @@
 """Anthropic's Messages."""
 
-from .common import Api, Draft, Json, as_list, system
+from .common import Api, Json, PartialReply, as_list, system
 
 
 def _messages(request: Json) -> list[Json]:
     return system(request.pop("system", None)) + as_list(request.pop("messages", None))
 
 
-def _read(chunks: list[Json], draft: Draft) -> None:
+def _read(chunks: list[Json], draft: PartialReply) -> None:
     usage: Json = {}
     for chunk in chunks:
         whole = chunk.get("message") or chunk
@@ -23,7 +23,7 @@ def _read(chunks: list[Json], draft: Draft) -> None:
         draft.count(read, usage.get("output_tokens"), cached, newly_cached)
 
 
-def _read_block(place: int | None, block: Json, draft: Draft) -> None:
+def _read_block(place: int | None, block: Json, draft: PartialReply) -> None:
     draft.text += block.get("text") or ""
     draft.reasoning += block.get("thinking") or ""
     if block.get("type") == "tool_use":

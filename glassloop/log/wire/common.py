@@ -26,7 +26,7 @@ class Prompt:
 
 
 @dataclass
-class Draft:
+class PartialReply:
     """A reply while its chunks are read. A reply that was not streamed is one chunk."""
 
     model: str = ""
@@ -68,7 +68,7 @@ class Api:
     host: str
     headers: tuple[str, ...]  # for curl; a shell fills in the key
     take_messages: Callable[[Json], list[Json]]  # removes them from the request
-    read_chunks: Callable[[list[Json], Draft], None]
+    read_chunks: Callable[[list[Json], PartialReply], None]
     embeds: bool = False
 
 

@@ -1,6 +1,6 @@
 """Gemini's generateContent and embeddings. The model's name is in the URL."""
 
-from .common import Api, Draft, Json, as_list, message, system
+from .common import Api, Json, PartialReply, as_list, message, system
 
 
 def _messages(request: Json) -> list[Json]:
@@ -18,7 +18,7 @@ def _blocks(content: Json) -> list[Json]:
     return [{"type": "text", "text": part["text"]} if "text" in part else part for part in parts]
 
 
-def _read(chunks: list[Json], draft: Draft) -> None:
+def _read(chunks: list[Json], draft: PartialReply) -> None:
     for chunk in chunks:
         draft.model = chunk.get("modelVersion") or draft.model
         if usage := chunk.get("usageMetadata"):

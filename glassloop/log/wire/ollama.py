@@ -1,13 +1,13 @@
 """Ollama's own API. It streams one JSON object to a line."""
 
-from .common import Api, Draft, Json, as_list, system, take_inputs
+from .common import Api, Json, PartialReply, as_list, system, take_inputs
 
 
 def _messages(request: Json) -> list[Json]:
     return system(request.pop("system", None)) + (as_list(request.pop("messages", None)) or take_inputs(request))
 
 
-def _read(chunks: list[Json], draft: Draft) -> None:
+def _read(chunks: list[Json], draft: PartialReply) -> None:
     for chunk in chunks:
         draft.model = chunk.get("model") or draft.model
         piece = chunk.get("message") or chunk

@@ -1,14 +1,14 @@
 """OpenAI's Chat Completions, Responses and embeddings, which most other servers speak too."""
 
 from ..to_json import text_of
-from .common import Api, Draft, Json, as_list, message, system, take_inputs
+from .common import Api, Json, PartialReply, as_list, message, system, take_inputs
 
 
 def _chat_messages(request: Json) -> list[Json]:
     return as_list(request.pop("messages", None)) or take_inputs(request)
 
 
-def _read_chat(chunks: list[Json], draft: Draft) -> None:
+def _read_chat(chunks: list[Json], draft: PartialReply) -> None:
     for chunk in chunks:
         draft.model = chunk.get("model") or draft.model
         draft.service_tier = chunk.get("service_tier") or draft.service_tier
@@ -20,7 +20,7 @@ def _read_chat(chunks: list[Json], draft: Draft) -> None:
                 _read_delta(choice.get("delta") or choice.get("message") or {"content": choice.get("text")}, draft)
 
 
-def _read_delta(delta: Json, draft: Draft) -> None:
+def _read_delta(delta: Json, draft: PartialReply) -> None:
     draft.text += text_of(delta.get("content") or delta.get("refusal") or "")
     draft.reasoning += text_of(delta.get("reasoning_content") or delta.get("reasoning") or "")
     for piece in delta.get("tool_calls") or []:
@@ -52,7 +52,7 @@ def _item_as_message(item: Json | str) -> Json:
     return message(str(item.get("type", "item")), [item])
 
 
-def _read_responses(chunks: list[Json], draft: Draft) -> None:
+def _read_responses(chunks: list[Json], draft: PartialReply) -> None:
     """A stream's last event holds the whole response, so its pieces matter only if it broke off."""
     whole = next((r for chunk in reversed(chunks) if (r := chunk.get("response") or chunk).get("output")), None)
     if not whole:

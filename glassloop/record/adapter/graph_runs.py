@@ -18,7 +18,7 @@ Begin = Callable[[Any, Any, Any, Any], Span | None]  # from a graph, its input, 
 
 _begin: Begin | None = None
 _missing_hooks: list[str] = []
-_watched: set["GraphRun"] = set()  # the runs that `_begin` began, until they end
+_watched: set["StreamCall"] = set()  # the runs that `_begin` began, until they end
 _inside_a_stream: ContextVar[bool] = ContextVar("inside_a_stream", default=False)
 
 
@@ -32,7 +32,7 @@ def note_missing_hook(name: str) -> None:
 
 
 def note_unheard_graph() -> None:
-    """A graph's loop runs, and no `GraphRun` is around it."""
+    """A graph's loop runs, and no `StreamCall` is around it."""
     if span := current_span():
         span.fail_safe.report("Pregel.stream", NEVER_CALLED)
     elif _begin and not _inside_a_stream.get():
@@ -40,8 +40,8 @@ def note_unheard_graph() -> None:
         warn_once("Pregel.stream", f"A run is not recorded, and the program goes on. {cause}")
 
 
-class GraphRun:
-    """Its span is current only while LangGraph works: between two parts of the stream, the caller's code runs."""
+class StreamCall:
+    """One such call. Its span is current only while LangGraph works, as the caller's code runs between two parts."""
 
     def __init__(self, graph: Any, input: Any = None, config: Any = None, *_: Any, **options: Any) -> None:
         self._graph = graph
@@ -68,7 +68,7 @@ class GraphRun:
                 parent.fail_safe.report(hook, "found nothing to wrap in LangGraph")
         return True
 
-    def __enter__(self) -> "GraphRun":
+    def __enter__(self) -> "StreamCall":
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:

@@ -10,7 +10,7 @@ from glassloop.record.dropped_keys import dropped_keys
 from glassloop.record.graph_spans import GraphSpan, StepSpan
 from glassloop.record.spans import Span, Writes
 
-from .loop import Loop, Task, are_results
+from .loop import Loop, LoopTask, are_results
 
 NEVER_CALLED = "was never called by LangGraph"
 
@@ -51,10 +51,10 @@ class LocalGraph(GraphSpan):
         for task in self.loop.tasks() if goes_on else ():
             self.start_task(task)
 
-    def start_task(self, task: Task, caller: str = "") -> StepSpan | None:
+    def start_task(self, task: LoopTask, caller: str = "") -> StepSpan | None:
         return self.start_step(task.id, task.name, caller) if task.is_a_step else None
 
-    def step_for(self, task: Task) -> StepSpan | None:
+    def step_for(self, task: LoopTask) -> StepSpan | None:
         """For a task that is about to run. That of a node's error handler is chosen in mid-superstep."""
         if not self.loop:
             self.fail_safe.report("PregelLoop.tick", NEVER_CALLED)

@@ -12,7 +12,7 @@ from glassloop.record import private_api as private
 from glassloop.record.spans import Writes
 
 
-class Task:
+class LoopTask:
     """One run of a node, or of a `@task`."""
 
     def __init__(self, task: Any) -> None:
@@ -118,9 +118,9 @@ class Loop:
         if self._loop.checkpointer is None:
             self._loop._put_checkpoint_fut = _NothingToWaitFor()
 
-    def tasks(self) -> list[Task]:
+    def tasks(self) -> list[LoopTask]:
         """Those of this superstep."""
-        return [*map(Task, self._loop.tasks.values())]
+        return [*map(LoopTask, self._loop.tasks.values())]
 
     def has_task(self, task: str) -> bool:
         return task in self._loop.tasks

@@ -17,9 +17,9 @@ from glassloop.record.graph_spans import StepSpan, graph_of
 from glassloop.record.patching import Function, wrap
 from glassloop.record.spans import Writes, current_span, entered
 
-from .graph_runs import GraphRun, note_missing_hook, note_unheard_graph
+from .graph_runs import StreamCall, note_missing_hook, note_unheard_graph
 from .local_graph import LocalGraph
-from .loop import Loop, Task
+from .loop import Loop, LoopTask
 
 _END: Any = object()
 
@@ -51,7 +51,7 @@ def patches() -> list[tuple[Any, str, Callable[[Function], Function]]]:
 
 def _stream(original: Function) -> Function:
     def stream(graph: Any, /, *args: Any, **kwargs: Any) -> Iterator[Any]:
-        with GraphRun(graph, *args, **kwargs) as run, closing(original(graph, *args, **kwargs)) as parts:
+        with StreamCall(graph, *args, **kwargs) as run, closing(original(graph, *args, **kwargs)) as parts:
             while True:
                 with run.working():
                     part = next(parts, _END)
@@ -64,7 +64,7 @@ def _stream(original: Function) -> Function:
 
 def _astream(original: Function) -> Function:
     async def astream(graph: Any, /, *args: Any, **kwargs: Any) -> AsyncIterator[Any]:
-        with GraphRun(graph, *args, **kwargs) as run:
+        with StreamCall(graph, *args, **kwargs) as run:
             async with aclosing(original(graph, *args, **kwargs)) as parts:
                 while True:
                     with run.working():
@@ -101,7 +101,7 @@ def _accept_push(original: Function) -> Function:
         called = original(loop, *args, **kwargs)
         if called and (graph := getattr(loop, "glassloop_span", None)):
             with graph.fail_safe:
-                graph.start_task(Task(called), caller=Task(_argument(0, "task", args, kwargs)).id)
+                graph.start_task(LoopTask(called), caller=LoopTask(_argument(0, "task", args, kwargs)).id)
         return called
 
     return accept_push
@@ -150,7 +150,7 @@ def _arun_task(original: Function) -> Function:
 def _step_for(args: tuple[Any, ...], kwargs: dict[str, Any]) -> StepSpan | None:
     if (span := current_span()) and isinstance(graph := graph_of(span), LocalGraph):
         with span.fail_safe:
-            return graph.step_for(Task(_argument(0, "task", args, kwargs)))
+            return graph.step_for(LoopTask(_argument(0, "task", args, kwargs)))
     return None
 
 
@@ -174,7 +174,7 @@ def _hold(step: StepSpan) -> None:
 def _with_heard_task(step: StepSpan, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, Any]:
     """The task gets the input that a breakpoint may have edited."""
     with step.fail_safe:
-        task = Task(_argument(0, "task", args, kwargs)).heard_by(_hear_writes, _hear_custom_event, step.input)
+        task = LoopTask(_argument(0, "task", args, kwargs)).heard_by(_hear_writes, _hear_custom_event, step.input)
         return ((task, *args[1:]), kwargs) if args else (args, kwargs | {"task": task})
     return args, kwargs
 

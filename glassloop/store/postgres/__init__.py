@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import psycopg
 from psycopg import Connection
 
-from glassloop.store.changes import UNKNOWN, Changes
+from glassloop.store.changes import UNKNOWN, ChangeFeed
 from glassloop.store.database import Row, Statement, StoreError, Unlock
 from glassloop.store.migration import create_tables, migrate
 from glassloop.store.schema import POSTGRES, VERSION
@@ -34,7 +34,7 @@ class Postgres:
             self._check_or_create(connection)
         self._pool.connections.open()
         self._locks = Locks(self._pool)
-        self.changes = Changes(self._notifications)
+        self.changes = ChangeFeed(self._notifications)
 
     def _check_or_create(self, connection: Connection[Any]) -> None:
         if connection.info.parameter_status("server_encoding") != "UTF8":

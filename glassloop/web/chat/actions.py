@@ -16,9 +16,8 @@ from glassloop.replay.fork import fork_before
 from glassloop.replay.versions import regenerate
 from glassloop.store.conversations import checked_id
 from glassloop.store.muted import set_muted
-from glassloop.web import live, marks, session, user_graph
+from glassloop.web import chat_view, live, marks, session, user_graph
 
-from . import view as views
 from . import watched
 from .scene import Scene
 from .sending import Sender
@@ -30,21 +29,21 @@ COMPOSER, RETURNED = "composer", "returned-message"
 def explained() -> Iterator[None]:
     """Shows why an action was refused, above the input."""
     try:
-        with views.current().explained(session.runner()):
+        with chat_view.current().explained(session.runner()):
             yield
     finally:
         live.wake()
 
 
 def sender() -> Sender:
-    return Sender(session.current(), views.current(), user_graph.input_adder())
+    return Sender(session.current(), chat_view.current(), user_graph.input_adder())
 
 
 def send(
     question: str, retry: bool = False, number: int | None = None, files: Sequence[tuple[str, bytes]] = ()
 ) -> None:
     """A button gives the `number` of the turn that it starts, so that a double click starts only one."""
-    view = views.current()
+    view = chat_view.current()
     kept_before = view.files
     with explained():
         sender().send(session.current().next_turn(), question, retry, number, files)
@@ -70,7 +69,7 @@ def return_to_input(question: str) -> None:
 def go_back_before(turn: Turn, new: str = "", as_version: bool = False) -> None:
     """Goes on in a chat that ends before this turn. Its message returns to the input, with its files."""
     session.open_conversation(fork_before(session.runner(), session.conversation(), turn, new, as_version))
-    views.current().files = turn.start.attachments
+    chat_view.current().files = turn.start.attachments
     return_to_input(turn.question)
 
 
@@ -83,16 +82,16 @@ def take_back(number: int) -> None:
 
 
 def _remove_files(_: object) -> None:
-    views.current().files = ()
+    chat_view.current().files = ()
 
 
 def retry(number: int) -> None:
-    for failed in session.runner().store.turns(views.current().conversation, number, number):
+    for failed in session.runner().store.turns(chat_view.current().conversation, number, number):
         send(failed.question, retry=True, number=number + 1)
 
 
 def _edit(number: int) -> None:
-    views.current().editing = number
+    chat_view.current().editing = number
 
 
 def _regenerate(clicked: dict[str, Any]) -> None:
@@ -105,7 +104,7 @@ def _regenerate(clicked: dict[str, Any]) -> None:
 
 
 def command(command: Command) -> None:
-    view = views.current()
+    view = chat_view.current()
     found = session.runner().store.find(view.conversation)
     if found and found.origin != "watched" and not view.recording_since:
         with explained():
@@ -123,20 +122,20 @@ def toggle_breakpoint(node: str) -> None:
 
 def switch(agent: str) -> None:
     session.choose(agent=agent)
-    view = views.current()
+    view = chat_view.current()
     view.look_at(None, source=view.source)
     view.moment, view.recording_since = None, 0
 
 
 def play_recording(playing: bool) -> None:
-    view = views.current()
+    view = chat_view.current()
     view.look_at(None)
     view.recording_since, view.before, view.moment = time.time() * playing, None, None
 
 
 def scrub(turn: Turn, moment: int | None) -> None:
     """An open inspector follows, to the step that starts or ends at that moment."""
-    view = views.current()
+    view = chat_view.current()
     if moment is not None:
         steps = list(turn.steps.values())
         if steps and (view.step or view.node):
@@ -148,7 +147,7 @@ def scrub(turn: Turn, moment: int | None) -> None:
 
 
 def _toggle_scrubbing(_: object) -> None:
-    view = views.current()
+    view = chat_view.current()
     if view.moment is not None:
         view.moment = None
     elif turn := Scene(view).chosen:
@@ -165,27 +164,27 @@ def _steps_by_moment(turn: Turn) -> list[str]:
 
 
 def _choose_step(step: str) -> None:
-    view = views.current()
+    view = chat_view.current()
     view.look_at(view.turn, step="" if step == view.step else step)
 
 
 def _choose_node(node: str) -> None:
-    view = views.current()
+    view = chat_view.current()
     view.look_at(view.turn, node="" if node == view.node else node)
 
 
 def _fold(node: str) -> None:
-    views.current().folded ^= {node}
+    chat_view.current().folded ^= {node}
 
 
 def _mute(kind: str) -> None:
     store = session.runner().store
-    if found := store.find(views.current().id):
+    if found := store.find(chat_view.current().id):
         set_muted(store, found.project, kind, True)
 
 
 def _show_earlier(_: object) -> None:
-    views.current().shown += 2 * views.PAGE
+    chat_view.current().shown += 2 * chat_view.PAGE
 
 
 CLICKS: dict[str, Callable[[Any], None]] = {
@@ -199,7 +198,7 @@ CLICKS: dict[str, Callable[[Any], None]] = {
     "follow": lambda _: watched.set_following(True),
     "scrub": _toggle_scrubbing,
     "open": lambda conversation: session.open_conversation(str(conversation)),
-    "turn": lambda number: views.current().look_at(None if number == views.current().turn else int(number)),
+    "turn": lambda number: chat_view.current().look_at(None if number == chat_view.current().turn else int(number)),
     "step": _choose_step,
     "node": _choose_node,
     "breakpoint": lambda node: toggle_breakpoint(str(node)),

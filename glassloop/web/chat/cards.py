@@ -22,13 +22,12 @@ from glassloop.record.commands import OVERWRITE, Go, Stop
 from glassloop.runtime.answers import json_or_text
 from glassloop.runtime.earlier_decisions import fixed_by_approval
 from glassloop.user_graphs.inputs import object_in
-from glassloop.web import session, text
+from glassloop.web import chat_view, session, text
 from glassloop.web.drafts import Draft
 from glassloop.web.steps import earlier_calls
 from glassloop.web.widgets import literal
 
 from . import actions
-from . import view as views
 from .scene import Scene
 
 Decide = Callable[[Callable[[], Any]], None]  # is given the function that reads the decision from its widgets
@@ -38,7 +37,7 @@ MOST_MESSAGES = 6
 
 def pause_cards(interrupts: tuple[Interrupt, ...]) -> None:
     """One for each question, and one for each call that needs approval."""
-    turn = session.runner().store.last_turn(views.current().conversation)
+    turn = session.runner().store.last_turn(chat_view.current().conversation)
     if not (turn and turn.pause):
         return
     for number, interrupt in enumerate(interrupts):
@@ -56,7 +55,7 @@ def pause_cards(interrupts: tuple[Interrupt, ...]) -> None:
 
 
 def _decide(pause: str, interrupt: str, place: int, read: Callable[[], Any]) -> None:
-    view = views.current()
+    view = chat_view.current()
     with actions.explained():
         model, controls = session.setup().model, session.controls()
         session.runner().decide(view.conversation, pause, interrupt, place, read(), model, controls)

@@ -7,12 +7,11 @@ import streamlit as st
 from glassloop.agent.prompt import examples_for
 from glassloop.config.agents import AGENTS
 from glassloop.log.turn import Turn
-from glassloop.web import files, fork, live, marks, session, signin, text, user_graph
+from glassloop.web import chat_view, files, fork, live, marks, session, signin, text, user_graph
 from glassloop.web.evaluations import opened_case
 from glassloop.web.inspector import inspector
 
 from . import actions, cards, local_model, open_call, sample_run, versions, watched
-from . import view as views
 from .chat_log import ChatLog
 from .first_model import three_ways
 from .model_form import key_prompt
@@ -70,7 +69,7 @@ def _notice(scene: Scene) -> str:
     return text.alert(view.problem) if view.problem else ""
 
 
-def _kept_files(view: views.View) -> str:
+def _kept_files(view: chat_view.View) -> str:
     if not view.files:
         return ""
     about, remove = text.hint("With your next message:"), text.button("<u>Remove</u>", "remove-files", kind="gl-link")

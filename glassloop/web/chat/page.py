@@ -4,9 +4,9 @@ from functools import lru_cache
 
 import streamlit as st
 
-from glassloop.web import bridge, live, save_test, session, text, user_graph
+from glassloop.web import bridge, chat_view, live, save_test, session, text, user_graph
 
-from . import actions, chat_list, conversation_pane, graph_pane, header, local_model, sidebar, view
+from . import actions, chat_list, conversation_pane, graph_pane, header, local_model, sidebar
 from .scene import Scene
 from .sending import fingerprint
 
@@ -19,7 +19,7 @@ def show() -> None:
     if question := session.current().to_send:
         session.current().to_send = ""
         actions.send(question)
-    scene = Scene(view.current())
+    scene = Scene(chat_view.current())
     live.follow(scene.source.catch_up)
     live.hurry_when(lambda: scene.model_is_writing)
     tab, writes = session.current(), live.writes()

@@ -11,12 +11,12 @@ from glassloop.log.parts import Step
 from glassloop.log.shape import Blueprint, Shape
 from glassloop.log.turn import Turn
 from glassloop.web import live, session
+from glassloop.web.chat_view import View
 from glassloop.web.diagram import revealed_by
 from glassloop.web.transcript import Transcript
 
 from .kept_shapes import kept_shape
 from .sample_run import SampleRun
-from .view import View
 
 _declared: dict[object, tuple[Shape, float]] = {}  # by graph: its shape now, and when we first saw that
 

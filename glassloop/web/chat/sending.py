@@ -9,11 +9,10 @@ from glassloop.record.commands import Stop
 from glassloop.replay.fork import fork_after
 from glassloop.runtime.attachments import from_uploads
 from glassloop.store.conversations import checked_id, new_id
+from glassloop.web.chat_view import View
 from glassloop.web.next_turn import NextTurn
 from glassloop.web.session import IN_URL, TabSession
 from glassloop.web.shared_workspace import workspace
-
-from .view import View
 
 CHANGED = "A setting or the open chat changed just as you sent this, so it was not sent. Check, and send it again."
 

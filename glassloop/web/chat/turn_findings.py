@@ -4,9 +4,9 @@ import time
 
 from glassloop.log.findings import Finding, findings_in
 from glassloop.store.muted import muted_in
+from glassloop.web.chat_view import Found
 
 from .scene import Scene
-from .view import Found
 
 WHILE_RUNNING = 1  # seconds between two looks, so that they never slow the diagram
 

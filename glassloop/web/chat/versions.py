@@ -6,12 +6,11 @@ from glassloop.log.question import message_and_inputs, with_inputs
 from glassloop.log.turn import Turn
 from glassloop.replay.versions import edit_message, versions_of_turn
 from glassloop.store.marks import marks_of
-from glassloop.web import files, marks, session, text
+from glassloop.web import chat_view, files, marks, session, text
 from glassloop.web.drafts import Draft
 from glassloop.web.transcript import Transcript
 
 from . import actions
-from . import view as views
 from .scene import Scene
 
 
@@ -61,7 +60,7 @@ class Controls:
 
 def edit_form(number: int) -> None:
     """In place of the message. The turns after it are hidden meanwhile, as the new version will not have them."""
-    view = views.current()
+    view = chat_view.current()
     conversation, draft = view.id, Draft.of("edit", view.id, number)
 
     def send(new: str) -> None:

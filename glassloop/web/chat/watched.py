@@ -11,9 +11,8 @@ from glassloop.log.words import shorten
 from glassloop.store.conversations import Conversation, Store
 from glassloop.store.listing import Filter, listed
 from glassloop.web import live, session, text
+from glassloop.web.chat_view import View
 from glassloop.web.widgets import bound
-
-from .view import View
 
 IN_URL = "follow"
 WAITING = (

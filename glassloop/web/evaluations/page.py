@@ -13,7 +13,7 @@ from glassloop.evaluation.baseline import Baseline, Pair, run_before
 from glassloop.evaluation.results import Evaluation, EvaluationRun, find_run, load, runs_in
 from glassloop.store.evaluations import EvaluationStore
 from glassloop.web import bridge, live, session, signin, text
-from glassloop.web.chat.view import open_at
+from glassloop.web.chat_view import open_at
 from glassloop.web.widgets import bound_choice
 
 from . import address, case_table, chart, new_run, views

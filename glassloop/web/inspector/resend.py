@@ -27,7 +27,7 @@ from glassloop.web.drafts import Draft
 from .request import NOT_CAPTURED
 
 if TYPE_CHECKING:
-    from glassloop.models.resend import RecordedRequest, Resend
+    from glassloop.models.resend import RequestToResend, Resend
 
 LONGEST_EDITED = 300_000  # characters; a text field with more freezes the page
 DOUBLE_CLICK = 2  # seconds, with room for a busy server
@@ -48,7 +48,7 @@ def is_offered(turn: Turn, step: Step) -> bool:
 
 def resend_form(conversation: str, inspection: Inspection, step: Step) -> None:
     session.wait_until_loaded()
-    from glassloop.models.resend import RecordedRequest
+    from glassloop.models.resend import RequestToResend
 
     turn, replies = inspection.turn, [reply for reply in step.replies if not reply.embedding]
     place = st.selectbox("Model call", range(len(replies)), format_func=lambda n: f"Call {n + 1}") if replies[1:] else 0
@@ -56,7 +56,7 @@ def resend_form(conversation: str, inspection: Inspection, step: Step) -> None:
     if not (request := inspection.request(reply.call)):
         text.show(text.hint(NOT_CAPTURED))
         return
-    recorded = RecordedRequest(request.url, wire.read_request(request.url, request.body))
+    recorded = RequestToResend(request.url, wire.read_request(request.url, request.body))
     spec = _model_of(turn, recorded)
     draft = ResendDraft.of("resend", conversation, turn.number, reply.call)
     original = _one_item_a_line(request.body)
@@ -102,7 +102,7 @@ def _is_a_double_click(last: "Resend", body: str, spec: str) -> bool:
     return (last.body, last.spec) == (body, spec) and not last.stopped and time.time() - last.started < DOUBLE_CLICK
 
 
-def _model_meant(recorded: "RecordedRequest", body: str, spec: str, recorded_spec: str) -> str:
+def _model_meant(recorded: "RequestToResend", body: str, spec: str, recorded_spec: str) -> str:
     """The model can be changed in the body, or in the field under it."""
     in_body = parse_object(body, "request", "Nothing was sent. Correct it, or reset it.").get("model")
     provider, name = split(spec)
@@ -115,14 +115,14 @@ def _model_meant(recorded: "RecordedRequest", body: str, spec: str, recorded_spe
     return f"{provider}:{in_body}"
 
 
-def _model_of(turn: Turn, recorded: "RecordedRequest") -> str:
+def _model_of(turn: Turn, recorded: "RequestToResend") -> str:
     if signin.is_hosted():
         return session.current().chosen.model
     can = session.workspace().can(turn.setup)
     return turn.setup.model if can.configure else f"{recorded.provider}:{recorded.prompt.model}"
 
 
-def _prepared(recorded: "RecordedRequest", recorded_body: str, body: str, spec: str, recorded_spec: str) -> "Resend":
+def _prepared(recorded: "RequestToResend", recorded_body: str, body: str, spec: str, recorded_spec: str) -> "Resend":
     from glassloop.models.connect import check_model
     from glassloop.models.resend import Resend, address_for
 

@@ -19,7 +19,7 @@ from glassloop.store.run_rows import rows
 from glassloop.store.run_trends import trend
 from glassloop.store.summaries import stale_count, summarise
 from glassloop.web import bridge, live, marks, session, signin, text
-from glassloop.web.chat.view import open_at
+from glassloop.web.chat_view import open_at
 
 from . import address, chosen, filters, map_pane
 from .address import Address
