@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from langgraph.channels import LastValue
+import langgraph.types
+from langchain_core.messages import RemoveMessage
+from langgraph.channels import BinaryOperatorAggregate, LastValue
+from langgraph.graph.message import REMOVE_ALL_MESSAGES, add_messages
 from pydantic import BaseModel, PydanticUserError, TypeAdapter, ValidationError
 
 from glassloop.config.errors import UsageError, summary
@@ -25,9 +28,8 @@ def update(graph: GraphSpan, edits: Sequence[Edit]) -> None:
     check_channels([edit.target for edit in edits], known)
     changed: dict[str, Any] = {}
     for edit in edits:
-        channel = changed.setdefault(edit.target, loop.channels[edit.target].copy())
         try:
-            channel.update([_write_for(channel, edit.value)])
+            changed[edit.target] = _updated(changed.get(edit.target, loop.channels[edit.target]), edit.value)
         except ValidationError as error:
             raise UsageError(f"The value for {edit.target} is wrong. {error.errors()[0]['msg']}.") from error
         except Exception as error:
@@ -53,13 +55,28 @@ def read_again(step: StepSpan, names: Sequence[str]) -> None:
         step.input = dataclasses.replace(step.input, **values)
 
 
-def _write_for(channel: Any, value: Any) -> Any:
-    """A whole new value is given the channel's type, so that JSON becomes the model or dataclass that nodes expect."""
-    overwrites = isinstance(value, dict) and list(value) == [OVERWRITE]
-    if not (overwrites or isinstance(channel, LastValue)):
+def overwriting(channel: Any, value: Any) -> Any:
+    """The write that gives a channel this whole value, past its reducer if it has one."""
+    reducer = getattr(channel, "operator", None) or getattr(channel, "reducer", None)
+    if not reducer:
         return value
-    value = value[OVERWRITE] if overwrites else value
-    with suppress(PydanticUserError):  # a type that JSON cannot hold
-        value = TypeAdapter(channel.ValueType).validate_python(value)
-    has_reducer = hasattr(channel, "operator") or hasattr(channel, "reducer")
-    return {OVERWRITE: value} if has_reducer else value
+    if hasattr(langgraph.types, "Overwrite"):  # LangGraph 1.0.0 lacks it
+        return {OVERWRITE: value}
+    if reducer is add_messages:
+        return [RemoveMessage(REMOVE_ALL_MESSAGES), *value]
+    raise UsageError("The project's LangGraph cannot write past a reducer. Upgrade it, or fork from an earlier step.")
+
+
+def _updated(channel: Any, value: Any) -> Any:
+    """A copy of the channel after this update."""
+    overwrites = isinstance(value, dict) and list(value) == [OVERWRITE]
+    if overwrites or isinstance(channel, LastValue):
+        value = value[OVERWRITE] if overwrites else value
+        with suppress(PydanticUserError):  # a type that JSON cannot hold
+            value = TypeAdapter(channel.ValueType).validate_python(value)  # the model or dataclass that nodes expect
+        if isinstance(channel, BinaryOperatorAggregate):
+            return channel.from_checkpoint(value)
+        value = overwriting(channel, value)
+    channel = channel.copy()
+    channel.update([value])
+    return channel

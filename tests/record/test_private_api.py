@@ -93,7 +93,7 @@ def test_a_chat_model_streams_its_chunks_without_reporting_a_call():
     model = GenericFakeChatModel(messages=iter(["Hello there"]))
     with collect_runs() as heard:
         chunks = list(private_api.stream_unreported(model, [HumanMessage("Hi")], stop=None))
-    assert [chunk.message.text for chunk in chunks] == ["Hello", " ", "there"]
+    assert [chunk.text for chunk in chunks] == ["Hello", " ", "there"]
     assert not heard.traced_runs
 
 

@@ -108,8 +108,12 @@ def test_a_graph_compiled_to_pause_goes_on_with_or_without_an_update(own, answer
     assert own.answer(answer).end.output == {"text": text}
 
 
-def test_factories_get_their_config_or_runtime(own):
+def test_a_factory_gets_its_config(own):
     assert own.ask("so", graph="factory", context='{"other": true}').end.output == {"text": "so second"}
+
+
+@pytest.mark.newest_libraries
+def test_a_factory_gets_its_runtime(own):
     assert own.ask('{"text": ""}', graph="managed").end.output["text"] == "threads.create_run"
 
 

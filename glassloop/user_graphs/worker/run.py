@@ -13,7 +13,8 @@ from langsmith import tracing_context
 
 from glassloop.config.errors import ExplainedError
 from glassloop.log import events as e
-from glassloop.record.commands import OVERWRITE, Command, Stop
+from glassloop.record.channels import overwriting
+from glassloop.record.commands import Command, Stop
 from glassloop.record.recorder import Recorder
 from glassloop.record.run_context import Halt, RunContext
 from glassloop.user_graphs.protocol import Task
@@ -123,7 +124,7 @@ class TurnRun:
             return Resume(**command) if (command := command_for(task.answers)) else None
         if task.closes_calls:
             repaired = messages_for(graph, task.messages)
-            return {"messages": {OVERWRITE: repaired}}
+            return {"messages": overwriting(graph.channels["messages"], repaired)}
         if task.retry and saver.has_started(task.turn - 1) and (await graph.aget_state(config)).next:
             return None
         if task.program_call and task.program_call.input:

@@ -72,7 +72,7 @@ graph = (
     StateGraph(MessagesState)
     .add_node("think", think)
     .add_node("review", review)
-    .add_node("tools", ToolNode([pay]))
+    .add_node("tools", ToolNode([pay], handle_tool_errors=False))
     .add_edge(START, "think")
     .add_conditional_edges("think", tools_condition, {"tools": "review", "__end__": "__end__"})
     .add_conditional_edges("review", after_review, ["think", "tools"])

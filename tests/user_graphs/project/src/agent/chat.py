@@ -47,7 +47,7 @@ def loop(think, tools):
     return builder.add_edge(START, "think").add_conditional_edges("think", tools_condition).add_edge("tools", "think")
 
 
-graph = loop(think, ToolNode([price])).compile()
+graph = loop(think, ToolNode([price], handle_tool_errors=False)).compile()
 by_hand = loop(think_in_a_thread, run_by_hand)
 no_tool = loop(think, answer_without_a_tool)
 nested = StateGraph(MessagesState, context_schema=Context).add_node("clerk", graph).add_edge(START, "clerk").compile()
