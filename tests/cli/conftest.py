@@ -9,6 +9,15 @@ from tests.support.chat import COMMAND, PROBES
 
 
 @pytest.fixture
+def command(home, capsys):
+    def run_it(*arguments):
+        status = run(arguments)
+        return status, *capsys.readouterr()
+
+    return run_it
+
+
+@pytest.fixture
 def ask(home, capsys, monkeypatch):
     """`glassloop ask`, in this process. The tools are the probes unless others are named."""
 

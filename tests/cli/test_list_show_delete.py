@@ -3,21 +3,11 @@ import time
 
 import pytest
 
-from glassloop.cli import run
 from tests.store.test_listing import run_of
 from tests.store.test_store import turn
 from tests.support.server import call, refuse, say
 
 NASTY = "\x1b]0;title\x07\x1b[2J\x9b31m\r"
-
-
-@pytest.fixture
-def command(home, capsys):
-    def run_it(*arguments):
-        status = run(arguments)
-        return status, *capsys.readouterr()
-
-    return run_it
 
 
 def test_list_has_the_newest_first_and_searches(command, chat, server):

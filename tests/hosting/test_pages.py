@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
 from tests.hosting.deployment import nginx, provider
-from tests.support.browser import free_port, is_admitted, keep_sockets, press, send, shown, ticket_of
+from tests.support.browser import free_port, is_admitted, keep_sockets, node, press, send, shown, ticket_of
 from tests.support.chat import KEY, Chat
 from tests.support.server import call, say
 
@@ -72,6 +72,10 @@ def test_people_sign_in_and_see_only_their_own(home, server, serve, visitor):
         shown(bob, "Done.")
         assert "Ada's" not in bob.content()
         assert b"Ada's" not in server.bodies[-1]
+        bob.goto(app.url + "runs")
+        expect(bob.locator(".gl-open")).to_have_text(["Bob's question"])
+        expect(bob.locator(".gl-chart b").first).to_have_text("1")
+        expect(node(bob, "agent")).to_have_attribute("aria-label", re.compile("ran 1 time,"))
 
         ada.reload()
         ticket = ticket_of(ada)

@@ -370,3 +370,11 @@ def test_a_healthy_chat_raises_none(chat, server, agent):
     for question in AGENTS[agent].prompts or ("Add", "Add again"):
         assert chat.ask(question, agent=agent, system_prompt=RULES).answered
         assert found_in(chat) == []
+
+
+def test_an_approval_beside_another_call_raises_none(chat, server, agent):
+    server.will(calls(ADD, ("pay", {"to": "Sam"})), say("Paid."))
+    chat.runner.needs_approval = lambda: ["pay"]
+    assert chat.ask(agent=agent).pause
+    assert chat.answer({"decisions": [{"type": "approve"}]}).answered
+    assert len(chat.runs) == 2 and found_in(chat) == []

@@ -7,6 +7,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
@@ -17,7 +18,11 @@ from glassloop.log.events import parse_event
 from glassloop.store import open_database
 from glassloop.store.conversations import Store
 from glassloop.store.graph_checkpoints import GraphCheckpoints
+from glassloop.store.graph_totals import graph_totals
 from glassloop.store.listing import Filter, listed
+from glassloop.store.run_filter import RunFilter
+from glassloop.store.run_rows import count
+from glassloop.store.summaries import summarise
 from glassloop.user_graphs import format_1_files
 from glassloop.user_graphs.thread_files import id_of
 from tests.store.postgres import program
@@ -183,3 +188,20 @@ def test_a_kill_in_the_middle_of_the_migration_loses_nothing(old, home):
         open_database(pathlib.Path(sys.argv[1]), sys.argv[2])"""
     assert subprocess.run([sys.executable, "-c", killed, home, old], env=os.environ).returncode == -signal.SIGKILL
     assert_whole(Store(open_database(home, old)))
+
+
+def assert_counted(store):
+    """The map has each step of each turn, apart from an evaluation's cases and what a fork copied."""
+    own = store.database.read("SELECT id, parent_turn FROM conversations WHERE origin != 'case'")
+    turns = [turn for name, first in own for turn in store.turns(name, first)]
+    steps = Counter(step.node for turn in turns for step in turn.steps.values())
+    summarise(store)
+    graphs = graph_totals(store, RunFilter())
+    counted = sum((Counter({name: node.runs for name, node in graph.nodes.items()}) for graph in graphs), Counter())
+    assert steps and counted == steps
+    assert sum(graph.turns for graph in graphs) == count(store, RunFilter()) == len(turns)
+    assert all(graph.edges for graph in graphs)
+
+
+def test_its_runs_are_on_the_map(old, home):
+    assert_counted(Store(open_database(home, old)))

@@ -22,7 +22,7 @@ from glassloop.store.preferences import read_preferences
 from glassloop.user_graphs import format_1_files
 from glassloop.user_graphs.thread_files import id_of
 from tests.store.postgres import program
-from tests.store.test_version_1 import APPROVE, execute
+from tests.store.test_version_1 import APPROVE, assert_counted, execute
 from tests.support.chat import Chat
 from tests.support.server import say
 
@@ -148,3 +148,7 @@ def test_its_saved_tests_pass_and_fail_once_the_code_changes(old_home, server):
     with pytest.raises(AssertionError, match="Thursday"):
         tests["test_when_does_the_tea_ship"]()
     assert not server.bodies
+
+
+def test_its_runs_are_on_the_map(old, home):
+    assert_counted(Store(open_database(home, old)))

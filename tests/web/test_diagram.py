@@ -63,6 +63,15 @@ def test_a_large_graph_with_odd_names_and_subgraphs_folds_and_zooms(large, page)
     for a, b in itertools.product(titles, boxes):
         assert a["right"] <= b["left"] or b["right"] <= a["left"] or a["bottom"] <= b["top"] or b["bottom"] <= a["top"]
 
+    readable = last.bounding_box()["height"]
+    assert readable > 20
+    expect(node(page, "outer:inner:deep")).to_be_in_viewport()
+    expect(last).not_to_be_in_viewport()
+    page.get_by_label("Find a node").fill("_41")
+    expect(last).to_be_in_viewport()
+
+    press(page, "Fit the whole graph")
+    expect(node(page, "outer:inner:deep")).to_be_in_viewport()
     small = last.bounding_box()["height"]
     for _ in range(4):
         press(page, "Zoom in")

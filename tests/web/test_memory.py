@@ -3,7 +3,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.support.browser import choose, ended, node, send
+from tests.support.browser import choose, ended, node, press, send
 
 
 def test_the_memory_tab_comes_with_the_first_use_and_shows_the_steps_and_the_store(serve, page, home):
@@ -22,3 +22,8 @@ def test_the_memory_tab_comes_with_the_first_use_and_shows_the_steps_and_the_sto
     page.get_by_role("searchbox", name="Search the memories").fill("TEA")
     expect(entries).to_have_count(2)
     expect(entries).to_contain_text(["2 pay searches", 'tea {"price":3}'])
+
+    press(page, "New chat")
+    expect(page.locator('[data-action="turn"]')).to_have_count(0)
+    choose(page, "Memory")
+    expect(entries).to_contain_text(['tea {"price":3}'])

@@ -1,5 +1,6 @@
 """The Runs page, and findings and marks in the chat. One app serves these tests, with runs that a service made."""
 
+import json
 import os
 import re
 import subprocess
@@ -10,14 +11,15 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from glassloop.log.events import StepFinished, StepStarted
 from glassloop.store import open_database
-from glassloop.store.conversations import Store
+from glassloop.store.conversations import Conversation, Store
 from glassloop.store.marks import marks_of
 from tests.support import shop_runs
 from tests.support.browser import App, at_rest, choose, node, press, shown
 from tests.support.chat import COMMAND, environment, until
 from tests.support.server import ModelServer
-from tests.support.shop_runs import add_run
+from tests.support.shop_runs import add_run, events_of
 
 RUNS = int(os.environ.get("RUNS", 100))
 SERVICE = f"""
@@ -43,7 +45,7 @@ def service(tmp_path_factory):
     (home / "main.py").write_text(SERVICE)
     app = App("--graph", "graph.py:graph", env=env, cwd=home)
     subprocess.run([COMMAND, "watch", "--", sys.executable, "main.py"], env=env, cwd=home, check=True)
-    app.home, app.store = home, Store(open_database(home, ""))
+    app.env, app.home, app.store = env, home, Store(open_database(home, ""))
     yield app
     app.kill()
     model.close()
@@ -65,6 +67,7 @@ def test_three_clicks_reach_the_step_that_failed(service, page):
     failed = RUNS * 3 // 100
     expect(node(page, "broken").locator(".sign text")).to_have_text(f"{failed} failed")
     node(page, "unused", "unreached")
+    assert str(RUNS - failed - 1) in page.locator("iframe").content_frame.locator(".count").all_text_contents()
 
     node(page, "broken").click()
     expect_total(page, failed)
@@ -73,8 +76,9 @@ def test_three_clicks_reach_the_step_that_failed(service, page):
     expect(page.locator(".st-key-inspector h2")).to_have_text("broken")
     shown(page, "KeyError")
 
-    page.go_back()
-    expect_total(page, failed)
+    for total in (failed, RUNS):
+        page.go_back()
+        expect_total(page, total)
     [pid] = {
         each.pid for each in psutil.net_connections() if each.laddr.port == service.port and each.status == "LISTEN"
     }
@@ -92,6 +96,8 @@ def test_an_edge_a_failure_and_the_address_filter_the_table(service, page):
     expect(page.locator(".gl-pager")).to_contain_text("26 to 50")
     page.locator(".gl-group.failure").click()
     expect(page.locator(".gl-pager")).to_contain_text(f"1 to {RUNS * 3 // 100} ")
+    page.locator(".gl-chart button:has(.failures)").first.click()
+    expect(page.locator(".gl-chip")).to_contain_text(["since", "before", "failure"])
     page.goto(f"{service.url}runs?since=whenever")
     shown(page, "'whenever' is not an age")
 
@@ -138,6 +144,18 @@ def test_a_finding_stands_on_its_step_and_node_until_it_is_muted(service, page):
     expect_total(page, 1)
 
 
+def test_a_badge_has_room_for_its_number(service, page):
+    events = events_of(["answer"])
+    steps = [each for each in events if isinstance(each, StepStarted | StepFinished)][:2]
+    copies = [each.model_copy(update={"step": str(number)}) for number in range(1998) for each in steps]
+    service.store.create(Conversation("long", "", origin="watched"), [[*events[:-1], *copies, events[-1]]])
+    page.goto(f"{service.url}?c=long")
+    badge = node(page, "triage").locator(".sign")
+    expect(badge.locator("text")).to_have_text("\N{MULTIPLICATION SIGN}2000")
+    assert badge.locator("text").bounding_box()["width"] < badge.locator("rect").bounding_box()["width"]
+    service.store.delete("long")
+
+
 def test_with_a_graph_the_pages_for_learners_step_back(service, page):
     add_run(service.store, "elsewhere", ["answer"], project="other", question="Another project's")
     page.goto(service.url)
@@ -151,3 +169,27 @@ def test_with_a_graph_the_pages_for_learners_step_back(service, page):
     service.store.delete("elsewhere")
     page.goto(f"{service.url}learn")
     shown(page, "Prebuilt or by hand?")
+
+
+def test_the_map_shows_the_failed_cases_of_an_evaluation(service, page):
+    cases = [(["answer"], "answer"), (["refund"], "refund"), (["refund", "answer"], "sorry")]
+    rows = [json.dumps({"input": json.dumps({"route": route}), "expected": expected}) for route, expected in cases]
+    (service.home / "cases.jsonl").write_text("\n".join(rows))
+    command = [COMMAND, "eval", "cases.jsonl", "--graph", "graph.py:graph"]
+    assert subprocess.run(command, env=service.env, cwd=service.home, check=False).returncode == 1
+    page.goto(f"{service.url}evaluations")
+    page.get_by_role("link", name="On the map").click()
+    expect(node(page, "triage").locator(".sign text")).to_have_text("1 of 3")
+    expect(node(page, "refund").locator(".sign text")).to_have_text("1 of 2")
+    expect(page.locator("tbody tr", has_text="case failed")).to_contain_text(["sorry"])
+
+
+def test_the_page_appears_with_the_first_watched_run(site, page):
+    link, store = page.get_by_role("link", name="Runs"), Store(open_database(site.home, ""))
+    at_rest(page)
+    expect(link).to_have_count(0)
+    add_run(store, "first", ["answer"])
+    try:
+        expect(link).to_be_visible()
+    finally:
+        store.delete("first")
