@@ -37,14 +37,10 @@ def mount(handlers: Mapping[str, Callable[[Any], None]], conversation: str = "",
     base = st.get_option("server.baseUrlPath").strip("/")
     connection = {"address": f"/{base}/{PATH}" if base else PATH, "ticket": live.publish(conversation)}
     composer = {"shown": shown, "seen": st.session_state.get("bridge", {}).get("done", 0)}
+    data = {"connection": connection, "composer": composer, "bySocket": [*by_socket], "screen": live.screen_number()}
     _component()(
         key="bridge",
-        data={
-            "connection": connection,
-            "composer": composer,
-            "bySocket": list(by_socket),
-            "screen": live.screen_number(),
-        },
+        data={"json": json.dumps(data)},  # for any data but a dict of plain values, Streamlit loads pandas
         on_click_change=dispatch,
         on_redraw_change=lambda: None,
         on_done_change=lambda: None,

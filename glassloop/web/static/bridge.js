@@ -2,7 +2,8 @@
 
 const FORM = '[class*="st-key-draft-"]';
 
-export default function ({ data, setTriggerValue, setStateValue }) {
+export default function ({ data: { json }, setTriggerValue, setStateValue }) {
+  const data = JSON.parse(json);
   const { socket, composer, screens } = (window.glassloop ??= start());
   window.glassloopReport = (action, value) => {
     composer.done++; // a click in a diagram's frame is not heard otherwise
