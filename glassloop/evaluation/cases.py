@@ -17,7 +17,7 @@ from glassloop.user_graphs.inputs import context_of, input_of, object_in
 from glassloop.user_graphs.protocol import Description
 from glassloop.workspace import Workspace
 
-from .assertions import Assertion, read_assertion
+from .assertions import VARIABLE, Assertion, read_assertion
 from .case_files import read_rows
 from .case_files.columns import CHECK, COLUMNS, CONTEXT, NO_TOOLS, RESUME, THREAD, Row, is_ours
 from .checks import describe_reference
@@ -26,6 +26,7 @@ from .stored_messages import messages_in
 
 BAD_ROWS_NAMED = 5
 NOTES = ("__description", "__metadata", "__metric")  # promptfoo's columns that change no verdict
+LIKE_OURS = re.compile(r"expected.+|thread([ _]?id)?|resume")
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,18 @@ def read_cases(path: Path, workspace: Workspace, setup: AgentSetup, has_evaluato
             f"{path} has no column named expected, only {', '.join(columns)}. Rename one, or give an --evaluator."
         )
     return reader.cases
+
+
+def unread_columns(cases: Sequence[Case]) -> list[str]:
+    """Warnings of columns that are named almost as ours are, and that only an evaluator would read."""
+    filled = [(name, cell) for case in cases for name, cell in case.other_columns.items() if cell not in (None, "")]
+    checks = (as_text(cell) for name, cell in filled if name.startswith(CHECK))
+    variables = {name.lower() for check in checks for name in VARIABLE.findall(check)}
+    return [
+        f"Nothing reads the column {name}. If you meant {CHECK}, {THREAD} or {RESUME}, rename it."
+        for name in dict(filled)
+        if LIKE_OURS.fullmatch(name) and name not in variables
+    ]
 
 
 def conversations_of(cases: Sequence[Case]) -> list[list[int]]:

@@ -25,7 +25,7 @@ from glassloop.workspace import Workspace
 from . import reports
 from .baseline import Baseline, ComparedEvaluation, baseline_for
 from .case_chat import CaseChats
-from .cases import Case, conversations_of, read_cases
+from .cases import Case, conversations_of, read_cases, unread_columns
 from .commit import commit_of
 from .evaluators.process import EvaluatorProcess
 from .evaluators.scoring import Evaluators, GivenEvaluator, name_of
@@ -81,6 +81,8 @@ class EvaluationJob:
         self.cases = read_cases(file, workspace, setup, bool(evaluators))
         if failed_in:
             self.cases = _not_passed(self.cases, load(self.store, failed_in))
+        notices = [] if evaluators else unread_columns(self.cases)
+        notices += [SERVERS_STORE] if setup.graph and not project else []
         commit = commit_of(project[0].folder if project else Path.cwd())
         self.run = _without_keys(
             EvaluationRun(
@@ -97,7 +99,7 @@ class EvaluationJob:
                 options=options,
                 evaluators=tuple(map(name_of, evaluators)),
                 failed_in=failed_in.id if failed_in else "",
-                notices=(SERVERS_STORE,) if setup.graph and not project else (),
+                notices=tuple(notices),
             )
         )
         self._baseline = baseline_for(self.store, self.run, baseline) if baseline else None

@@ -1,6 +1,7 @@
 """References in each stored shape, and the `__expected` columns."""
 
 import json
+import re
 
 import pytest
 
@@ -69,6 +70,12 @@ def test_a_reference_that_leaves_nothing_to_check_is_refused(cases, server, outp
     with pytest.raises(glassloop.GlassloopError, match="line 1: Its outputs leave nothing to check"):
         statuses(cases({"input": "Hi", "outputs": outputs}))
     assert server.bodies == []
+
+
+def test_a_column_that_looks_like_a_check_and_is_not_read_gets_a_warning(cases, evaluate):
+    header = "input,Expected 2,Thread,expected_word,notes,__expected\n"
+    done = evaluate(cases(header + "Hi,contains: Bye,a,Hi,new,contains: {{expected_word}}\n"))
+    assert re.findall(r"Warning: Nothing reads the column (.*?)\.", done.err) == ["expected 2", "thread"]
 
 
 def test_the_summary_counts_cases_that_check_nothing(cases, evaluate):
