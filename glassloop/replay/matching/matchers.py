@@ -16,6 +16,7 @@ from glassloop.replay.recorded_turn import RecordedRequest, RecordedTurn
 
 from .clock import RunPeriod
 from .difference import Difference, difference_in, difference_of, part_of_request
+from .hidden_keys import without_hidden_keys
 from .ids import GeneratedIds
 from .ignoring import Ignored, Ignoring
 
@@ -70,6 +71,7 @@ class JsonMatcher(Matcher):
         return difference_in(*self._without_ignored(*bodies, []), name=part_of_request)
 
     def _without_ignored(self, recorded: Any, today: Any, ignored: list[Ignored]) -> tuple[Any, Any]:
+        recorded, today = without_hidden_keys(recorded, today)
         return self._ignoring.without(recorded, today, ignored) if self._ignoring else (recorded, today)
 
 

@@ -1,7 +1,7 @@
 """Says in a sentence how two turns differ, or what is the same in them."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from glassloop.log.events import HttpSent
@@ -50,6 +50,7 @@ class Wording:
             return WordedDifference(f"Request {number}{source} differs in {difference.where}.", difference)
         if action.kind == "outside":
             difference = self.matcher.difference_of_values(comparable(expected.value), comparable(action.value))
+            difference = replace(difference, quotes_http=isinstance(action.value, HttpSent))
             return WordedDifference(f"In {place}, {_outside(expected.value)} differs{_at(difference)}.", difference)
         if expected.name != action.name:
             difference = self.matcher.difference_of_values(expected.name, action.name)
