@@ -89,7 +89,7 @@ def _chosen_tools(draft: NewTest, tools: "list[SeenTool]") -> list[str]:
         with st.container(horizontal=True, vertical_alignment="center"):
             text.show("<b>Which tools should run their own code?</b>")
             if suggested := [tool.name for tool in tools if tool.suggested]:
-                st.button("Choose the suggested", type="tertiary", on_click=draft.choose, args=(suggested,))
+                st.button("Choose the suggested", icon=":material/done_all:", on_click=draft.choose, args=(suggested,))
         chosen = [tool.name for tool in tools if st.checkbox(_label(tool), **draft.field(tool.name, False))]
         text.show(text.hint(f"{ABOUT_TOOLS} {CANNOT_SEE}"))
     return chosen
