@@ -80,9 +80,11 @@ def seconds_to_open(folder, env, cases):
     try:
         with sync_playwright() as playwright:
             page = launch_chromium(playwright).new_page()
-            page.goto(app.url + "learn")
+            page.set_default_timeout(120_000)
+            page.goto(app.url + "evaluations")
+            page.locator(".gl-case").first.wait_for()
             for _ in range(5):
-                page.get_by_role("link", name="Learn").first.click()
+                page.get_by_role("link", name="Compare").first.click()
                 page.locator(".gl-cases").wait_for(state="detached")
                 at_rest(page)
                 began = time.monotonic()
