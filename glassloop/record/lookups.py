@@ -39,7 +39,7 @@ class Lookup(Span, ABC):
     def __init__(self, parent: Span, target: object, method: str) -> None:
         super().__init__(parent.recorder, parent)
         self.graphs_started = parent.graphs_started
-        self.parent, self.target, self.method = parent, target, method
+        self.target, self.method, self._made_within = target, method, parent.within
         self.within, self.lookup = call_id(uuid4()), self
         self.recorded: Finished | None = None
         self.was_heard = False  # it asked for something that a replay can answer
@@ -75,7 +75,7 @@ class Lookup(Span, ABC):
     @property
     def place(self) -> dict[str, Any]:
         """The fields that every `Started` event has."""
-        where = {"step": self.step, "tool": self.tool, "within": self.parent.within}
+        where = {"step": self.step, "tool": self.tool, "within": self._made_within}
         return {"call": self.within, "name": type(self.target).__name__, **where}
 
     def settings(self, names: tuple[str, ...]) -> dict[str, Any]:
@@ -122,7 +122,7 @@ def listen_to_subclasses(base: type, is_heard: Callable[[str], object], kind: ty
         for name in filter(is_heard, dir(cls)):
             listen_to_method(cls, name, kind)
 
-    def on_subclass(cls: Any, **options: Any) -> None:
+    def on_subclass(cls: Any, /, **options: Any) -> None:
         super(base, cls).__init_subclass__(**options)  # type: ignore[arg-type]
         listen_to(cls)
 

@@ -11,7 +11,7 @@ def id_of(key: str) -> str:
 
 
 def file_of(home: Path, key: str) -> Path:
-    return home / "threads" / f"{key}.db"
+    return home / "threads" / f"{key}.remote"
 
 
 def delete(home: Path, key: str) -> None:

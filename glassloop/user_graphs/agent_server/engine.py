@@ -108,7 +108,7 @@ class RemoteEngine(UserGraphEngine):
         return self._described[graph]
 
     def _note(self, key: str) -> Path:
-        return thread_files.file_of(self.home, key).with_suffix(".remote")
+        return thread_files.file_of(self.home, key)
 
     def _thread(self, key: str) -> str:
         with suppress(FileNotFoundError, NotFoundError):
