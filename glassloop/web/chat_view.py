@@ -29,6 +29,14 @@ class Found:
     findings: list[Finding]
 
 
+@dataclass(frozen=True)
+class Returned:
+    """The text of a message that was refused or taken back."""
+
+    id: str
+    text: str
+
+
 @dataclass
 class View:
     conversation: str  # empty in a new chat
@@ -45,6 +53,7 @@ class View:
     folded: set[str] = field(default_factory=set)
     problem: str = ""  # why the last action was refused
     busy: bool = False  # it was refused because a turn is running, so the notice goes when that ends
+    returned: Returned | None = None  # for the input
     recording_since: float = 0
     acting: AbstractContextManager[bool] = field(default_factory=threading.RLock)  # two clicks can run side by side
     # A turn that has ended never changes, and nor does what came before a turn.

@@ -14,7 +14,7 @@ from glassloop.log.turn import Turn
 from glassloop.record.commands import Command
 from glassloop.replay.fork import fork_before
 from glassloop.replay.versions import regenerate
-from glassloop.store.conversations import checked_id
+from glassloop.store.conversations import checked_id, new_id
 from glassloop.store.muted import set_muted
 from glassloop.web import chat_view, live, marks, session, user_graph
 
@@ -22,7 +22,7 @@ from . import watched
 from .scene import Scene
 from .sending import Sender
 
-COMPOSER, RETURNED = "composer", "returned-message"
+COMPOSER = "composer"
 
 
 @contextmanager
@@ -63,7 +63,8 @@ def send_typed() -> None:
 
 
 def return_to_input(question: str) -> None:
-    st.session_state[RETURNED] = message_and_inputs(question)[0]
+    chat_view.current().returned = chat_view.Returned(new_id(), message_and_inputs(question)[0])
+    live.wake()
 
 
 def go_back_before(turn: Turn, new: str = "", as_version: bool = False) -> None:

@@ -31,6 +31,7 @@ def show(scene: Scene) -> None:
         if not covered:
             opened_case.show(view.conversation)
         live.region("notice", lambda: _notice(scene))
+        live.region("returned", lambda: _returned_message(view))
         live.region("files", lambda: _kept_files(view), changes_with=lambda: view.files)
         if scene.watched or watched.is_following():
             watched.bar(scene.watched)
@@ -67,6 +68,13 @@ def _notice(scene: Scene) -> str:
     if view.busy and not scene.running:
         view.problem, view.busy = "", False
     return text.alert(view.problem) if view.problem else ""
+
+
+def _returned_message(view: chat_view.View) -> str:
+    """For `composer.js`, which puts it in the input once. Streamlit can lose a value that only one run sets."""
+    if not view.returned:
+        return ""
+    return f'<i hidden data-returned="{view.returned.id}">{text.escape(view.returned.text)}</i>'
 
 
 def _kept_files(view: chat_view.View) -> str:
@@ -159,10 +167,7 @@ def _after(scene: Scene) -> None:
 def _composer() -> None:
     """A fragment, so that a message which does not go by our socket redraws nothing else either."""
     has_schema = session.workspace().can(session.current().chosen).take_inputs
-    returned = st.session_state.pop(actions.RETURNED, "")  # a message that was refused is not lost
     if not (has_schema and user_graph.input_form(session.setup(), actions.send)):
-        if returned:
-            st.session_state[actions.COMPOSER] = returned
         st.chat_input(
             "Ask anything",
             key=actions.COMPOSER,

@@ -78,6 +78,7 @@ function start() {
     markDiagrams();
     refocus();
     composer.keepText();
+    composer.takeReturned();
     scrollToNewView();
     observer.takeRecords(); // those changes were our own
   };

@@ -13,6 +13,7 @@ const TYPING = 150; // ms from the first key until the count is passed, so that 
 class Composer {
   done = 0;
   unanswered = null; // the text that is on its way
+  returned = new Set(); // the ids of the messages that have been put back in the input
 
   constructor(socket) {
     this.socket = socket;
@@ -63,11 +64,19 @@ class Composer {
     const text = this.unanswered;
     this.unanswered = null;
     if (text === null) return;
-    if (!sent) return fillBox([text, document.querySelector(BOX)?.value].filter(Boolean).join("\n"));
+    if (!sent) return putBack(text);
     if (location.search) return;
     // A chat has just begun. If the user has done something since, only Python knows whether it is still open.
     if (this.seen === this.done) history.pushState({}, "", `?${new URLSearchParams(address)}`);
     else window.glassloopRedraw();
+  }
+
+  // A message that was refused or taken back.
+  takeReturned() {
+    const message = document.querySelector("[data-returned]");
+    if (!message || this.returned.has(message.dataset.returned) || !document.querySelector(BOX)) return;
+    this.returned.add(message.dataset.returned);
+    putBack(message.textContent);
   }
 
   // Streamlit makes an empty input when the user comes back from another page.
@@ -82,6 +91,10 @@ class Composer {
 // Key code 229 is an Enter that only ends a word in an input method.
 function hasModifier({ shiftKey, ctrlKey, metaKey, isComposing, keyCode }) {
   return shiftKey || ctrlKey || metaKey || isComposing || keyCode === 229;
+}
+
+function putBack(text) {
+  fillBox([text, document.querySelector(BOX)?.value].filter(Boolean).join("\n"));
 }
 
 // React takes a value only through the prototype's setter and an event.
