@@ -65,6 +65,7 @@ def test_a_fork_with_an_edited_result_is_compared_exported_and_imported(serve, p
     page.keyboard.press("Escape")
     shown(page, "Compare them").click()
     shown(page, "Request 2 differs in a tool's result")
+    shown(page, "result edited")
 
     page.goto(page.url.partition("compare")[0])
     shown(page, "Import", exact=True).click()

@@ -73,6 +73,18 @@ def test_an_edit_holds_through_an_interrupt_a_failure_and_a_fork(local, model, p
     assert forked(local, first, "tools").pause.interrupts[0].value["args"]["amount"] == 5
 
 
+def test_a_retry_after_a_restart_shows_the_call_as_it_was_edited(local, model, paid):
+    model.will(call("pay", {"to": "Bo"}, id="fee"))
+    turn, controls = local.ask(graph="bank"), RunControls(pace=Pace(breakpoints=("tools",)))
+    answers = {turn.pause.interrupts[0].id: {"decisions": [approval.approve()]}}
+    local.runner.resume(local.thread, answers, local.setup.model, controls)
+    assert waits(local).held
+    local.runner.running(local.thread).abandon()
+    local.start("Go", {"pace": controls.pace}, retry=True, graph="bank")
+    [shown] = go(local, edits={"fee": {"to": "Bo", "amount": 7}}).carried_over
+    assert (shown.args, shown.edited, shown.status, paid()) == ({"to": "Bo", "amount": 7}, True, "success", [("Bo", 7)])
+
+
 def test_a_used_approval_does_not_let_a_retry_or_a_fork_pay_again(own, model, paid):
     model.will(call("pay", {"to": "Bo!"}, id="fee"))
     own.ask(graph="bank")
