@@ -69,8 +69,9 @@ class Connection:
         except Exception as error:
             if await self._is_lost():
                 raise ConnectionLost from error
-            is_an_answer = isinstance(error, MCPError) and error.code != types.CONNECTION_CLOSED
-            words = words_of(error) if is_an_answer else f"{summary(error).removesuffix('.')}. {UNKNOWN_OUTCOME}"
+            words = f"{summary(error).removesuffix('.')}. {UNKNOWN_OUTCOME}"
+            if isinstance(error, MCPError) and error.code != types.CONNECTION_CLOSED:
+                words = words_of(error)
             raise ToolException(text_of([text_block(words), *notes])) from error
         finally:
             del self._notes[call]
@@ -102,9 +103,10 @@ class Connection:
         """Answers a question from the server. To pause the graph for it would run the call's siblings again."""
         if len(self._notes) == 1:  # a question does not say which call it is from
             [notes] = self._notes.values()
-            is_a_page = isinstance(asked, types.ElicitRequestURLParams)
-            declined = f"The server asked the user {to_json(message)}, which Glassloop cannot pass on, and declined."
-            notes.append(text_block(f"[{asks_to_open(asked.url, message) if is_a_page else declined}]"))
+            words = f"The server asked the user {to_json(message)}. Glassloop cannot pass that on, and declined."
+            if isinstance(asked, types.ElicitRequestURLParams):
+                words = asks_to_open(asked.url, message)
+            notes.append(text_block(f"[{words}]"))
         return ElicitResult[Any](action="decline")
 
 

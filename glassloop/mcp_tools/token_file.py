@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from key_value.aio.stores.base import BaseStore, ManagedEntry  # type: ignore[attr-defined]
+from key_value.aio.stores.base import BaseStore, ManagedEntry
 from platformdirs import user_config_path
 
 from glassloop.config import keys

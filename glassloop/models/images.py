@@ -77,7 +77,7 @@ def encoded_for(rules: ImageRules, image: "ImageFile", name: str) -> File:
     profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA") else None
     file, kind = io.BytesIO(), "PNG"
     if not is_photo and small.getcolors(FEW_COLOURS):
-        small.save(file, kind, icc_profile=profile, compress_level=3)
+        small.save(file, kind, icc_profile=profile, compress_level=1)
     for quality in (90, 70, 40, 10):
         if not 0 < file.tell() <= rules.most_bytes:
             _on_white(small).save(file := io.BytesIO(), kind := "JPEG", icc_profile=profile, quality=quality)
