@@ -6,6 +6,7 @@ from functools import lru_cache
 from glassloop.config.errors import ExplainedError
 from glassloop.store.conversations import Store
 from glassloop.store.listing import Filter, listed
+from glassloop.store.muted import muted_kinds
 from glassloop.web import live, session, signin
 
 
@@ -13,9 +14,7 @@ def are_in_use() -> bool:
     """The page stays out of the navigation until there is a user's graph or a watched run."""
     with suppress(ExplainedError):  # the page that is open reports it
         owner = signin.owner_if_admitted()
-        return has_users_graph() or (
-            owner is not None and _has_watched_runs(Store(session.workspace().database, owner))
-        )
+        return has_users_graph() or (owner is not None and _is_needed(Store(session.workspace().database, owner)))
     return False
 
 
@@ -28,9 +27,10 @@ def has_users_graph() -> bool:
 def appear_with_the_first() -> None:
     """Draws the navigation again when this person's first watched run arrives."""
     store, writes = session.runner().store, live.writes()
-    in_use = lru_cache(maxsize=1)(lambda _writes: _has_watched_runs(store))
+    in_use = lru_cache(maxsize=1)(lambda _writes: _is_needed(store))
     live.redraw_when(lambda: in_use(writes()), False)
 
 
-def _has_watched_runs(store: Store) -> bool:
-    return bool(listed(store, Filter(origins=("watched",)), 1))
+def _is_needed(store: Store) -> bool:
+    """For a watched run, or for a muted kind of finding, since this is where it is unmuted."""
+    return bool(listed(store, Filter(origins=("watched",)), 1) or muted_kinds(store))
