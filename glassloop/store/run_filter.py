@@ -85,12 +85,14 @@ def _rarest(store: Store, labels: list[Label], wanted: RunFilter) -> Label:
     sql = """SELECT count(*) FROM (SELECT 1 FROM turn_labels WHERE owner = ? AND field = ? AND value = ?
              AND started >= ? AND started < ? LIMIT ?) AS counted"""
     for most in COUNT_UP_TO:
-        counts = {
-            each: store.database.read(sql, store.owner, *each, *_period(wanted), most)[0][0] for each in candidates
-        }
-        if min(counts.values()) < most:
+        rarest, fewest = candidates[-1], most
+        for each in reversed(candidates):  # the last narrows the others, as a rule
+            [(turns,)] = store.database.read(sql, store.owner, *each, *_period(wanted), fewest)
+            if turns < fewest:
+                rarest, fewest = each, turns
+        if fewest < most:
             break
-    return min(counts, key=counts.__getitem__)
+    return rarest
 
 
 def _conversations(store: Store, wanted: RunFilter) -> list[tuple[str, list[Any]]]:

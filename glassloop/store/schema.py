@@ -98,6 +98,8 @@ class Dialect:
     word: str  # how a query writes a whole word,
     prefix: str  # the start of a word,
     both: str  # and "and"
+    floor: str  # of a number that is not negative
+    joined_text: str  # a group's values, with spaces between
     before_deleting: tuple[str, ...]
     reclaim_space: tuple[str, ...]
 
@@ -123,6 +125,8 @@ SQLITE = Dialect(
     word='"{}"',
     prefix='"{}"*',
     both=" AND ",
+    floor="CAST({} AS INTEGER)",
+    joined_text="group_concat({}, ' ')",
     before_deleting=(),
     reclaim_space=(
         "INSERT INTO search_index (search_index) VALUES ('optimize')",
@@ -146,6 +150,8 @@ POSTGRES = Dialect(
     word="'{}'",
     prefix="'{}':*",
     both=" & ",
+    floor="CAST(floor({}) AS BIGINT)",
+    joined_text="string_agg(CAST({} AS TEXT), ' ')",
     # Otherwise an attachment could be deleted as unused just as another copy starts to use it.
     before_deleting=("LOCK TABLE attachments IN SHARE ROW EXCLUSIVE MODE",),
     reclaim_space=("VACUUM",),

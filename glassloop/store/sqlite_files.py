@@ -23,6 +23,7 @@ def connect(path: Path) -> sqlite3.Connection:
     connection = sqlite3.connect(path, timeout=10, check_same_thread=False, isolation_level="IMMEDIATE")
     # A commit then survives a killed process without waiting for the disk. A power cut may lose the last few.
     connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA cache_size = -8000")  # in KB; the usual 2 MB does not hold a search among many runs
     return connection
 
 

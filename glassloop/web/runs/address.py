@@ -10,8 +10,8 @@ from glassloop.store.run_filter import RunFilter, labels_among
 from glassloop.web import session
 
 # Each is the field of a label.
-FIELDS = ("project", "graph", "outcome", "node", "edge", "tool", "finding", "failure", "mark")
-FIELDS += ("thread", "user", "tag", "metadata")
+FIELDS = ["project", "graph", "outcome", "node", "edge", "tool", "finding", "failure", "mark"]
+FIELDS += ["thread", "user", "tag", "metadata"]
 FILTERS = ("evaluation", "words", "since", "before", *FIELDS)
 REMEMBERED = "runs-address"
 

@@ -13,7 +13,6 @@ Case = tuple[str, int]  # its conversation's id, and its turn
 
 @dataclass(frozen=True)
 class Cases:
-    title: str
     tally: str
     failed: dict[Case, str]  # with the reason, for each attempt that did not pass
 
@@ -24,4 +23,4 @@ def cases_of(store: Store, run_id: str) -> Cases:
         raise UsageError("There is no such run of an evaluation. Remove that filter.")
     attempts = load(evaluations, run).attempts
     failed = {(each.thread, each.turn): each.reason for each in attempts if not each.passed}
-    return Cases(run.title, f"{run.passed:,} of {words.count(run.cases, 'case')} passed.", failed)
+    return Cases(f"{run.passed:,} of {words.count(run.cases, 'case')} passed.", failed)

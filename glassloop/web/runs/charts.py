@@ -11,7 +11,7 @@ from glassloop.web import text
 Series = dict[str, Callable[[Period], float | None]]  # by the CSS class of its bars; later ones are drawn in front
 
 
-def charts(trend: Trend, zone: tzinfo) -> str:
+def charts(trend: Trend, zone: tzinfo, of_cases: bool) -> str:
     """A click on a bar keeps only the runs of its period. The page needs the handler "filter"."""
     whole = trend.whole
     if not whole.runs:
@@ -23,9 +23,10 @@ def charts(trend: Trend, zone: tzinfo) -> str:
         axis = f'<div class="axis"><small>{first}</small><small>{last if last != first else ""}</small></div>'
         return f'<figure class="gl-chart">{caption}{_bars(trend, zone, series, describe)}{axis}</figure>'
 
+    failed = "Crashed" if of_cases else "Failed"  # a case also fails by its checks
     each_chart = [
         chart("Runs", f"{whole.runs:,}", {"runs": lambda each: each.runs}, lambda each: words.count(each.runs, "run")),
-        chart("Failed", _failed(whole), {"failures": lambda each: each.failures}, _failed),
+        chart(failed, _failed(whole), {"failures": lambda each: each.failures}, _failed),
         chart("p50 / p95", _times(whole), {"p95": lambda each: each.p95, "p50": lambda each: each.p50}, _times),
         chart("Tokens", f"{whole.tokens:,}", {"cost": lambda each: each.tokens}, _tokens)
         if whole.dollars is None

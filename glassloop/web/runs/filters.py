@@ -5,9 +5,11 @@ from functools import partial
 
 import streamlit as st
 
+from glassloop.evaluation.results import find_run
 from glassloop.log import words
 from glassloop.log.findings import KINDS, title_of
 from glassloop.store.conversations import Store
+from glassloop.store.evaluations import EvaluationStore
 from glassloop.store.labels import ANY, values_of
 from glassloop.store.listing import OUTCOMES
 from glassloop.store.muted import muted_kinds
@@ -45,8 +47,10 @@ def fields(store: Store, now: Address) -> None:
     text.show(_muted(store))
 
 
-def in_force(now: Address) -> str:
+def in_force(store: Store, now: Address) -> str:
     def remover(name: str, value: str) -> str:
+        if name == "evaluation" and (run := find_run(EvaluationStore(store), value)):
+            value = run.title
         label = f"<small>{name}</small> {text.escape(words.shorten(value, 60))}"
         return text.button(label, "filter", {name: ""}, "gl-chip", label=f"Remove the filter {name}: {value}")
 

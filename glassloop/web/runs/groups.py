@@ -21,8 +21,9 @@ def groups(store: Store, wanted: RunFilter, now: Address, cases: Cases | None) -
 
     failures, html = failure_groups(store, wanted), ""
     if cases:
-        html += f"<h3>{text.escape(cases.title)}</h3><b>{cases.tally}</b>"
-    if failures or not cases:
+        html += f"<h3>Evaluation</h3><b>{cases.tally}</b>"
+        html += "<h3>Crashes</h3>" if failures else ""
+    else:
         html += "<h3>Failures</h3>"
     for each in failures[:MOST_GROUPS]:
         error = f"<small>{text.escape(words.shorten(each.example, 100))}</small>"

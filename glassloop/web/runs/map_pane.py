@@ -32,8 +32,9 @@ def show(store: Store, wanted: RunFilter, now: Address, cases: Cases | None) -> 
     offered += ["tests"] if session.has_graphs() and not signin.is_hosted() else []
     shade = now["shade"] if now["shade"] in offered else offered[0]
     switch = bound("runs-shade", shade, lambda chosen: address.change(shade=chosen, page=now["page"]), "default")
+    title = TITLES.__getitem__
     st.segmented_control(
-        "Shade by", offered, format_func=TITLES.get, required=True, label_visibility="collapsed", size="small", **switch
+        "Shade by", offered, format_func=title, required=True, label_visibility="collapsed", size="small", **switch
     )
     st.session_state[DRAWN] = {}
     if shade == "tests":

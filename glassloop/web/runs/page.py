@@ -45,7 +45,7 @@ def show() -> None:
         filters.fields(store, now)
         signin.account()
     with st.container(key="runs", gap="xsmall"):
-        text.show(f'<div class="gl-row gl-runs-title"><h2>Runs</h2>{filters.in_force(now)}</div>')
+        text.show(f'<div class="gl-row gl-runs-title"><h2>Runs</h2>{filters.in_force(store, now)}</div>')
         try:
             wanted = now.run_filter()
             cases = cases_of(store, wanted.evaluation) if wanted.evaluation else None
@@ -61,7 +61,7 @@ def _runs(store: Store, wanted: RunFilter, now: Address, cases: Cases | None) ->
     writes, ticked = live.writes(), set(chosen.conversations())
     zone = timezone(ahead := -timedelta(minutes=st.context.timezone_offset or 0))
     live.region("runs-notice", lambda: _notice(store, wanted, now), writes)
-    live.region("runs-charts", lambda: charts(trend(store, wanted, ahead.total_seconds()), zone), writes)
+    live.region("runs-charts", lambda: charts(trend(store, wanted, ahead.total_seconds()), zone, bool(cases)), writes)
     with st.container(key="overview"):
         with st.container(key="map", gap="xxsmall"):
             map_pane.show(store, wanted, now, cases)
