@@ -2,6 +2,8 @@
 
 import itertools
 import operator
+from pathlib import Path
+from types import ModuleType
 from typing import Annotated, TypedDict
 
 import httpx
@@ -20,12 +22,14 @@ from langgraph.types import Command, RetryPolicy, interrupt
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.agents import AGENTS
 from glassloop.log import events as e
+from glassloop.log import findings
 from glassloop.log.findings import KINDS, findings_in
 from glassloop.log.inspection import Inspection
 from glassloop.log.turn import Turn
 from tests.support.recording import HELLO, Recording, graph_of, recorded
 from tests.support.server import call, calls, say
 
+DOCS = Path(__file__).parents[2] / "docs"
 THREAD = {"configurable": {"thread_id": "1"}}
 RULES = " ".join(f"Rule {number} is to be kind." for number in range(300))
 ADD, OTHER = ("add", {"a": 1, "b": 2}), ("add", {"a": 2, "b": 2})
@@ -60,8 +64,25 @@ def model(home, one_certificate, monkeypatch):
     return ChatOpenAI(model="scripted")
 
 
-def test_each_kind_has_a_title():
+def test_each_kind_has_a_title_and_a_row_in_the_docs():
     assert all(kind.TITLE and kind.__name__.endswith(name) for name, kind in KINDS.items())
+    assert all(f"\n| `{name}` |" in (DOCS / "runs.md").read_text() for name in KINDS)
+
+
+def test_the_docs_example_is_a_kind(monkeypatch):
+    section = (DOCS / "architecture.md").read_text().partition("### A kind of finding")[2]
+    example = ModuleType("empty_result")
+    example.__package__ = findings.__name__
+    exec(section.split("```")[1].removeprefix("py"), vars(example))
+    monkeypatch.setitem(KINDS, "empty_result", example)
+
+    @tool
+    def echo(text: str) -> str:
+        """Gives the text back."""
+        return text
+
+    graph = chain(lambda state: {"summary": echo.invoke(state["summary"])})
+    assert [kinds(recorded(graph, {"summary": text})) for text in ("", "words")] == [["empty_result"], []]
 
 
 # dropped_write
