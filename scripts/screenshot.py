@@ -14,6 +14,9 @@ from pathlib import Path
 
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
+from rich.console import Console
+from rich.terminal_theme import TerminalTheme
+from rich.text import Text
 
 from glassloop.agent.prompt import EXAMPLES
 from tests.support.browser import App, choose, ended, launch_chromium, node, send
@@ -25,8 +28,9 @@ SAMPLE_LABEL = """body::after {
     content: "Sample data"; position: fixed; top: 14px; right: 170px; z-index: 1000000; padding: 2px 10px;
     border-radius: 1em; font: 600 13px system-ui, sans-serif; color: #8a5300; background: #fff3d9;
 }"""
-TERMINAL = """<body style="margin: 0; background: #101619; color: #e6edef">
-    <pre style="margin: 0; padding: 22px 26px; font: 15px/1.5 monospace; white-space: pre-wrap"></pre>"""
+TERMINAL = """<body style="margin: 0; background: {background}; color: {foreground}">
+    <pre style="margin: 0; padding: 22px 26px; font: 15px/1.5 monospace">{code}</pre>"""
+COLOURS = TerminalTheme((16, 22, 25), (230, 237, 239), [(16, 22, 25), (255, 157, 148), *[(95, 217, 201)] * 6])
 
 
 @contextmanager
@@ -50,7 +54,7 @@ def sample_project(folder, env):
 
 def as_sample(page, part=None):
     page.add_style_tag(content=SAMPLE_LABEL)
-    page.mouse.move(0, 0)
+    page.mouse.move(700, 2)
     page.wait_for_timeout(1000)  # for fonts, and for the last node's glow to end
     return (part or page).screenshot()
 
@@ -86,15 +90,14 @@ def a_failing_test(page, folder, env):
             subprocess.run([COMMAND, *command, "--graph", "."], env=env, cwd=project, check=True)
     code = project / "graph.py"
     code.write_text(code.read_text().replace("in one sentence", "in a short poem"))
-    env["PATH"] = f"{Path(COMMAND).parent}{os.pathsep}{env['PATH']}"
-    pytest = [sys.executable, "-m", "pytest", "-q", "--tb=short", "-rN"]
-    failed = subprocess.run(
-        pytest, env=env | {"COLUMNS": "100"}, cwd=project, capture_output=True, text=True, check=False
-    )
+    env |= {"PATH": f"{Path(COMMAND).parent}{os.pathsep}{env['PATH']}", "COLUMNS": "112", "PY_COLORS": "1"}
+    command = ["pytest", "-q", "--tb=short", "-rN"]
+    failed = subprocess.run(command, env=env, cwd=project, capture_output=True, text=True, check=False)
     assert failed.returncode == 1, failed.stdout
-    page.set_viewport_size({"width": 1000, "height": 720})
-    page.set_content(TERMINAL)
-    page.locator("pre").evaluate("(pre, text) => pre.textContent = text", f"$ pytest -q\n{failed.stdout.rstrip()}")
+    terminal = Console(record=True, width=120, file=io.StringIO())
+    terminal.print(Text.from_ansi(f"$ {' '.join(command)}\n{failed.stdout.rstrip()}"))
+    page.set_viewport_size({"width": 1120, "height": 720})
+    page.set_content(terminal.export_html(theme=COLOURS, code_format=TERMINAL, inline_styles=True))
     return as_sample(page, page.locator("pre"))
 
 
