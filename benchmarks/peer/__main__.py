@@ -21,6 +21,7 @@ from .apps import Chainlit, Glassloop
 CHAINLIT = Path(__file__).parents[2] / ".venv-chainlit/bin/chainlit"
 STARTS, TURNS, IDLE, TWO_FRAMES = 3, 10, 10, 2000 / 60
 ADD = {"a": 1, "b": 2}
+LAPTOP, PHONE = {"width": 1280, "height": 720}, {"width": 390, "height": 720}
 
 
 class Bench:
@@ -30,24 +31,34 @@ class Bench:
         self.ours = ["now", "before"] if before else ["now"]
         self.everyone = [*self.ours, "peer"]
 
-    def start(self, name, home):
+    def start(self, name, home, window=LAPTOP):
         kind = Chainlit if name == "peer" else Glassloop
-        return closing(kind(self.browser, self.server, self.folder / f"{name}-{home}", self.programs[name]))
+        return closing(kind(self.browser, self.server, self.folder / f"{name}-{home}", self.programs[name], window))
 
 
 def p95(values):
     return quantiles(values, n=20, method="inclusive")[-1]
 
 
-def row(measure, figures, unit, target=None, against="peer"):
-    """`figures` has one for "now", and may have one for "before" and for the "peer"."""
-    cells = [figures.get(name) for name in ("now", "before", "peer")]
-    cells = ["" if figure is None else f"{figure:.{0 if figure >= 10 else 1}f} {unit}" for figure in cells]
-    verdict = ["", "", ""]
-    if against in figures:
-        ratio = figures["now"] / figures[against]
-        verdict = [f"{ratio:.2f}", *([f"{target:g}", "met" if ratio <= target else "missed"] if target else ["", ""])]
-    print(f"| {' | '.join([measure, *cells, *verdict])} |", flush=True)
+def row(measure, figures, unit, times=None, at_most=None, against="peer"):
+    """`figures` has one for "now", and may have one for "before" and for the "peer".
+
+    The target is a number of `times` the figure that it is set `against`, or else `at_most` so many units.
+    """
+
+    def written(figure):
+        return "" if figure is None else f"{figure:.{0 if figure >= 10 else 1}f} {unit}"
+
+    ratio = figures["now"] / figures[against] if figures.get(against) else None
+    cells = [written(figures.get(name)) for name in ("now", "before", "peer")]
+    cells.append("" if ratio is None else f"{ratio:.2f}" + ("" if against == "peer" else f" of {against}"))
+    if times and ratio:
+        cells += [f"{times:g}", "met" if ratio <= times else "missed"]
+    elif at_most:
+        cells += [written(at_most), "met" if figures["now"] <= at_most else "missed"]
+    else:
+        cells += ["", ""]
+    print(f"| {' | '.join([measure, *cells])} |", flush=True)
 
 
 def each(summarize, samples):
@@ -56,6 +67,7 @@ def each(summarize, samples):
 
 def cold(bench):
     usable, answered = ({name: [] for name in bench.everyone} for _ in range(2))
+    drawn = {name: [] for name in bench.ours}
     for start in range(STARTS + 1):
         for name in bench.everyone:
             with bench.start(name, "cold") as app:
@@ -63,8 +75,11 @@ def cold(bench):
                 if start:  # the first fills the disk's cache
                     usable[name].append(app.cold_start)
                     answered[name].append(app.page.evaluate("probe.pressed") + first_token - app.launched)
-    row("Cold start to a usable page, against Chainlit", each(median, usable), "s", 0.7)
-    row("Cold start to a first token, against Chainlit", each(median, answered), "s")
+                    if name in drawn:
+                        drawn[name].append(app.when("drawn") - app.launched)
+    row("Cold start to the input box", each(median, usable), "s", 0.65)
+    row("Cold start to the diagram (Chainlit: its input box)", each(median, drawn | {"peer": usable["peer"]}), "s")
+    row("Cold start to a first token", each(median, answered), "s")
 
 
 def warm(bench):
@@ -80,37 +95,47 @@ def warm(bench):
                 cpu[name].append((app.cpu_seconds() - before) * 1000)
                 firsts[name].append(first * 1000)
                 tokens[name] += [delay * 1000 for delay in later]
-        row("Enter to first token painted, against Chainlit", each(median, firsts), "ms", 0.8)
-        row("Token to paint, p95, against Chainlit", each(p95, tokens), "ms", 0.5)
-        row("Memory, against Chainlit", {name: app.megabytes() for name, app in apps.items()}, "MB", 0.9)
-        row("Server CPU for a turn, against before", each(lambda ms: sum(ms) / TURNS, cpu), "ms", 0.5, "before")
-        before = {name: apps[name].cpu_seconds() for name in bench.ours}
+        row("Enter to first token painted", each(median, firsts), "ms", 0.7)
+        row("Token to paint, p95", each(p95, tokens), "ms", 0.5)
+        row("Memory", {name: app.megabytes() for name, app in apps.items()}, "MB", 0.9)
+        row("Server CPU for a turn", each(lambda ms: sum(ms) / TURNS, cpu), "ms", 0.5, against="before")
+        before = {name: app.cpu_seconds() for name, app in apps.items()}
         time.sleep(IDLE)
-        idle = {name: (apps[name].cpu_seconds() - before[name]) / IDLE * 100 for name in bench.ours}
-        row("CPU while idle, against 1% of a core", idle | {"peer": 1}, "%", 1)
+        idle = {name: (app.cpu_seconds() - before[name]) / IDLE * 100 for name, app in apps.items()}
+        row("CPU while idle, of one core", idle, "%", at_most=1)
 
 
 def highlight(bench):
+    """Chainlit has no diagram, so its app shows a line for each node that starts."""
     first, later, blank = {}, {}, {}
-    for name in bench.ours:
+    for name in bench.everyone:
         with bench.start(name, "highlight") as app:
-            node(app.page, "agent")
             app.turn(tokens=3)
-            app.page.evaluate("probe.watchDiagram()")
+            app.watch_nodes()
             for _ in range(TURNS):
                 rounds = [call("add", ADD) for _ in range(4)]
                 for script in rounds:
                     script.parts.insert(0, 0.25)
                 app.turn(*rounds, tokens=8)
-            lit, blank[name] = app.page.evaluate("[probe.lit, probe.blank]")
-            turns = [
-                [min((at - start for at in lit if at > start), default=1) * 1000 for start in starts]
-                for starts in app.starts_of("agent")[1:]
-            ]
+            turns = [[delay * 1000 for delay in turn] for turn in app.delays_of("agent")]
+            blank[name] = app.page.evaluate("probe.blank")
         first[name], later[name] = [turn[0] for turn in turns], [delay for turn in turns for delay in turn[1:]]
-    whole = {name: p95(first[name] + later[name]) for name in bench.ours} | {"peer": TWO_FRAMES}
-    row(f"Node start to highlight, p95, against two frames ({blank['now']} blank)", whole, "ms", 1)
-    row("The same, without each turn's first node", each(p95, later) | {"peer": TWO_FRAMES}, "ms")
+    whole = {name: p95(first[name] + later[name]) for name in first}
+    row(f"Node start to highlight, p95 ({blank['now']} blank frames)", whole, "ms", at_most=TWO_FRAMES)
+    row("The same, without each turn's first node", each(p95, later), "ms", at_most=TWO_FRAMES)
+    row("Each turn's first node, median, against the others' p95", each(median, first), "ms", at_most=p95(later["now"]))
+
+
+def phone(bench):
+    heights, buttons = {}, {}
+    for name in bench.everyone:
+        with bench.start(name, "phone", PHONE) as app:
+            app.turn(tokens=3)
+            heights[name] = app.page.locator(app.CHAT).first.bounding_box()["height"]
+            if name in bench.ours:  # the peer has no sidebar
+                buttons[name] = app.page.get_by_test_id("stExpandSidebarButton").bounding_box()["width"]
+    row(f"A phone: the chat's height, of {PHONE['height']}", heights, "px")
+    row("A phone: the width of the sidebar's button", buttons, "px")
 
 
 def long(bench):
@@ -154,14 +179,14 @@ def overhead(bench):
 
 
 def main():
-    measures = {measure.__name__: measure for measure in (cold, warm, highlight, overhead, long)}
+    measures = {measure.__name__: measure for measure in (cold, warm, highlight, phone, overhead, long)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measures", nargs="*", help=f"of {', '.join(measures)} (default: all but long)")
     parser.add_argument("--before", type=os.path.abspath, metavar="COMMAND", help="another checkout's glassloop")
     flags = parser.parse_args()
     if unknown := set(flags.measures) - set(measures):
         parser.error(f"there is no measure {', '.join(unknown)}")
-    print("| Measure | Glassloop | Before | Other | Ratio | Target | |\n|---|---|---|---|---|---|---|")
+    print("| Measure | Glassloop | Before | Chainlit, or as named | Ratio | Target | |\n|---|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright, closing(ModelServer()) as server:
         os.environ.update(environment(server, folder), GLASSLOOP_DATABASE_URL="")
         bench = Bench(launch_chromium(playwright), server, Path(folder), flags.before)

@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import sqlite3
 import subprocess
 import time
+from collections import defaultdict
 from contextlib import closing
 from itertools import count, groupby
 from pathlib import Path
@@ -22,11 +24,13 @@ _words = (f"w{number}x" for number in count())
 
 
 class Contender:
-    def __init__(self, browser, server, home, program):
+    message = "Go on"
+
+    def __init__(self, browser, server, home, program, window):
         self.server, self.home, self.program, port = server, home, program, free_port()
         home.mkdir(exist_ok=True)
         self.url = f"http://127.0.0.1:{port}/"
-        self.page = browser.new_context(viewport={"width": 1280, "height": 720}).new_page()
+        self.page = browser.new_context(viewport=window).new_page()
         self.page.set_default_timeout(120_000)
         self.page.add_init_script(path=HERE / "probe.js")
         env = os.environ | environment(server, home) | {"GLASSLOOP_DATABASE_URL": ""}
@@ -37,8 +41,11 @@ class Contender:
         )
         until(lambda: is_listening(port), 120)
         self.page.goto(self.url, wait_until="commit")
-        self.page.locator(self.INPUT).wait_for()
-        self.cold_start = time.time() - self.launched
+        self.cold_start = self.when("usable") - self.launched
+
+    def when(self, noted):
+        """The time that the probe notes under this name, once it has."""
+        return self.page.wait_for_function(f"window.probe?.{noted}", polling=50).json_value()
 
     def turn(self, *before, tokens=TOKENS):
         """Gives the seconds from Enter to the first token's paint, and from each later token's sending to its paint."""
@@ -50,7 +57,7 @@ class Contender:
                 yield from ({"content": f"{word} "}, GAP)
 
         self.server.will(*before, Script(parts()))
-        self.page.locator(self.INPUT).fill("Go on")
+        self.page.locator(self.INPUT).fill(self.message)
         self.page.wait_for_timeout(300)
         self.page.locator(self.INPUT).press("Enter")
         self.page.wait_for_function("word => probe.painted[word]", arg=words[-1], polling=250)
@@ -73,11 +80,22 @@ class Contender:
 
 class Glassloop(Contender):
     INPUT = '[data-testid="stChatInputTextArea"]'
+    CHAT = ":has(> .st-key-transcript)"
 
     def command(self, port):
         return [self.program, "serve", "--no-browser", "--port", str(port), "--tools", PROBES]
 
-    def starts_of(self, node):
+    def watch_nodes(self):
+        self.when("drawn")
+        self.page.evaluate("probe.watchDiagram()")
+
+    def delays_of(self, node):
+        """For each turn since `watch_nodes`, the seconds from each start of the node to its highlight."""
+        lit, since = self.page.evaluate("[probe.lit, probe.watchedSince]")
+        turns = [starts for starts in self._starts_of(node) if starts[0] > since]
+        return [[min((at - start for at in lit if at > start), default=1) for start in starts] for starts in turns]
+
+    def _starts_of(self, node):
         """When the node started, for each turn. Read with SQL, since the store may be in another release's format."""
         with closing(sqlite3.connect(self.home / "glassloop.db")) as database:
             sql = "SELECT turn, body FROM events WHERE kind = 'step_started' ORDER BY turn, seq"
@@ -96,7 +114,19 @@ class Glassloop(Contender):
 
 class Chainlit(Contender):
     INPUT = "#chat-input"
+    CHAT = ".overflow-y-auto:has(.ai-message)"
 
     def command(self, port):
         app = HERE / "chainlit_app.py"
         return [self.program, "run", app, "--headless", "--host", "127.0.0.1", "--port", str(port)]
+
+    def watch_nodes(self):
+        self.message = "Go on, and show your steps"
+
+    def delays_of(self, node):
+        """As Glassloop's. The line for a step says which it is, and when it started."""
+        turns = defaultdict(list)
+        for word, painted in self.page.evaluate("probe.painted").items():
+            if step := re.fullmatch(rf"w{node}_(\d+)_(\d+)x", word):
+                turns[step[1]].append(painted - int(step[2]) / 1e6)
+        return list(turns.values())

@@ -1,6 +1,7 @@
 """The peer: the least Chainlit app that streams the from-scratch graph. It stores nothing and draws no diagram."""
 
 import runpy
+import time
 from pathlib import Path
 
 import chainlit as cl
@@ -17,9 +18,13 @@ graph = build(ChatOpenAI(model="scripted"), [probes[name] for name in ("add", "p
 async def answer(message: cl.Message):
     history, reply = cl.user_session.get("history", []), cl.Message("")
     given = {"messages": [*history, HumanMessage(message.content)]}
-    async for mode, data in graph.astream(given, stream_mode=["messages", "values"]):
+    modes = ["messages", "values", "tasks"] if "steps" in message.content else ["messages", "values"]
+    async for mode, data in graph.astream(given, stream_mode=modes):
         if mode == "values":
             cl.user_session.set("history", data["messages"])
+        elif mode == "tasks":
+            if "input" in data:  # its start. The name is a word that probe.js notes.
+                await cl.Step(f"w{data['name']}_{len(history)}_{time.time_ns() // 1000}x").send()
         elif isinstance(data[0], AIMessageChunk) and data[0].content:
             await reply.stream_token(data[0].content)
     await reply.send()

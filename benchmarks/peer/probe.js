@@ -1,4 +1,4 @@
-// Notes, on the machine's clock, when Enter or a click came and when each marked word or active node was painted.
+// Notes, on the machine's clock, when Enter or a click came, and when each thing that is timed was painted.
 if (window === top) {
   const now = () => (performance.timeOrigin + performance.now()) / 1000;
   const afterPaint = (note) =>
@@ -15,7 +15,7 @@ if (window === top) {
 
   new MutationObserver((changes) => {
     for (const { target } of changes) {
-      for (const word of target.textContent.match(/w\d+x/g) ?? []) {
+      for (const word of target.textContent.match(/w(\d+|[a-z]+_\d+_\d+)x/g) ?? []) {
         if (!seen.has(word)) afterPaint((time) => (probe.painted[word] = time));
         seen.add(word);
       }
@@ -26,7 +26,15 @@ if (window === top) {
     }
   }).observe(document, { childList: true, subtree: true, characterData: true });
 
+  const noteOnce = (name, isThere) => {
+    const timer = setInterval(() => isThere() && (clearInterval(timer), afterPaint((time) => (probe[name] = time))), 20);
+  };
+  noteOnce("usable", () => document.querySelector('[data-testid="stChatInputTextArea"], #chat-input'));
+  // Chainlit has no diagram to wait for.
+  noteOnce("drawn", () => document.querySelector("#chat-input") ?? document.querySelector("iframe")?.contentDocument?.querySelector("g.node"));
+
   probe.watchDiagram = () => {
+    probe.watchedSince = now();
     const frame = document.querySelector("iframe").contentDocument;
     // A node that runs again at once is never seen to go out, so a new run shows by its count.
     let last = "";
