@@ -142,6 +142,21 @@ def test_lm_studio(first_visit, page):
     chat_with(page, first_visit["chat"])
 
 
+def test_a_presets_url_can_be_changed_and_the_preset_is_then_left_alone(first_visit, serve_model, page):
+    preset, own = first_visit["chat"], serve_model("chat")
+    press(page, "Use LM Studio")
+    pick(page, "Pick from 1", "scripted")
+    visits = list(preset.visits)
+    fill(page, url=own.url, key="a-key-for-my-server")
+    chat_with(page, own)
+    choose(page, "Model")
+    expect(field(page, "Base URL")).to_have_value(own.url)
+    expect(field(page, "Model")).to_have_value("scripted")
+    expect(field(page, "Key")).to_have_attribute("placeholder", "Held in memory")
+    at_rest(page)
+    assert (preset.visits, own.keys) == (visits, ["Bearer a-key-for-my-server"])
+
+
 def test_a_wrong_key_and_then_the_right_one(first_visit, page):
     claude = first_visit["anthropic"]
     claude.key = "the-right-key-for-claude"

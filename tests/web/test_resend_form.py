@@ -21,6 +21,7 @@ def test_the_two_replies_stand_side_by_side_and_the_chat_is_untouched(site, page
     site.model.will(say("Red."), say("Pear."))
     request = open_resend(page)
     original = request.input_value()
+    assert original.count("\n") < 20 and request.bounding_box()["height"] > 300
     request.fill(original[:-5])
     page.get_by_role("button", name="Send", exact=True).click()
     shown(page, "The request is not JSON")
