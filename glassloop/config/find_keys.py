@@ -7,6 +7,7 @@ code, it must also look like one.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 SHORTEST = 12  # anything shorter is a placeholder such as "ollama", or may be an ordinary word
 
@@ -49,6 +50,9 @@ _KNOWN_BY_THEIR_FORM = {
     "hooks.slack.com/": re.compile(r"hooks\.slack\.com/\w+/(?:\w++/){2,3}(\w{16,})"),
     "/api/webhooks/": re.compile(r"/api/webhooks/\d+/([\w-]{30,})"),  # Discord's
 }
+COLLECTIONS = ("keys", "secrets", "credentials", "cookies")
+# Most texts have none of these, and need no closer look.
+SIGNS_OF_A_KEY = (*NAME_ENDINGS, "credentials", "bearer ", "@", *map(str.lower, _KNOWN_BY_THEIR_FORM))
 _STARTS_A_JSON_TEXT = re.compile(r'[:,\[] ?"[\w+]+$')
 
 
@@ -63,6 +67,8 @@ class KeyPlace:
 def find_keys(text: str) -> list[KeyPlace]:
     """In the order of the text. Two may overlap."""
     lower = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
+    if not _has_any(lower, SIGNS_OF_A_KEY):
+        return []
     found = [*_after_names(text, lower), *_in_collections(text, lower), *_after_bearer(text, lower)]
     return sorted({*found, *_in_addresses(text), *_by_their_form(text)})
 
@@ -79,6 +85,7 @@ def is_key(name: str, value: str) -> bool:
     return bool(PERHAPS_A_KEY.search(name)) and " " not in value and _has_random_part(value, 16)
 
 
+@lru_cache(maxsize=500)  # it is asked of every header of every request
 def names_a_key(name: str) -> bool:
     """Whether the name alone says that its value is a key, or a collection of keys."""
     return bool(SURELY_A_KEY.search(_plain(name).removesuffix("s")))
@@ -125,16 +132,14 @@ def _value_after(text: str, match: re.Match[str]) -> KeyPlace | None:
 
 def _in_collections(text: str, lower: str) -> Iterator[KeyPlace]:
     """In a list or a dict of keys, such as `"api_keys": {"openai": "..."}`."""
-    for collection in (
-        _COLLECTION.finditer(lower) if _has_any(lower, "keys", "secrets", "credentials", "cookies") else ()
-    ):
+    for collection in _COLLECTION.finditer(lower) if _has_any(lower, COLLECTIONS) else ():
         for item in _TEXT_IN_A_COLLECTION.finditer(text, *collection.span(1)):
             if _looks_like_a_key(item[1]):
                 yield KeyPlace(*item.span(1))
 
 
-def _has_any(text: str, *words: str) -> bool:
-    return any(word in text for word in words)
+def _has_any(text: str, words: tuple[str, ...]) -> bool:
+    return any(map(text.__contains__, words))
 
 
 def _after_bearer(text: str, lower: str) -> Iterator[KeyPlace]:

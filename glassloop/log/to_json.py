@@ -53,15 +53,16 @@ def as_text(value: Any) -> str:
 
 def _with_text_keys(value: Any, outer: tuple[int, ...]) -> Any:
     """Slower than the encoder alone, but only the odd parts are replaced."""
-    if value is None or isinstance(value, str | int | float):
+    kind = type(value)
+    if issubclass(kind, PLAIN):
         return value
     if id(value) in outer:
-        return f"<the {type(value).__name__} around this>"
+        return f"<the {kind.__name__} around this>"
     outer = (*outer, id(value))
-    if isinstance(value, dict):
+    if issubclass(kind, dict):
         items = list(value.items())
         return {key if isinstance(key, str) else described(key): _with_text_keys(item, outer) for key, item in items}
-    if isinstance(value, list | tuple):
+    if issubclass(kind, list | tuple):
         return [_with_text_keys(item, outer) for item in value]
     return _with_text_keys(_simpler(value), outer)
 
@@ -84,7 +85,8 @@ def described(value: Any) -> str:
 
 def jsonable(value: Any) -> Any:
     simple = json.loads(text := to_json(value))
-    return text if deeper_than(DEEPEST, simple) else simple
+    may_be_deep = text.count("[") + text.count("{") >= DEEPEST
+    return text if may_be_deep and deeper_than(DEEPEST, simple) else simple
 
 
 def deeper_than(depth: int, value: Any) -> bool:

@@ -89,12 +89,12 @@ class GraphSpan(Span):
         return self._without_old(writes, DEEPEST_HISTORY)
 
     def _without_old(self, value: Any, depth: int) -> Any:
-        if isinstance(value, dict) and depth:
+        if issubclass(type(value), dict) and depth:  # `isinstance` would make a lazy proxy load what it stands for
             return {name: self._without_old(item, depth - 1) for name, item in list(value.items())}
-        if not (isinstance(value, list) and any(isinstance(item, BaseMessage) for item in value)):
+        if not (issubclass(type(value), list) and any(map(_is_message, value))):
             return value
         lines = set(self.recorder.states.message_lines(self.id))
-        new = [m for m in value if not (isinstance(m, BaseMessage) and f'["messages",{to_json(m)}]' in lines)]
+        new = [m for m in value if not (_is_message(m) and f'["messages",{to_json(m)}]' in lines)]
         return new if len(new) == len(value) else [{"unchanged_messages": len(value) - len(new)}, *new]
 
 
@@ -157,6 +157,10 @@ class StepSpan(Span):
     def _end(self, event: e.StepFinished) -> None:
         if self.graph.steps.pop(self.step, None):
             self.run.record(event)
+
+
+def _is_message(value: Any) -> bool:
+    return issubclass(type(value), BaseMessage)
 
 
 def graphs_around(span: Span | None) -> list[GraphSpan]:

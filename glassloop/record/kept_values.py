@@ -20,10 +20,11 @@ from pydantic import BaseModel
 
 from glassloop.config.errors import text_of_error
 from glassloop.log.events import Raised
-from glassloop.log.to_json import jsonable, valid_text
+from glassloop.log.to_json import PLAIN, jsonable, valid_text
 
 from .tracebacks import is_users
 
+TAGGED = (dict, list, tuple, set, BaseModel, Enum, Send)
 FROM_TEXT: dict[str, Callable[[str], Any]] = {
     "datetime.date": date.fromisoformat,
     "datetime.datetime": datetime.fromisoformat,
@@ -103,7 +104,11 @@ def revived_error(raised: Raised) -> Exception:
 
 
 def _tagged(value: Any) -> Any:
+    if type(value) in PLAIN:
+        return value
     kind = _name_of(type(value))
+    if not (issubclass(type(value), TAGGED) or kind in FROM_TEXT or dataclasses.is_dataclass(type(value))):
+        return value  # `match` would make a lazy proxy load what it stands for
     match value:
         case BaseMessage():
             artifact = getattr(value, "artifact", None)

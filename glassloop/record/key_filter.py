@@ -6,6 +6,9 @@ from collections.abc import Callable
 from glassloop.config.keys import RunKeys
 from glassloop.log import events as e
 
+# A token is too short to show a key's name, and the runner joins a key's pieces. A reply is searched before it is
+# compressed. The others hold only ids and the names of nodes.
+NOT_SEARCHED = {e.Token, e.ReplyReceived, e.StepStarted, e.ModelStarted, e.GraphFinished}
 LONGEST_KEY = 20_000  # characters
 LINE_OF_A_DICT = re.compile(
     r'(\["(?:[^"\\]|\\.)*+","([\w-]++)",")((?:[^"\\]++|\\.)*+)"\]'
@@ -20,9 +23,9 @@ class KeyFilter:
         self._record(self._without_keys(event))
 
     def _without_keys(self, event: e.Event) -> e.Event:
-        if isinstance(event, e.Token):  # too short to show a key's name, and the runner joins a key's pieces
+        if type(event) in NOT_SEARCHED:
             return event
-        if isinstance(event, e.StateChanged):
+        if type(event) is e.StateChanged:
             return self._state_without_keys(event)
         text = event.model_dump_json()
         clean = self._keys.hide(text)

@@ -43,11 +43,12 @@ def _labels_in(entries: Mapping[Any, Any]) -> dict[str, Any]:
 
 def _is_plain(value: Any, depth: int = 2) -> bool:
     """Text, a number or an id, or a small list or dict of those."""
-    if type(value) in (list, tuple, dict):
+    kind = type(value)  # `isinstance` would make a lazy proxy load what it stands for
+    if kind in (list, tuple, dict):
         items = list(value.values()) if isinstance(value, dict) else value
         return depth > 0 and 0 < len(items) <= MOST and all(_is_plain(item, depth - 1) for item in items)
-    return len(value) <= LONGEST if isinstance(value, str) else isinstance(value, int | float | UUID)
+    return len(value) <= LONGEST if issubclass(kind, str) else issubclass(kind, int | float | UUID)
 
 
 def _text(value: Any) -> str:
-    return valid_text(str(value))[:LONGEST] if isinstance(value, str | int | UUID) else ""
+    return valid_text(str(value))[:LONGEST] if issubclass(type(value), str | int | UUID) else ""

@@ -1,6 +1,7 @@
 """What a watched program did is what its record says. The program and the collector both run in this process."""
 
 import json
+import sys
 import threading
 
 import pytest
@@ -323,3 +324,27 @@ def test_a_runs_keys_end_with_the_run(watch, monkeypatch):
     graph_of(echo).invoke(asking(f"env-{KEY} {KEY}"), {"configurable": {"access_token": KEY}})
     monkeypatch.delenv("REQUEST_TOKEN")
     assert (watch.turns()[0].answer, keys._keys) == ("[key hidden] [key hidden]", before)
+
+
+@pytest.mark.parametrize("beside", [1, {(1, 2): "a key that is no text"}])
+def test_a_lazy_proxy_is_never_made_to_load(watch, beside):
+    class Proxy:
+        """As Django's `request.user`, which `isinstance` would fetch from the database."""
+
+        @property
+        def __class__(self):
+            frame = sys._getframe(1)
+            asked_by.add(f"{frame.f_globals['__name__']}.{frame.f_code.co_name}")
+            return Proxy
+
+    asked_by, lazy = set(), Proxy()
+    find_user = tool("find_user", description="Finds.", response_format="content_and_artifact")(lambda: ("Ann", lazy))
+
+    def node(state):
+        find_user.invoke({"type": "tool_call", "name": find_user.name, "args": {}, "id": "call_0"})
+        return {"odd": {"user": lazy, "users": [lazy], "more": beside}}
+
+    config = {"configurable": {"user": lazy}, "metadata": {"user": lazy}}
+    graph_of(node, odd_graphs.State).invoke(HELLO | {"odd": lazy}, config)
+    assert watch.turns()[0].answered
+    assert [place for place in asked_by if "glassloop" in place] == []

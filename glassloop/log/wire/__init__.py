@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
 
@@ -39,6 +40,7 @@ CLOUD_PATHS = {
 STREAMING_PATHS = (":streamGenerateContent", "/invoke-with-response-stream")
 
 
+@lru_cache(maxsize=100)  # it is asked several times for each request
 def api_at(url: str) -> Api | None:
     if in_cloud := _in_cloud(url):
         return APIS[CLOUD_PATHS[in_cloud.re.pattern.removesuffix("$")]]

@@ -75,7 +75,8 @@ def _listen_to(httpx: Any) -> None:
             def decode(raw: bytes) -> Any:
                 return httpx.Response(200, headers=encoding, content=raw).content
 
-            exchange.begin(response.status_code, response.headers, decode)
+            is_encoded = encoding["Content-Encoding"] != "identity"
+            exchange.begin(response.status_code, response.headers, decode if is_encoded else bytes)
             response.stream = CopiedStream(response.stream, exchange)
 
         def complete(self, error: Any, failure: e.HttpFailed) -> None:
