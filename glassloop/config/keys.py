@@ -78,7 +78,7 @@ class RunKeys:
     def add_from(self, headers: Mapping[str, Any]) -> None:
         """Headers are never recorded, but a server may quote one in its refusal."""
         for name, value in headers.items():
-            if isinstance(value, str) and is_key_setting(name, value):
+            if isinstance(value, str) and len(value) >= SHORTEST and is_key_setting(name, value):
                 self.add(without_scheme(value))
 
     def hide(self, text: str) -> str:
@@ -97,7 +97,8 @@ class RunKeys:
         return data if (hidden := self.hide(text)) == text else json.loads(hidden)
 
     def hide_known(self, text: str) -> str:
-        return _hide(text, self._all())
+        may_have_one = any(map(text.__contains__, _keys + self._spellings))
+        return _hide(text, self._all()) if may_have_one else text
 
     def hide_field(self, name: str, value: str) -> str:
         """For a value whose name is not written beside it."""

@@ -6,6 +6,8 @@ from typing import Any
 from glassloop.log import events as e
 from glassloop.log.to_json import Message, is_message
 
+TELL_OF_CALLS = {e.StepStarted, e.Released, e.ToolStarted, e.ModelReplied, e.StepFinished}
+
 
 class CallFinder:
     """Passes events on, and adds a call's start and end where a step wrote its result. It is timed by that step."""
@@ -18,6 +20,11 @@ class CallFinder:
         self._began: dict[str, float] = {}
 
     def __call__(self, event: e.Event) -> None:
+        if type(event) in TELL_OF_CALLS:  # matching a pydantic class is slow, and most events are of none of these
+            self._see(event)
+        self._emit(event)
+
+    def _see(self, event: e.Event) -> None:
         match event:
             case e.StepStarted() | e.Released():
                 self._began[event.step] = event.at
@@ -34,7 +41,6 @@ class CallFinder:
                 self._reported |= {message.get("tool_call_id", "") for message in written}
                 for message in written:
                     self.note(message)
-        self._emit(event)
 
     def asked_for(self, name: str, args: Any, may_be_edited: bool) -> str:
         """The id of such a call that a model asked for and that has not run, if there is one.
