@@ -12,7 +12,7 @@ class Trail:
         self.declare(shape)
         self.taken: list[tuple[str, str]] = []
         self.newest: list[tuple[str, str]] = []
-        self._waves: dict[str, list[list[Step]]] = {}  # by run of a graph: the groups that ran in parallel, in order
+        self._supersteps: dict[str, list[list[Step]]] = {}  # by run of a graph: the steps that ran side by side
 
     def declare(self, shape: Shape) -> None:
         """A turn that goes on after a pause, or in a fork, may do so on code that has changed."""
@@ -23,15 +23,15 @@ class Trail:
     def enter(self, step: Step) -> None:
         if step.node not in self.shape.nodes:
             self._add_node(step.node)
-        waves = self._waves.setdefault(step.graph or step.parent, [])
-        if not waves or not self._runs_beside(step, waves[-1]):
-            waves.append([])
+        supersteps = self._supersteps.setdefault(step.graph or step.parent, [])
+        if not supersteps or not self._runs_beside(step, supersteps[-1]):
+            supersteps.append([])
             self.newest = []
         else:
-            step.beside = waves[-1][0].beside
-        waves[-1].append(step)
+            step.beside = supersteps[-1][0].beside
+        supersteps[-1].append(step)
         step.beside.append(step.id)
-        step.came_by = self._lead(waves[-1 - LONGEST_JOIN : -1], step.node)
+        step.came_by = self._lead(supersteps[-1 - LONGEST_JOIN : -1], step.node)
 
     def enter_sub_agent(self, node: str) -> None:
         """A graph that a tool runs is drawn inside the tool's node, under its own name."""
@@ -44,16 +44,18 @@ class Trail:
 
     def leave(self, graph: str) -> None:
         """A run of a graph reached its end. Version 1 names it by the step that ran it."""
-        if waves := self._waves.get(graph):
+        if supersteps := self._supersteps.get(graph):
             self.newest = []
-            self._lead(waves[-1:], inside(parent_of(waves[-1][0].node), END))
+            self._lead(supersteps[-1:], inside(parent_of(supersteps[-1][0].node), END))
 
-    def _runs_beside(self, step: Step, wave: list[Step]) -> bool:
-        if all(other.open for other in wave):
+    def _runs_beside(self, step: Step, superstep: list[Step]) -> bool:
+        if all(other.open for other in superstep):
             return True
         # In the Functional API a quick task can finish before its sibling starts.
         return (
-            bool(self.shape.entrypoints) and step.node == wave[-1].node and (step.node, step.node) not in self._declared
+            bool(self.shape.entrypoints)
+            and step.node == superstep[-1].node
+            and (step.node, step.node) not in self._declared
         )
 
     def _lead(self, earlier: list[list[Step]], target: str) -> list[tuple[str, str]]:
@@ -63,7 +65,7 @@ class Trail:
         if not edges:
             name = target.rpartition(":")[2]
             named = [step.node for step in last if any(_names(route, name) for route in step.routes)]
-            joins = [edge for wave in earlier for step in wave if (edge := (step.node, target)) in self._declared]
+            joins = [edge for steps in earlier for step in steps if (edge := (step.node, target)) in self._declared]
             edges = joins[-1:] if joins and not named else [(source, target) for source in named or sources]
         edges = list(dict.fromkeys(edges))
         for source, _ in edges:

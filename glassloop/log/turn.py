@@ -152,7 +152,8 @@ class Turn:
             case e.Noted() | e.StepInput() | e.MemoryUsed() if event.step in self.steps:
                 self._in_step(self.steps[event.step], event)
             case e.Retrying() | e.ToolFinished() | e.ToolPaused() | e.ToolCrashed() if event.call in self.tool_calls:
-                in_step = self._calls_in.get((where, event.call)) if (where := getattr(event, "step", "")) else None
+                where = "" if isinstance(event, e.Retrying) else event.step
+                in_step = self._calls_in.get((where, event.call)) if where else None
                 self._in_tool_call(in_step or self.tool_calls[event.call], event)
             case _ if (call := getattr(event, "call", "")) in self.model_calls:
                 self._in_model_call(self.model_calls[call], event)
@@ -313,9 +314,12 @@ class Turn:
         ]
         if reply.calls and not known:
             self._link_to_same_calls(reply)
+        places = {reply.step, self._graph_of(reply.step)}
+        if reply.in_state:
+            places.add("")  # the turn's own graph
         for call in reply.calls:
             self.tool_calls[call.id] = call
-            for place in (reply.step, self._graph_of(reply.step), *[""] * reply.in_state):
+            for place in places:
                 self._calls_in[place, call.id] = call
 
     def _link_to_same_calls(self, reply: Reply) -> None:

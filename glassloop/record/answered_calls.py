@@ -10,7 +10,7 @@ TELL_OF_CALLS = {e.StepStarted, e.Released, e.ToolStarted, e.ModelReplied, e.Ste
 
 
 class CallFinder:
-    """Passes events on, and adds a call's start and end where a step wrote its result. It is timed by that step."""
+    """A filter of events. It adds a call's start and end where a step wrote its result, timed by that step."""
 
     def __init__(self, emit: Callable[[e.Event], None]) -> None:
         self._emit = emit

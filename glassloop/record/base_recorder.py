@@ -27,6 +27,8 @@ class OpenExchange(Protocol):
 
 
 class BaseRecorder(ABC):
+    """One run's keys, guard, outcome and open calls, and the filters that its events pass through."""
+
     def __init__(self, run_context: RunContext, calls_made: int, has_tool_boundary: bool, keys: RunKeys) -> None:
         self.run_context, self.has_tool_boundary = run_context, has_tool_boundary
         self.is_watching = False  # a program that runs the graph itself

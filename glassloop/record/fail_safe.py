@@ -22,7 +22,7 @@ _warned: set[str] = set()
 
 
 class FailSafe:
-    """A hook does its own work in `with span.fail_safe:`, and calls the function that it wraps outside of it.
+    """One run's guard. A hook does its own work in `with span.fail_safe:`, and calls what it wraps outside of it.
 
     After a fault in the block, the code below the block runs, and the turn is marked as incomplete. But a run that
     Glassloop steers, with a tape, a gate or a breakpoint, fails instead: going on could repeat a side effect.

@@ -99,6 +99,8 @@ class GraphSpan(Span):
 
 
 class StepSpan(Span):
+    """One run of a node or of a `@task`, with its retries."""
+
     def __init__(self, graph: GraphSpan, step: str, name: str, caller: str) -> None:
         super().__init__(graph.recorder, graph)
         self.graph, self.name, self.caller = graph, name, caller

@@ -79,7 +79,7 @@ def revived(value: Any, old_call: str | None, new_call: str) -> Any:
     return revive(value)
 
 
-def kept_error(error: Exception) -> Raised:
+def kept_error(error: BaseException) -> Raised:
     text = shown = text_of_error(error)
     with suppress(Exception):  # its own `__repr__` may be broken too
         shown = repr(error)

@@ -16,7 +16,7 @@ from .spans import Span, entered
 
 
 class Recorder(BaseRecorder):
-    """Call the graph in any way inside `recording()`, then record `ending()` or `failure(error)`."""
+    """The recorder of one run. Call the graph inside `recording()`, then record `ending()` or `failure(error)`."""
 
     def __init__(
         self,

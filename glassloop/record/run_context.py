@@ -29,6 +29,8 @@ class Halt(BaseException):
 
 @dataclass
 class RunContext:
+    """Where a run's events go, its limits and its tape, and the flag that stops it."""
+
     record: Callable[[Event], None] = lambda event: None
     limits: Limits = field(default_factory=Limits)
     tape: Tape | None = None

@@ -25,9 +25,7 @@ class Span:
         self.step: str = parent.step if parent else ""
         self.node: str = parent.node if parent else ""  # the step's, with those of the subgraphs around it
         self.tool: str = parent.tool if parent else ""  # the id of the step's tool call that this is inside
-        self.lookup: Any = (
-            parent.lookup if parent else None
-        )  # the `Lookup`, a retrieval or embedding, that it is inside
+        self.lookup: Any = parent.lookup if parent else None  # the retrieval or embedding that it is inside
         self.within: str = parent.within if parent else ""  # its id, or `events.STORE`
         self.lanes: Lanes = parent.lanes if parent else Lanes()  # the step's
         self.graphs_started = itertools.count()

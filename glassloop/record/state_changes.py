@@ -23,7 +23,7 @@ IMMUTABLE = {str, int, float, bool, type(None), bytes, date, datetime, Decimal, 
 
 
 class StateChanges:
-    """Each event has the difference from its graph's last state or, for a subgraph's first, from the top graph's."""
+    """The last state of each of a run's graphs. A subgraph's first is reported as its difference from the top's."""
 
     def __init__(self, record: Callable[[e.Event], None]) -> None:
         self._record = record
@@ -54,6 +54,8 @@ class StateChanges:
 
 @dataclasses.dataclass(slots=True)
 class _Item:
+    """One line of a state: an item of a list or a dict, or a channel's whole value."""
+
     value: Any
     copy: Any
     line: str
@@ -61,6 +63,8 @@ class _Item:
 
 @dataclasses.dataclass(slots=True)
 class _Channel:
+    """A channel as it was last reported."""
+
     value: Any
     copy: Any
     lines: tuple[str, ...]
@@ -133,7 +137,7 @@ def _copied(value: Any) -> Any:
 
 @dataclasses.dataclass(slots=True, eq=False)
 class _Fields:
-    """Equals an object of this class with these fields. With no class it equals nothing, and is written each time."""
+    """The copy of an object. It equals one of this class with these fields, and with no class it equals nothing."""
 
     kind: type | None
     fields: dict[str, Any] | None

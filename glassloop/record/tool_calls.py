@@ -29,6 +29,8 @@ SAME_AS_MESSAGE = {"$text": None}  # the tool returned plain text, which its mes
 
 
 class ToolSpan(Span):
+    """One run of a tool. In a replay it has the `recorded` result, and the tool does not run."""
+
     def __init__(self, parent: Span, call: str, name: str, args: Any, tool: BaseTool | None) -> None:
         super().__init__(parent.recorder, parent)
         self.tool, self.name, self.graph = call, name, graph_of(parent)

@@ -189,16 +189,17 @@ class _Fork:
         kept = Turn(turn.number, [start, *turn.events[1 : _start_of(turn, step)]])
         if not all(call in kept.tool_calls and kept.tool_calls[call].message for call in changes.results):
             raise UsageError("That tool had not answered before this step. Fork from a later step to edit its result.")
-        wave = _wave_of(step)
+        superstep = _superstep_of(step)
         later = turn.decisions.edits[len(kept.decisions.edits) :]
-        edits = [edit for made in later if set(made.steps) & set(wave) for edit in made.edits]
+        edits = [edit for made in later if set(made.steps) & set(superstep) for edit in made.edits]
         edits += [e.Edit(part="result", target=call, value=text) for call, text in changes.results.items()]
         edits += [e.Edit(part="channel", target=name, value=value) for name, value in changes.update.items()]
         # The pause is dated back, so that the time since the original ran counts as waiting.
         interrupt = e.Interrupt(id=FORK, value=f"This fork goes on from {step.node}.")
         pause = e.TurnPaused(at=kept.events[-1].at, interrupts=(interrupt,))
         finished = tuple(each.id for each in kept.steps.values() if not each.open)
-        self.copy(Moment(turn, wave[0], finished), [*kept.events, pause, e.Continued(steps=wave, edits=tuple(edits))])
+        continued = e.Continued(steps=superstep, edits=tuple(edits))
+        self.copy(Moment(turn, superstep[0], finished), [*kept.events, pause, continued])
         answer = {"results": dict(changes.results), "update": dict(changes.update)}
         self.runner.resume(self.new, {FORK: answer}, changes.setup.model, self.controls)
 
@@ -248,18 +249,18 @@ class _Fork:
         return "all" if self.checkpoints else tuple(call.id for call in at_the_step)
 
 
-def _wave_of(step: Step) -> tuple[str, ...]:
+def _superstep_of(step: Step) -> tuple[str, ...]:
     """The step, and those that ran beside it."""
     return tuple(step.beside) or (step.id,)
 
 
 def _calls_at(turn: Turn, step: Step) -> list[ToolCall]:
-    return [call for each in _wave_of(step) for call in turn.steps[each].tool_calls]
+    return [call for each in _superstep_of(step) for call in turn.steps[each].tool_calls]
 
 
 def _places(turn: Turn, step: Step, *kinds: type[e.StepStarted | e.ModelStarted | e.ToolStarted]) -> list[int]:
-    wave = _wave_of(step)
-    return [place for place, event in enumerate(turn.events) if isinstance(event, kinds) and event.step in wave]
+    superstep = _superstep_of(step)
+    return [place for place, event in enumerate(turn.events) if isinstance(event, kinds) and event.step in superstep]
 
 
 def _start_of(turn: Turn, step: Step) -> int:

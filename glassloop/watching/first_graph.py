@@ -17,7 +17,7 @@ def record_from_the_first_graph(spool: Path, no_http: bool) -> None:
             record_into(spool, no_http)
         except Exception as error:
             cause = f"the recorder failed to load with langgraph {_langgraph_version()}: {error}"
-            cure = "It needs LangGraph 1.0 or later; for a newer one than it knows, upgrade Glassloop."
+            cure = "It needs LangGraph 0.6 or later; for a newer one than it knows, upgrade Glassloop."
             print(f"glassloop: Runs are not recorded, as {cause}. {cure}", file=sys.stderr)
 
     def starting_first(original: Function) -> Function:

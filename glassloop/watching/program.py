@@ -83,14 +83,15 @@ def _configurable(graph: Any, config: Any) -> dict[str, Any]:
     inherited = ensure_config()["configurable"]
     if "checkpoint_ns" in inherited:  # from a node whose run has ended, and this run is no turn of that one's thread
         inherited = {}
-    given = ensure_config({"configurable": {}, **(config or {})})["configurable"]  # type: ignore[typeddict-item]
+    with_configurable: Any = {"configurable": {}, **(config or {})}
+    given = ensure_config(with_configurable)["configurable"]
     return {**(graph.config or {}).get("configurable", {}), **inherited, **given}
 
 
 def _context(configurable: dict[str, Any], context: Any, keys: RunKeys) -> str:
     """An entry that is a key is left out, so that a fork or a replay takes its own from the environment."""
     own = {name: value for name, value in configurable.items() if not described(name).startswith(NOT_CONTEXT)}
-    values = {}
+    values: dict[str, Any] = {}
     for each in (jsonable(own), jsonable(context)):
         values |= each if isinstance(each, dict) else {}
     hidden = keys.hide_in_data(values)

@@ -18,6 +18,8 @@ APPEND = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0)
 
 
 class Header(Frozen):
+    """The first line of a run's file: what the run was given, and which thread it belongs to."""
+
     start: TurnStarted
     thread: str  # the run's thread_id, if it has one. It only groups runs, so no key is hidden in it.
     resumes: bool = False  # its input was None or a Command, so it goes on from a pause if there is one
