@@ -4,7 +4,17 @@ UV := $(or $(shell command -v uv),$(BIN)/uv)
 AGENT_SERVER := 'langgraph-cli[inmem]==0.4.40' langgraph-api==0.16.7 langgraph-runtime-inmem==0.36.7 langchain-openai==1.8.11
 PEERS := chainlit==2.12.0 openinference-instrumentation-langchain==0.1.90 langgraph langchain-openai
 
-.PHONY: run test test-fast lint bench recording screenshot shapes pins
+# An old LangGraph comes with every library as it was on that day.
+LANGGRAPH_1.0 := --exclude-newer 2025-10-19 langgraph==1.0.0 langchain==1.0.0 langchain-anthropic langchain-ollama google-genai aiohttp
+LANGGRAPH_0.6 := --exclude-newer 2025-10-10 langgraph==0.6.10
+# The recorder's own tests run in the old environment, which has none of what tests/conftest.py needs.
+RECORDER_TESTS := -m pytest -o addopts=--import-mode=importlib --confcutdir tests/record --hypothesis-profile ci -m "not slow" \
+	$(addprefix tests/record/test_,any_graph.py fail_safe.py hooks.py private_api.py)
+# The others run here, and start their graphs in the active environment. The Gemini model of that day speaks only gRPC.
+GRAPH_TESTS := $(BIN)/pytest -m "not newest_libraries" -k "not remote and not gemini" \
+	tests/watching/test_odd_graphs.py $(addprefix tests/user_graphs/test_,graphs.py steering.py)
+
+.PHONY: run test test-fast test-old-langgraph lint bench recording screenshot shapes pins
 
 run: .venv/.app
 	$(BIN)/glassloop serve $(ARGS)
@@ -16,6 +26,12 @@ test: .venv/.dev .venv-agent-server/bin/langgraph
 
 test-fast: .venv/.dev
 	$(BIN)/pytest -n 2 -m "not slow" $(ARGS)
+
+test-old-langgraph: .venv/.dev .venv-langgraph-1.0/bin/pytest .venv-langgraph-0.6/bin/pytest
+	.venv-langgraph-1.0/bin/python $(RECORDER_TESTS) $(addprefix tests/record/test_,recorder.py model_calls.py)
+	VIRTUAL_ENV=$(CURDIR)/.venv-langgraph-1.0 $(GRAPH_TESTS) tests/user_graphs/test_worker.py tests/replay/test_any_graph.py
+	.venv-langgraph-0.6/bin/python $(RECORDER_TESTS)
+	VIRTUAL_ENV=$(CURDIR)/.venv-langgraph-0.6 $(GRAPH_TESTS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check
@@ -58,7 +74,7 @@ $(BIN)/uv: | $(BIN)/python
 	$(UV) pip install --python .venv --editable . --requirements tests/requirements.txt
 	touch $@ .venv/.app
 
-# These two pin other versions of our libraries, so each has an environment of its own.
+# These pin other versions of our libraries, so each has an environment of its own.
 .venv-agent-server/bin/langgraph: | $(UV)
 	$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv-agent-server
 	$(UV) pip install --quiet --python .venv-agent-server $(AGENT_SERVER)
@@ -66,3 +82,7 @@ $(BIN)/uv: | $(BIN)/python
 .venv-chainlit/bin/chainlit: | $(UV)
 	$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv-chainlit
 	$(UV) pip install --quiet --compile-bytecode --python .venv-chainlit $(PEERS)
+
+.venv-langgraph-%/bin/pytest: | $(UV)
+	$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv-langgraph-$*
+	$(UV) pip install --quiet --python .venv-langgraph-$* $(LANGGRAPH_$*) langchain-openai pytest hypothesis pandas
