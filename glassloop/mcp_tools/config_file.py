@@ -33,7 +33,7 @@ class RegisteredApp(AsWritten):
     issuer: str = ""  # the only authorization server that may get the secret
 
 
-class Entry(AsWritten):
+class ServerEntry(AsWritten):
     """One server."""
 
     command: str = ""
@@ -67,11 +67,11 @@ def servers_in(file: Path) -> dict[str, Any]:
     return {name: entry for name, entry in servers.items() if not (isinstance(entry, dict) and entry.get("disabled"))}
 
 
-def entry_of(written: Any) -> Entry:
+def entry_of(written: Any) -> ServerEntry:
     if not isinstance(written, dict):
         raise UsageError('Its entry must be an object with a "command" or a "url".')
     try:
-        entry = Entry.model_validate(_expanded(written))
+        entry = ServerEntry.model_validate(_expanded(written))
     except ValidationError as error:
         first = error.errors()[0]
         raise UsageError(f'"{".".join(map(str, first["loc"]))}" is wrong. {first["msg"]}.') from error
@@ -109,7 +109,7 @@ def _variable(match: re.Match[str]) -> str:
     raise UsageError(f"It needs {name}, which is not set. Set it in the environment or in .env.")
 
 
-def _guard_keys(entry: Entry) -> None:
+def _guard_keys(entry: ServerEntry) -> None:
     url = urlsplit(entry.url)
     flags = [(name, value) for name, _, value in (arg.partition("=") for arg in entry.args)]
     named = [*entry.env.items(), *parse_qsl(url.query), *flags, *pairwise(entry.args)]

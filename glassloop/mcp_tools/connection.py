@@ -20,7 +20,7 @@ from glassloop.log.files import Block
 from glassloop.log.to_json import text_of, to_json
 from glassloop.runtime.exit_with_parent import exiting_with_parent
 
-from .config_file import Entry
+from .config_file import ServerEntry
 from .results import asks_to_open, content_of, text_block, words_of
 
 LONGEST_CALL = 3600  # seconds, however much progress it reports
@@ -41,7 +41,7 @@ class ConnectionLost(Exception):
 
 
 class Connection:
-    def __init__(self, entry: Entry, auth: httpx2.Auth | None = None, log: TextIO | None = None) -> None:
+    def __init__(self, entry: ServerEntry, auth: httpx2.Auth | None = None, log: TextIO | None = None) -> None:
         """A command's stderr goes to `log`."""
         self._client: Client[Any] = Client(_transport(entry, auth, log), elicitation_handler=self._decline)
         # The client would throw away a result that misses its schema, though the tool has run. `call` checks it.
@@ -110,7 +110,7 @@ class Connection:
         return ElicitResult[Any](action="decline")
 
 
-def _transport(entry: Entry, auth: httpx2.Auth | None, log: TextIO | None) -> ClientTransport:
+def _transport(entry: ServerEntry, auth: httpx2.Auth | None, log: TextIO | None) -> ClientTransport:
     if entry.command:
         command, *args = exiting_with_parent(_program(entry), *entry.args)
         cwd = str(Path(entry.cwd).expanduser()) if entry.cwd else None
@@ -120,7 +120,7 @@ def _transport(entry: Entry, auth: httpx2.Auth | None, log: TextIO | None) -> Cl
     return StreamableHttpTransport(entry.url, headers=entry.headers, auth=auth)
 
 
-def _program(entry: Entry) -> str:
+def _program(entry: ServerEntry) -> str:
     command, folder = Path(entry.command).expanduser(), Path(entry.cwd).expanduser().absolute()
     if not folder.is_dir():
         raise UsageError(f'Its "cwd", {entry.cwd}, is not a folder. Correct it.')

@@ -8,7 +8,7 @@ from pathlib import Path
 from glassloop.config.errors import ExplainedError, UsageError, summary
 from glassloop.config.keys import hide_keys
 
-from .config_file import Entry
+from .config_file import ServerEntry
 from .connection import Connection
 from .oauth import Login
 from .token_file import token_path
@@ -17,7 +17,7 @@ PATIENCE = 330  # seconds; the library gives the person 300 of them
 NO_REGISTRATION = 'If it lets no new app register, make one with its provider and put that under "oauth" in its entry.'
 
 
-def log_in(name: str, entry: Entry, announce: Callable[[str], None]) -> int:
+def log_in(name: str, entry: ServerEntry, announce: Callable[[str], None]) -> int:
     """Gives the number of the server's tools. `announce` gets the address of the login page."""
     if not entry.can_log_in:
         raise UsageError(f"{name} has no login: it is a command, or its entry has credentials of its own.")
@@ -36,7 +36,7 @@ def log_in(name: str, entry: Entry, announce: Callable[[str], None]) -> int:
     return tools
 
 
-def forget(name: str, entry: Entry) -> None:
+def forget(name: str, entry: ServerEntry) -> None:
     token_path(name, entry).unlink(missing_ok=True)
 
 

@@ -12,7 +12,7 @@ import httpx2
 from fastmcp.client.auth import OAuth
 from mcp.client.auth import OAuthFlowError
 
-from .config_file import Entry
+from .config_file import ServerEntry
 from .token_file import TokenFile, token_path
 
 
@@ -35,7 +35,7 @@ class Login(OAuth):
 
     is_needed = False
 
-    def __init__(self, entry: Entry, file: Path, announce: Callable[[str], None] | None = None) -> None:
+    def __init__(self, entry: ServerEntry, file: Path, announce: Callable[[str], None] | None = None) -> None:
         self._announce, app = announce, entry.oauth
         super().__init__(
             entry.url,
@@ -75,7 +75,7 @@ class Login(OAuth):
         webbrowser.open(authorization_url)
 
 
-def saved_login(name: str, entry: Entry) -> Login | NoLogin | None:
+def saved_login(name: str, entry: ServerEntry) -> Login | NoLogin | None:
     """None for a server that needs no login: a command, or one whose entry has its own credentials."""
     if not entry.can_log_in:
         return None

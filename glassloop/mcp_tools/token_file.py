@@ -13,12 +13,12 @@ from platformdirs import user_config_path
 
 from glassloop.config import keys
 
-from .config_file import Entry
+from .config_file import ServerEntry
 
 SECRETS = ("access_token", "refresh_token", "client_secret")
 
 
-def token_path(name: str, entry: Entry) -> Path:
+def token_path(name: str, entry: ServerEntry) -> Path:
     """It is outside GLASSLOOP_HOME, so that a backup of the store has no key."""
     folder = os.environ.get("GLASSLOOP_MCP_TOKENS") or user_config_path("glassloop", appauthor=False) / "mcp-tokens"
     return Path(folder).expanduser() / f"{hashlib.sha256(f'{name} {entry.url}'.encode()).hexdigest()[:16]}.json"

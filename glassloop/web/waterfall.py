@@ -15,7 +15,7 @@ LEGEND = {"waiting": "waiting for the first token", "generating": "generating", 
 
 
 @dataclass(frozen=True)
-class Lane:
+class WaterfallRow:
     step: str
     label: str
     bars: list[tuple[str, float, float]]  # kind, start, end
@@ -38,20 +38,20 @@ def waterfall(turn: Turn) -> str:
     return f'<div class="gl-stack"><div>{"".join(rows)}</div><div class="gl-row">{legend}</div></div>'
 
 
-def lanes(turn: Turn, now: float) -> Iterator[Lane]:
+def lanes(turn: Turn, now: float) -> Iterator[WaterfallRow]:
     for step in words.listed_steps(turn):
         for reply in step.replies:
             end = reply.ended or now
             first = min(reply.first_token or end, end)
             generating = [("generating", first, end)] if first < end else []
-            yield Lane(
+            yield WaterfallRow(
                 step.id, step.node, [("waiting", reply.started, first), *generating, *_waits(reply.retries, end)]
             )
         for call in step.tool_calls:
             end = call.ended or now
-            yield Lane(step.id, call.name, [("tool", call.started, end), *_waits(call.retries, end)])
+            yield WaterfallRow(step.id, call.name, [("tool", call.started, end), *_waits(call.retries, end)])
         if not (step.replies or step.tool_calls):
-            yield Lane(step.id, step.node, [("node", step.started, step.ended or now)])
+            yield WaterfallRow(step.id, step.node, [("node", step.started, step.ended or now)])
 
 
 def _waits(retries: list[Retrying], end: float) -> list[tuple[str, float, float]]:
