@@ -1,7 +1,7 @@
 """The gate that a tool call passes before it runs. It asks two questions, whatever started the turn.
 
 1. Does this person want to approve calls to this tool?
-2. Would the call repeat one that was made in this chat's family?
+2. Would the call repeat one that was made in this chat, its versions or its forks?
 
 A built-in graph meets the gate at the tool boundary, and pauses there. A user's graph has no such boundary, so it gets
 the answer to the second question beforehand, and the breakpoints hold the step that would make the call.
@@ -31,7 +31,7 @@ class ToolFacts(Protocol):
 
 @dataclass(frozen=True)
 class Clearance:
-    """What is to become of a call. With none of these, only a recording may answer it."""
+    """What is to become of a call. If no field is set, only a recording may answer it."""
 
     may_run: bool = False
     decision: approval.Decision | None = None  # the user's

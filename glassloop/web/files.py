@@ -7,7 +7,8 @@ from glassloop.log.files import Block, File, describe, file_in, files_in, name_o
 from glassloop.log.parts import ToolCall
 from glassloop.models.images import ImageRules, fitted
 
-THUMBNAIL = ImageRules(longest_side=800, most_bytes=200_000, formats=())  # always encoded again, so never sent unread
+# No format is taken as it is, so the browser gets only images that we have encoded ourselves.
+THUMBNAIL = ImageRules(longest_side=800, most_bytes=200_000, formats=())
 LARGEST_SVG = 2_000_000  # bytes
 MOST_SHOWN = 20
 

@@ -59,7 +59,7 @@ def _compare(step: Step, reply: Reply, old: PromptText, new: PromptText) -> Find
 
 
 def _ends_of_change(was: str, now: str, start: int) -> tuple[int, int] | None:
-    """Where the two texts agree again, after the smallest change that makes them."""
+    """The end, in each text, of the shortest change after which they match again."""
     found = []
     for was_end in range(start, min(start + LONGEST_CHANGE, len(was) - SAME_AGAIN)):
         now_end = now.find(was[was_end : was_end + SAME_AGAIN], start, start + LONGEST_CHANGE + SAME_AGAIN)

@@ -1,4 +1,4 @@
-"""What one run of a page's script left to be painted."""
+"""The live regions and handlers that one run of a page's script registered."""
 
 import itertools
 import logging
