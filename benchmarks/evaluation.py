@@ -31,12 +31,14 @@ GRAPH = """
 from langchain.agents import create_agent
 
 graph = create_agent("openai:scripted")
-
-
+"""
+PROVIDER = """
 def call_api(prompt, options, context):
+    from my_graph import graph  # late, as promptfoo gives up a worker that takes 30 seconds to start
+
     return {"output": graph.invoke({"messages": [("user", prompt)]})["messages"][-1].text}
 """
-CONFIG = {"prompts": ["{{input}}"], "providers": ["file://my_graph.py"], "tests": "file://cases.csv"}
+CONFIG = {"prompts": ["{{input}}"], "providers": ["file://provider.py"], "tests": "file://cases.csv"}
 TURNED_OFF = ("TELEMETRY", "UPDATE", "SHARING", "REMOTE_GENERATION")
 
 
@@ -57,11 +59,11 @@ def measure(command, cases, folder, env, server):
     began, peak, cpu = time.monotonic(), 0, {}
     child = psutil.Popen(command, cwd=folder, env=env, stdout=subprocess.DEVNULL)
     while child.poll() is None:
-        with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
+        with suppress(psutil.NoSuchProcess):
             family = [child, *child.children(recursive=True)]
             peak = max(peak, sum(each.memory_info().rss for each in family))
             cpu |= {each.pid: sum(each.cpu_times()[:2]) for each in family}
-        time.sleep(0.1)
+        time.sleep(0.25)
     assert (child.returncode, len(server.bodies)) == (0, cases), "a case failed, or did not reach the model"
     return Measured(time.monotonic() - began, sum(cpu.values()), peak / 1e6)
 
@@ -105,6 +107,7 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder, env = Path(name), os.environ | environment(server, name)
         (folder / "my_graph.py").write_text(GRAPH)
+        (folder / "provider.py").write_text(PROVIDER)
         (folder / "promptfooconfig.json").write_text(json.dumps(CONFIG))
         ours = [COMMAND, "eval", "cases.csv", "--graph", "my_graph.py:graph", "--concurrency", AT_ONCE]
         few = measure(ours, flags.cases // 10, folder, env, server)

@@ -16,7 +16,7 @@ from glassloop.log import words
 from glassloop.log.cost import Cost
 from glassloop.replay import junit
 
-from .baseline import Baseline, ComparedEvaluation
+from .baseline import Baseline, Change, ComparedEvaluation
 from .case_files.csv_file import as_text_cell
 from .results import Attempt, CaseResult, Evaluation, EvaluationRun
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from .cases import Case
 
 CSV_HEADER = ("case", "input", "expected", "answer", "passed", "reason", "called", "seconds", "tokens in", "tokens out")
-CHANGES = ("better", "worse", "new")
+CHANGES: tuple[Change, ...] = ("better", "worse", "new")
 
 
 def summary(evaluation: Evaluation, is_running: bool = False) -> str:

@@ -23,7 +23,7 @@ warnings.filterwarnings("ignore", module="openpyxl")  # of styles and extensions
 def workbook_rows(path: Path) -> Iterator[tuple[str, Row]]:
     values, formulas = _open(path, data_only=True), _open(path, data_only=False)
     visible = [sheet for sheet in values.worksheets if sheet.sheet_state == "visible"]
-    headers = {sheet: row for sheet in visible if (row := _header_row(path, sheet))}
+    headers = {sheet: number for sheet in visible if (number := _header_row(path, sheet))}
     if not headers:
         raise UsageError(f"{path} {NO_HEADER}")
     for sheet, header in headers.items():
@@ -31,7 +31,7 @@ def workbook_rows(path: Path) -> Iterator[tuple[str, Row]]:
         names = column_names([_text(cell.value) for cell in sheet[header]], f"{path}, {on_sheet}row {header}")
         first_of = _merged_downwards(sheet)
         for number, cells in enumerate(sheet.iter_rows(min_row=header + 1), header + 1):
-            filled = [first_of.get((number, cell.column), cell) for cell in cells]
+            filled = [first_of.get((number, column), cell) for column, cell in enumerate(cells, 1)]
             for name, cell in zip(names, filled, strict=True):
                 if is_ours(name) and (problem := _problem(cell, formulas[sheet.title][cell.coordinate])):
                     raise UsageError(f"{path}, {on_sheet}cell {cell.coordinate} {problem}")

@@ -124,7 +124,7 @@ def _data_of(case: Case, done: CaseTurn) -> CaseData:
         inputs = tool.args if isinstance(tool.args, dict) else {"input": tool.args}
         started = tool.started or done.turn.events[-1].at  # one that was only asked for comes last
         times = {"started": started, "ended": tool.ended or started}
-        outputs = {"output": tool.result}
+        outputs: dict[str, Any] = {"output": tool.result}
         calls.append(Call(type="tool", name=tool.name, inputs=inputs, outputs=outputs, error=tool.error, **times))
     for search in done.retrievals:
         found = [
