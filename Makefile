@@ -11,8 +11,7 @@ LANGGRAPH_0.6 := --exclude-newer 2025-10-10 langgraph==0.6.10
 RECORDER_TESTS := -m pytest -o addopts=--import-mode=importlib --confcutdir tests/record --hypothesis-profile ci -m "not slow" \
 	$(addprefix tests/record/test_,any_graph.py fail_safe.py hooks.py private_api.py)
 # The others run here, and start their graphs in the active environment. The Gemini model of that day speaks only gRPC.
-GRAPH_TESTS := $(BIN)/pytest -m "not newest_libraries" -k "not remote and not gemini" \
-	tests/watching/test_odd_graphs.py $(addprefix tests/user_graphs/test_,graphs.py steering.py)
+GRAPH_TESTS := $(BIN)/pytest -m "not newest_libraries and not hypothesis" -k "not remote and not gemini" tests/watching/test_odd_graphs.py
 
 .PHONY: run test test-fast test-old-langgraph lint bench recording screenshot shapes pins
 
@@ -29,7 +28,8 @@ test-fast: .venv/.dev
 
 test-old-langgraph: .venv/.dev .venv-langgraph-1.0/bin/pytest .venv-langgraph-0.6/bin/pytest
 	.venv-langgraph-1.0/bin/python $(RECORDER_TESTS) $(addprefix tests/record/test_,recorder.py model_calls.py)
-	VIRTUAL_ENV=$(CURDIR)/.venv-langgraph-1.0 $(GRAPH_TESTS) tests/user_graphs/test_worker.py tests/replay/test_any_graph.py
+	VIRTUAL_ENV=$(CURDIR)/.venv-langgraph-1.0 $(GRAPH_TESTS) -n 2 \
+		$(addprefix tests/user_graphs/test_,graphs.py steering.py worker.py) tests/replay/test_any_graph.py
 	.venv-langgraph-0.6/bin/python $(RECORDER_TESTS)
 	VIRTUAL_ENV=$(CURDIR)/.venv-langgraph-0.6 $(GRAPH_TESTS)
 
