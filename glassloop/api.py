@@ -21,7 +21,7 @@ from glassloop.store.conversations import checked_id, new_id
 from glassloop.workspace import Workspace
 
 if TYPE_CHECKING:
-    from glassloop.replay.check_exports import ScratchWorkspace
+    from glassloop.replay.scratch_workspace import ScratchWorkspace
 
 CHANGED_TOOL = "The tool {0} has changed since {1} was recorded, and did not run. To check it, add it to run_tools."
 
@@ -75,7 +75,8 @@ def replay(
     run_tools: str | Sequence[str],
 ) -> Replayed:
     """Calls with the same settings load the graph once."""
-    from glassloop.replay.check_exports import ExportChecker, ScratchWorkspace, options_for
+    from glassloop.replay.check_exports import ExportChecker, options_for
+    from glassloop.replay.scratch_workspace import ScratchWorkspace
     from glassloop.replay.verdict import changed_tools
 
     if not files:

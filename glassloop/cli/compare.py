@@ -48,7 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(flags: argparse.Namespace) -> int:
-    from glassloop.replay.alignment import shape_notes
+    from glassloop.replay.align_steps import shape_notes
     from glassloop.replay.report import as_text
     from glassloop.replay.verdict import verdict_on
 

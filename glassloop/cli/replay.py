@@ -6,6 +6,7 @@ from pathlib import Path
 
 from glassloop.config.errors import UsageError
 from glassloop.config.settings import load_settings
+from glassloop.replay.scratch_workspace import ScratchWorkspace
 
 from .answers import decision_in
 from .replay_calls import answer_calls
@@ -30,9 +31,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(flags: argparse.Namespace) -> int:
-    from glassloop.replay.check_exports import ExportChecker, ScratchWorkspace, options_for
-    from glassloop.replay.totals import Totals
-
     if flags.stdin == bool(flags.files):
         raise UsageError("Give a file or a folder to replay, as in: glassloop replay tests --graph . (and no --stdin).")
     if flags.stdin:
@@ -41,8 +39,12 @@ def run(flags: argparse.Namespace) -> int:
     decision = decision_in(flags)
     if decision and not flags.update:
         raise UsageError("A replay makes the recorded decisions. --approve and --reject apply only with --update.")
-    totals = Totals(flags.junit, flags.coverage)
     with closing(ScratchWorkspace(load_settings(flags), goes_live=flags.update)) as workspace:
+        workspace.graphs().warm_up()  # beside the imports
+        from glassloop.replay.check_exports import ExportChecker, options_for
+        from glassloop.replay.totals import Totals
+
+        totals = Totals(flags.junit, flags.coverage)
         options = options_for(workspace, flags.ignore, flags.strict, flags.allow_network, flags.run_tools)
         checker = ExportChecker(workspace, options, print_result, print_result, flags.update, decision)
         for file in checker.check(flags.files):

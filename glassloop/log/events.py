@@ -33,6 +33,15 @@ class Timed(Frozen):
     at: float = Field(default_factory=lambda: round(time.time(), 4))
 
 
+class Raised(Frozen):
+    """An exception, in enough detail for a replay to raise its like."""
+
+    type: str  # with its module
+    text: str
+    shown: str = ""  # its `repr`
+    args: tuple[Any, ...] = ()
+
+
 # The turn
 
 
@@ -362,6 +371,7 @@ class ModelCutOff(Timed):
     reason: str = ""
     text: str = ""
     reasoning: str = ""
+    raised: Raised | None = None  # if no request of the call was heard
 
 
 class Retrying(Timed):
@@ -387,6 +397,7 @@ class ToolStarted(Timed):
     args: Any
     tool: str = ""
     inferred: bool = False  # from a result that a step wrote, so `args` are only what the model asked for
+    lane: tuple[int, ...] = ()  # as in `ModelStarted`
     source: str = ""  # a fingerprint of the tool's code, if that is in the user's files
 
 
@@ -409,15 +420,6 @@ class ToolPaused(Timed):
     kind: Literal["tool_paused"] = "tool_paused"
     call: str
     step: str
-
-
-class Raised(Frozen):
-    """An exception, in enough detail for a replay to raise its like."""
-
-    type: str  # with its module
-    text: str
-    shown: str = ""  # its `repr`
-    args: tuple[Any, ...] = ()
 
 
 class ToolCrashed(Timed):

@@ -16,8 +16,8 @@ from glassloop.log.to_json import valid_text
 from .http.sending import needs_network
 from .patching import Function, after_import, wrap
 from .spans import current_span
+from .tape import REFUSED
 
-REFUSED = "and was refused."
 LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
 _bound: WeakSet[socket.socket] = WeakSet()  # in a run. On Windows each event loop connects to one, to wake itself.

@@ -9,23 +9,26 @@ from concurrent.futures import Future, wait
 
 from glassloop.log import events as e
 
-from .lanes import Lane, current_lane
+from .lanes import ThreadLane, current_lane
 from .tape import Timing
 
 # After a call has ended, the code that waited for it gets the time to see that, before the next call ends.
 HEAD_START = 0.1  # seconds at most, for a thread
 LOOP_ROUNDS = 30  # for a task
 POLL = 0.05  # seconds between looks at whether the run was stopped
-ENDS = (e.ModelReplied, e.ModelCutOff, e.HttpReceived, e.HttpFailed, e.ToolFinished, e.ToolCrashed)
+ENDS = (e.ModelReplied, e.ModelCutOff, e.HttpReceived, e.HttpFailed)
 
-Cue = Future[Lane | None]  # for a call to end. It gives the lane in which the call before it ended.
+CallKey = tuple[str, str]  # a step and an id. Only a tool call has its step here: parallel sub-agents may use one id.
+Cue = Future[ThreadLane | None]  # for a call to end. It gives the lane in which the call before it ended.
 
 
-def call_ended_by(event: e.Event) -> str:
-    """The id of the call that the event ends, if any. A refusal ends one attempt at a model call."""
+def call_ended_by(event: e.Event) -> CallKey | None:
+    """A refusal ends one attempt at a model call."""
+    if isinstance(event, e.ToolFinished | e.ToolCrashed):
+        return event.step, event.call
     if isinstance(event, ENDS) or (isinstance(event, e.ReplyReceived) and event.status >= 300):
-        return event.call
-    return ""
+        return "", event.call
+    return None
 
 
 class FinishingOrder:
@@ -34,15 +37,15 @@ class FinishingOrder:
     def __init__(self, sleep: Callable[[float], None]) -> None:
         self._sleep = sleep  # it raises if the run is stopped
         self._cues: dict[int | str, Cue] = defaultdict(Cue)  # by rank, or by the step that is to finish first
-        self._ranks: dict[tuple[str, str], list[int]] = defaultdict(list)  # of the calls under way, by step and id
+        self._ranks: dict[CallKey, int] = {}  # of the calls under way
         self._ended: set[int] = set()
         self._next = 0
         self._given_up = False
         self._lock = threading.Lock()
 
-    def wait(self, step: str, call: str, timing: Timing) -> None:
+    def wait(self, call: CallKey, step: str, timing: Timing) -> None:
         """Returns when the call is to end."""
-        cues, deadline = self._cues_for(step, call, timing), time.monotonic() + timing.longest_wait
+        cues, deadline = self._cues_for(call, step, timing), time.monotonic() + timing.longest_wait
         if not cues or timing.holds_others_up:
             return
         if lane := current_lane():
@@ -58,8 +61,8 @@ class FinishingOrder:
         if lane:
             lane.idle.clear()
 
-    async def wait_async(self, step: str, call: str, timing: Timing) -> None:
-        if not (cues := self._cues_for(step, call, timing)):
+    async def wait_async(self, call: CallKey, step: str, timing: Timing) -> None:
+        if not (cues := self._cues_for(call, step, timing)):
             return
         _, waiting = await asyncio.wait(map(asyncio.wrap_future, cues), timeout=timing.longest_wait)
         if waiting:
@@ -75,8 +78,8 @@ class FinishingOrder:
         with self._lock:
             if isinstance(event, e.StepFinished):
                 self._give_cue(event.step)
-            elif self._ranks and (call := call_ended_by(event)):
-                self._end(getattr(event, "step", ""), call)
+            elif self._ranks and (call := call_ended_by(event)) and call in self._ranks:
+                self._end(self._ranks.pop(call))
 
     def give_up(self) -> None:
         with self._lock:
@@ -84,24 +87,18 @@ class FinishingOrder:
             for name in self._cues:
                 self._give_cue(name)
 
-    def _cues_for(self, step: str, call: str, timing: Timing) -> list[Cue]:
+    def _cues_for(self, call: CallKey, step: str, timing: Timing) -> list[Cue]:
         """A call that was cancelled has a cue that never comes, so that it can be cancelled again."""
         with self._lock:
             names: list[int | str] = [f"never {call}"] if timing.cancelled else []
             names += [step] if timing.outlives_step else []
             if timing.rank is not None:
-                self._ranks[step, call].append(timing.rank)
+                self._ranks[call] = timing.rank
                 names += [timing.rank] if timing.rank else []
             return [] if self._given_up else [self._cues[name] for name in names]
 
-    def _end(self, step: str, call: str) -> None:
-        """Only a tool call's end names its step. Parallel sub-agents may use one id for theirs."""
-        found = (step, call) if step else next((each for each in self._ranks if each[1] == call), None)
-        if not (found and (ranks := self._ranks.get(found))):
-            return
-        self._ended.add(ranks.pop(0))
-        if not ranks:
-            del self._ranks[found]
+    def _end(self, rank: int) -> None:
+        self._ended.add(rank)
         while self._next in self._ended:
             self._next += 1
             self._give_cue(self._next)

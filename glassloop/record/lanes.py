@@ -13,7 +13,7 @@ _here = threading.local()  # not a context variable: LangChain's pools run their
 
 
 @dataclass(eq=False)
-class Lane:
+class ThreadLane:
     """One piece of work on a thread."""
 
     owner: "Lanes"
@@ -41,10 +41,10 @@ class Lanes:
         lane = current_lane()
         return lane.numbers if lane and lane.owner is self else ()
 
-    def new(self) -> Lane:
+    def new(self) -> ThreadLane:
         outer = self.current
-        return Lane(self, (*outer, next(self._counts.setdefault(outer, itertools.count()))))
+        return ThreadLane(self, (*outer, next(self._counts.setdefault(outer, itertools.count()))))
 
 
-def current_lane() -> Lane | None:
+def current_lane() -> ThreadLane | None:
     return getattr(_here, "lane", None)

@@ -21,6 +21,7 @@ from glassloop.log.parts import Reply
 from glassloop.log.to_json import Message, jsonable, reasoning_of, to_json, valid_text
 
 from .base_recorder import OpenExchange
+from .kept_values import kept_error
 from .patching import Function
 from .run_context import call_id
 from .spans import Span, current_span
@@ -89,16 +90,16 @@ class ModelCall:
             if self.exchange:
                 self.exchange.close()
 
-    def recorded_message(self) -> Message | None:
-        """The tape's reply, for a model that sends no request that we can hear."""
+    def recorded_reply(self) -> HttpReply | None:
+        """For a model that sends no request that we can hear. Its body is the message, as JSON."""
         tape = self.run.tape
         if not (tape and self.rebuild) or tape.has_http_requests:
             return None
-        if not isinstance(recorded := tape.reply_to(self.started, "", body := self._rebuilt_request()), Reply):
+        if not isinstance(recorded := tape.reply_to(self.started, "", body := self._rebuilt_request()), HttpReply):
             return None
         self.reported = True
         self.run.emit(e.RequestSent(call=self.id, delta=pieces_of(body), replayed=True))
-        return recorded.original
+        return recorded
 
     def report_unheard_request(self) -> None:
         if not self.reported and self.rebuild:
@@ -122,7 +123,9 @@ class ModelCall:
             reason = summary(error, self.span.keys.hide)
         else:
             reason = ""  # it was stopped, or cancelled
-        self._end(e.ModelCutOff(call=self.id, reason=valid_text(reason)))
+        is_its_own = not (self.exchange or self.wraps_another)
+        raised = kept_error(error) if isinstance(error, Exception) and is_its_own else None
+        self._end(e.ModelCutOff(call=self.id, reason=valid_text(reason), raised=raised))
 
     def _end(self, event: e.ModelReplied | e.ModelCutOff) -> None:
         if self.ended:

@@ -11,6 +11,8 @@ from glassloop.log.outside_calls import Start
 from glassloop.log.parts import Reply
 from glassloop.log.to_json import Message
 
+REFUSED = "and was refused."  # how a turn's message ends, if it tried to connect while its tape was `offline`
+
 
 @dataclass(frozen=True)
 class Timing:
@@ -83,7 +85,7 @@ class Tape(Protocol):
         """False if its requests were rebuilt from messages, because their provider could not be heard."""
 
     def reply_to(self, call: ModelStarted, url: str, body: str) -> HttpReply | Reply | None:
-        """Any client can take an `HttpReply`. A `Reply` is for our model boundary, or for a rebuilt request."""
+        """Any client can take an `HttpReply`. A `Reply` is for our model boundary."""
 
     def result_of(self, call: ToolStarted) -> ToolResult | None: ...
 

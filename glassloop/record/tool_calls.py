@@ -36,11 +36,15 @@ class ToolSpan(Span):
         self.tool, self.name, self.graph = call, name, graph_of(parent)
         self._writes: list[tuple[str, Any]] = []
         self._answers_used = 0
-        args, source = (
-            self.keys.hide_in_data(jsonable(args)),
-            fingerprint_of(tool) if tool else "",
-        )  # as a tape has them
-        started = e.ToolStarted(call=call, step=self.step, tool=parent.tool, name=name, args=args, source=source)
+        started = e.ToolStarted(
+            call=call,
+            step=self.step,
+            tool=parent.tool,
+            name=name,
+            args=self.keys.hide_in_data(jsonable(args)),  # as a tape has them
+            lane=self.lanes.current,
+            source=fingerprint_of(tool) if tool else "",
+        )
         self.run.emit(started)
         self.recorded: ToolResult | None = self.run.tape.result_of(started) if self.run.tape else None
         self.side_effects = None if self.recorded else side_effects.watch()
@@ -135,7 +139,7 @@ def _run(original: Function) -> Function:
         with span.running():
             if not span.recorded:
                 return span.finish(original(tool, *args, **options))
-            span.recorder.finishing_order.wait(span.step, span.tool, span.recorded.timing)
+            span.recorder.finishing_order.wait((span.step, span.tool), span.step, span.recorded.timing)
             return span.finish(span.replay(tool, given))
 
     return run
@@ -149,7 +153,7 @@ def _arun(original: Function) -> Function:
         with span.running():
             if not span.recorded:
                 return span.finish(await original(tool, *args, **options))
-            await span.recorder.finishing_order.wait_async(span.step, span.tool, span.recorded.timing)
+            await span.recorder.finishing_order.wait_async((span.step, span.tool), span.step, span.recorded.timing)
             return span.finish(span.replay(tool, given))
 
     return arun

@@ -3,23 +3,21 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from glassloop.config.errors import ExplainedError, UsageError
-from glassloop.config.settings import Settings
 from glassloop.log import approval
 from glassloop.log.words import count
-from glassloop.record.block_network import REFUSED
-from glassloop.workspace import Workspace
+from glassloop.record.tape import REFUSED
 
-from .check import UNLIMITED, CheckedTurn, Replay, ReplayOptions, check_conversation, check_run_tools
+from .check_conversation import CheckedTurn, Replay, ReplayOptions, check_conversation, check_run_tools
 from .export import Export, read_file
 from .find_exports import exports_named
 from .matching.ignoring import patterns_of
 from .report import as_text
 from .saved_test import as_recording
+from .scratch_workspace import ScratchWorkspace
 from .update import recorded_again
 from .verdict import Verdict, unchecked_lines
 
@@ -30,19 +28,6 @@ NETWORK = (
     "  Only HTTP is recorded, and not in older files. Record it again, make that call inside a tool that the replay "
     "does not run, or give --allow-network."
 )
-
-
-class ScratchWorkspace(Workspace):
-    """Has a database of its own, which goes when it is closed or Python ends."""
-
-    def __init__(self, settings: Settings, goes_live: bool) -> None:
-        self.opened = time.time()
-        self._folder = TemporaryDirectory(prefix="glassloop-replay-", ignore_cleanup_errors=True)
-        limits = settings.limits if goes_live else settings.limits.model_copy(update=UNLIMITED)
-        super().__init__(replace(settings, home=Path(self._folder.name), database_url="", limits=limits))
-
-    def close(self) -> None:
-        self._folder.cleanup()
 
 
 def options_for(

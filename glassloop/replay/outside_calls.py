@@ -66,6 +66,11 @@ def is_ignored(start: Start, patterns: Iterable[re.Pattern[str]]) -> bool:
     return any(_names(pattern, form) for pattern in patterns for form in forms)
 
 
+def only_passes_on(start: Start) -> bool:
+    """What `as_retriever()` gives only calls its vector store, whose search is compared in its place."""
+    return isinstance(start, e.RetrievalStarted) and start.name == "VectorStoreRetriever"
+
+
 def recorded_outcome(call: OutsideCall) -> Outcome | None:
     """None for a retrieval or an embedding whose own code a replay runs."""
     if not isinstance(call, HttpRequest):

@@ -7,7 +7,7 @@ from glassloop.log.words import ending
 from glassloop.record.commands import Stop
 from glassloop.runtime.engine import RunControls
 
-from .check import Replay
+from .check_conversation import Replay
 from .playback.player import Player
 from .playback.tape import OnMiss
 from .recorded_turn import RecordedTurn

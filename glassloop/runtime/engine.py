@@ -48,6 +48,8 @@ class RunControls:
     tape: "Tape | None" = None
     program_call: ProgramCall | None = None  # to run a watched turn again. Its log then says so too.
     scratch_store: ScratchStore | None = None  # in place of the long-term store of a user's graph
+    streams: bool = True  # a user's graph gets its replies token by token, even from `invoke`
+    saves_each_step: bool = True  # of a user's graph, so that a fork can start there
     asks_before_repeats: bool = True  # not in a replay, whose repeats the user allowed when it was recorded
 
 

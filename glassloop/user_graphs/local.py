@@ -120,6 +120,8 @@ class LocalEngine(UserGraphEngine):
             calls_made=job.calls_made,
             scratch_store=job.controls.scratch_store,
             program_call=call,
+            streams=job.controls.streams,
+            saves_each_step=job.controls.saves_each_step,
         )
         return LocalDriver(self, job.setup.graph, task, emit, cast(WholeTape | None, job.controls.tape))
 

@@ -79,6 +79,8 @@ class Task(Frozen):
     limits: Limits
     calls_made: int
     tape: TapeTraits | None = None
+    streams: bool = True  # this and the next are as in `RunControls`
+    saves_each_step: bool = True
     program_call: ProgramCall | None = None
     scratch_store: ScratchStore | None = None
 

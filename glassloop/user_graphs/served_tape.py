@@ -3,7 +3,6 @@
 from typing import Protocol
 
 from glassloop.log.events import Event, TurnEnded, TurnPaused
-from glassloop.log.parts import Reply
 from glassloop.record.run_context import Halt
 from glassloop.record.tape import Tape
 
@@ -37,7 +36,7 @@ class ServedTape:
         """Never raises, as the worker waits for a reply."""
         try:
             found = getattr(self.tape, call.method)(call.started, *call.more_arguments)
-            return CallReturned(number=call.number, result=found.original if isinstance(found, Reply) else found)
+            return CallReturned(number=call.number, result=found)
         except Halt as halt:
             ending = halt.args[0].model_copy(update={"step": call.started.step})
         except Exception as error:

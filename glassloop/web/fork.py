@@ -106,7 +106,7 @@ def _agent_setup(draft: Draft, past: AgentSetup) -> AgentSetup:
 
 def _graph_choice(draft: Draft, turn: Turn) -> None:
     """A watched graph has a name of its own, which does not tell which of the loaded graphs it is."""
-    from glassloop.replay.check import graph_of
+    from glassloop.replay.check_conversation import graph_of
 
     graphs = session.workspace().graphs()
     if turn.setup.graph not in (names := graphs.names()) and names[1:]:

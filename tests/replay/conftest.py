@@ -12,7 +12,7 @@ from uuid import uuid4
 import pytest
 
 from glassloop.cli import run
-from glassloop.replay.check import Replay, ReplayOptions
+from glassloop.replay.check_conversation import Replay, ReplayOptions
 from glassloop.replay.export import export_of, read_export
 from glassloop.replay.report import as_text
 from glassloop.replay.saved_test import as_recording

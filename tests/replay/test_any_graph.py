@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from glassloop.record.commands import Go, Pace
 from glassloop.replay.fork import Changes, fork
+from glassloop.replay.recorded_turn import RecordedTurn
 from glassloop.runtime.engine import RunControls
 from tests.support.chat import reach
 from tests.support.providers import SERVERS
@@ -55,6 +56,9 @@ def test_a_changed_word_is_named_with_its_node(project):
         ({"remember": "tea"}, {"remember": "rum"}, r"write to the store, in the node triage, differs at value.text"),
         ({}, {"ask": "Who?"}, 'In the node triage, today\'s code paused to ask "Who\\?"'),
         ({}, {"crash": True}, "Today's code did not finish. The node triage failed. ValueError: No such customer."),
+        ({"crash": True, "note_first": "tea"}, {"crash": True}, "In the node triage, the recording stored"),
+        ({"crash": True}, {"crash": True, "note_first": "tea"}, "In the node triage, today's code stored"),
+        ({"ask": "Who?", "note_first": "tea"}, {"ask": "Who?"}, "In the node triage, the recording stored"),
         ({"crash": True}, {}, "Today's code no longer fails this way: The node triage failed."),
     ],
 )
@@ -176,7 +180,7 @@ def test_a_client_that_connected_before_the_replay_is_refused_too(project):
 
 
 @pytest.mark.parametrize("api", SERVERS)
-def test_a_streamed_reply_is_given_whole_and_then_streamed_again(project, api):
+def test_a_streamed_reply_is_given_whole_and_then_streamed_again(project, api, monkeypatch):
     with closing(SERVERS[api]()) as server:
         model = {"model": server.model, "base_url": server.url, "api_key": "key"}
         model |= {"responses": {"use_responses_api": True, "store": False}, "ollama": {"num_ctx": 8192}}.get(api, {})
@@ -191,6 +195,7 @@ def test_a_streamed_reply_is_given_whole_and_then_streamed_again(project, api):
     [received] = whole.store.turns(whole.thread)[0].replies[0].received
     assert received.content_type == "application/json" or api == "ollama"  # whose LangChain client always streams
     project.today(model=model)
+    monkeypatch.setattr(RecordedTurn, "was_streamed", True)  # as if the code asked for a stream itself
     kind, report = project.replay(whole)
     assert kind == "same", report
 

@@ -6,7 +6,7 @@ import pytest
 
 from glassloop.config.errors import UsageError
 from glassloop.config.model_spec import ModelAddress
-from glassloop.replay.alignment import aligned, shape_notes
+from glassloop.replay.align_steps import aligned, shape_notes
 from glassloop.replay.compare import Comparison
 from glassloop.replay.matching.difference import difference_of
 from glassloop.replay.verdict import verdict_on

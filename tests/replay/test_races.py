@@ -48,7 +48,9 @@ def record(project):
         ("threads_race", "quick"),
         ("tasks_race", "quick"),
         ("the_losing_tool_is_cancelled", "['Slept 0.05.']"),
+        ("an_unheard_model_does_all_that", "['quick"),
         ("samples", "Sample 3."),
+        ("rolls", "[0."),
         ("async_samples", "Sample 3."),
     ],
 )

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -141,3 +143,8 @@ def test_every_provider_replays_without_its_key_or_server(provider, replay):
     visits = len(provider.visits)
     status, out = replay(chat)
     assert (status, out.count("The same"), len(provider.visits)) == (0, 4, visits), out
+
+
+def test_the_command_starts_the_graphs_process_without_waiting_for_langchain():
+    code = "import sys, glassloop.cli, glassloop.replay.check_exports; sys.exit('langchain_core' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -1,4 +1,4 @@
-"""The recorder's seeded graphs, each watched in its own odd way and then replayed. GLASSLOOP_SEEDS=200 tries more."""
+"""The recorder's seeded graphs, each watched in its own odd way and then replayed. ODD_GRAPHS=200 tries more."""
 
 import os
 
@@ -10,7 +10,7 @@ from tests.support.server import say
 pytestmark = pytest.mark.slow
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("GLASSLOOP_SEEDS", len(odd_graphs.WAYS) * 2))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("ODD_GRAPHS", len(odd_graphs.WAYS) * 2))))
 def test_it_passes_unchanged_and_fails_after_one_change(project, watched, monkeypatch, seed):
     model = "scripted" if seed % 2 else ""
     monkeypatch.setenv("ODD_GRAPHS_MODEL", model)

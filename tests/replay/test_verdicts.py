@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from glassloop.config.errors import UsageError
-from glassloop.replay.check import check_run_tools
+from glassloop.replay.check_conversation import check_run_tools
 from tests.support.server import call, say
 
 pytestmark = pytest.mark.slow
@@ -155,6 +155,8 @@ def test_a_search_that_was_not_heard_gives_its_recorded_result(desk):
     kind, report = desk.replay({"shelf": True}, chat)
     assert kind == "same" and "Not checked: the code of the retriever " in report
     assert "{+ships+}" in desk.replay({"shelf": True, "about": "ships"}, chat)[1]
+    assert desk.replay({"shelf": "directly"}, chat)[0] == "same"
+    assert desk.replay({"shelf": True}, desk.record(shelf="directly"))[0] == "same"
 
 
 def test_a_tool_whose_source_has_changed_is_named_and_fails_under_strict(desk):

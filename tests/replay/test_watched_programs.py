@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from glassloop.config.errors import UsageError
-from glassloop.replay.check import Replay, ReplayOptions
+from glassloop.replay.check_conversation import Replay, ReplayOptions
 from glassloop.replay.fork import Changes, fork
 from glassloop.replay.update import recorded_again
 from glassloop.runtime.engine import RunControls

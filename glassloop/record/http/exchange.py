@@ -105,16 +105,16 @@ class Exchange(ABC):
     def wait_for_its_turn(self) -> None:
         """Before a recorded reply is handed back."""
         if self.recorded:
-            self.span.recorder.finishing_order.wait(self.span.step, self.call, self.recorded.timing)
+            self.span.recorder.finishing_order.wait(("", self.call), self.span.step, self.recorded.timing)
 
     async def await_its_turn(self) -> None:
         if self.recorded and not (self.recorded.status and self.recorded.timing.cancelled):
-            await self.span.recorder.finishing_order.wait_async(self.span.step, self.call, self.recorded.timing)
+            await self.span.recorder.finishing_order.wait_async(("", self.call), self.span.step, self.recorded.timing)
 
     async def wait_if_it_was_cancelled(self) -> None:
         """At the end of a reply that was cancelled in its middle. A time limit or a race can then do so again."""
         if self.recorded and self.recorded.timing.cancelled:
-            await self.span.recorder.finishing_order.wait_async(self.span.step, self.call, self.recorded.timing)
+            await self.span.recorder.finishing_order.wait_async(("", self.call), self.span.step, self.recorded.timing)
 
     def close(self, error: BaseException | None = None) -> None:
         if self.closed:

@@ -29,7 +29,8 @@ class ModelExchange(Exchange):
     def report_reply(self, body: bytes) -> None:
         is_binary = self.content_type.startswith(event_stream.CONTENT_TYPE)
         sent = event_stream.as_lines(body) if is_binary else body.decode(errors="replace")
-        text = self.span.keys.hide_in_chunks(sent)  # now, as no key could be found once it is compressed
+        # Now, as no key could be found once it is compressed. A recorded reply has had its keys hidden.
+        text = sent if self.recorded else self.span.keys.hide_in_chunks(sent)
         if text != sent:
             body = event_stream.from_lines(text) if is_binary else text.encode()
         api = wire.api_at(self.url)

@@ -93,7 +93,8 @@ class ReplayTape:
 
     def reply_to(self, call: e.ModelStarted, url: str, body: str) -> HttpReply | Reply | None:
         def fits(request: RecordedRequest) -> bool:
-            return self.matcher.request(request, url, body) is not None
+            is_of_its_kind = request.at_boundary or request.rebuilt == (not url)
+            return is_of_its_kind and self.matcher.request(request, url, body) is not None
 
         def can_stand_in(request: RecordedRequest) -> bool:
             if request.at_boundary:
@@ -121,7 +122,8 @@ class ReplayTape:
     def result_of(self, call: e.ToolStarted) -> ToolResult | None:
         def alike(recorded: RecordedTurn) -> list[RecordedToolCall]:  # of two identical calls, each gets its own result
             found = [each for each in recorded.tool_calls if each.name == call.name]
-            return self.likeliest_first(sorted(found, key=lambda each: each.call != call.call), call.step)
+            by_id = sorted(self._closest_first(found, call), key=lambda each: each.call != call.call)
+            return self.likeliest_first(by_id, call.step)
 
         def fits(past: RecordedToolCall) -> bool:
             return self.matcher.value(past.args, call.args) is not None
@@ -164,7 +166,8 @@ class ReplayTape:
         def fits(past: RecordedOutsideCall) -> bool:
             return self.matcher.value(outside_calls.comparable(past.made.start), asked) is not None
 
-        if self.gone_live or not (type(start) in self.recorded.outside_kinds or self.matcher.ignores(start)):
+        is_known = type(start) in self.recorded.outside_kinds or self.matcher.ignores(start)
+        if self.gone_live or not is_known or outside_calls.only_passes_on(start):
             return None
         past = self.unused.take(alike, fits)
         if isinstance(start, e.HttpSent) and (start.set_up or self.matcher.ignores(start)):
@@ -196,7 +199,7 @@ class ReplayTape:
         """Parallel steps may send the very same request, and each must get the reply that it got then."""
         return sorted(parts, key=lambda part: not self._is_in_same_step(part, step))
 
-    def _closest_first(self, parts: Sequence[Part], start: e.ModelStarted | Start) -> list[Part]:
+    def _closest_first(self, parts: Sequence[Part], start: e.ModelStarted | e.ToolStarted | Start) -> list[Part]:
         """So may one step, from several threads or tasks, when it asks for samples."""
         self._order.see(start)
         lane, number = self._order.get(start.call, ((), 0))

@@ -102,7 +102,7 @@ class RecordedRequest(RecordedPart):
         if not (self.received or self.failure):
             return self.reply
         reply, asked = replace(HttpReply.of(self.received, self.failure), timing=self.timing), read_request(url, body)
-        differs = 0 < reply.status < 300 and asked.streams != read_request(self.url, self.body).streams
+        differs = url and 0 < reply.status < 300 and asked.streams != read_request(self.url, self.body).streams
         if differs and reply.body and (other_kind := converted(asked.api, reply.body, asked.streams)):
             return replace(reply, content_type=other_kind[0], body=other_kind[1])
         return reply
@@ -229,6 +229,11 @@ class RecordedTurn:
         """The kinds of outside call that the recorder listened for, as far as the log tells: the older ones did not."""
         made = {type(call.start) for call in self.turn.outside_calls.values()}
         return made | {e.RetrievalStarted, e.EmbeddingStarted} if made or self.turn.labels else made
+
+    @property
+    def was_streamed(self) -> bool:
+        """If not, a replay does not stream either, and so gives each reply just as it came."""
+        return any(each.received and "application/json" not in each.received.content_type for each in self.requests)
 
     @property
     def lacks_replies(self) -> bool:

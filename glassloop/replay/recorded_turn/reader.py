@@ -8,11 +8,12 @@ from glassloop.log.decisions import FORK
 from glassloop.log.delta import patch
 from glassloop.log.outside_calls import HttpRequest, Start
 from glassloop.log.parts import Reply
+from glassloop.log.to_json import to_json
 from glassloop.log.turn import Turn
 from glassloop.record.tape import ToolResult
 from glassloop.replay.outside_calls import answered_whole, comparable
 
-from .overruled import apply_what_a_person_did
+from .approvals_and_edits import apply_what_a_person_did
 from .parts import (
     AT_A_BREAKPOINT,
     CANCELLED,
@@ -78,6 +79,10 @@ class _Reader:
                     self._add_attempt(place, event)
             case e.Trimmed() | e.ReplyReceived() | e.HttpFailed() if event.call in self._latest:
                 self._add_to_request(self._latest[event.call], event)
+            case e.ModelCutOff(raised=e.Raised() as raised) if event.call in self._latest:
+                self._add_to_request(
+                    self._latest[event.call], e.HttpFailed(call=event.call, cause="other", raised=raised)
+                )
             case e.ToolStarted() if self._is_made_again(event):
                 self._open_tool_call(place, event)
             case e.ToolFinished():
@@ -182,8 +187,12 @@ class _Reader:
 
     def _settle(self, request: RecordedRequest, reply: Reply) -> None:
         """Decides what a request is answered with, now that the end of its call is known."""
-        if request.at_boundary or request.rebuilt:
+        if request.at_boundary:
             request.reply = Reply(original=reply.original, repaired=reply.repaired) if reply.original else None
+        elif request.rebuilt:
+            left_early = reply.text and not request.failure and self._went_on_after(request.step)
+            if message := reply.original or (left_early and {"content": reply.text}):
+                request.received = e.ReplyReceived.of(reply.call, 200, "application/json", to_json(message), None)
         elif not (reply.original or reply.cut_off or self._went_on_after(request.step)):
             request.received = request.failure = None  # it was stopped, so only a part of the reply came
         elif not (request.received or request.failure or reply.cut_off) and request is self._latest[request.call]:
@@ -222,10 +231,9 @@ def _spare_failed_attempts(calls: list[RecordedOutsideCall]) -> None:
 
 def _answered_over_time(recorded: RecordedTurn) -> list[RecordedPart]:
     """The calls that a replay can keep waiting."""
-    requests = [each for each in recorded.requests if not each.rebuilt]
     http = [each for each in recorded.outside_calls if isinstance(each.made, HttpRequest)]
     tool_calls = [each for each in recorded.tool_calls if not each.runs and not each.inferred]
-    return [*requests, *(each for each in http if not each.sets_up), *tool_calls]
+    return [*recorded.requests, *(each for each in http if not each.sets_up), *tool_calls]
 
 
 def _calls_that_run_a_graph(turn: Turn) -> set[CallInStep]:

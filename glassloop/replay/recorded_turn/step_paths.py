@@ -22,7 +22,7 @@ class StepPaths(dict[str, str]):
 
 
 class CallOrder(dict[str, tuple[tuple[int, ...], int]]):
-    """By the id of a model call or an HTTP request: its lane, and how many began before it there."""
+    """By the id of a call: its lane, and how many began before it there."""
 
     def __init__(self, events: Iterable[e.Event] = ()) -> None:
         self._counts = Counter[object]()
@@ -30,7 +30,7 @@ class CallOrder(dict[str, tuple[tuple[int, ...], int]]):
             self.see(event)
 
     def see(self, event: e.Event) -> None:
-        if isinstance(event, e.ModelStarted | e.HttpSent) and event.call not in self:
+        if isinstance(event, e.ModelStarted | e.HttpSent | e.ToolStarted) and event.call not in self:
             place = type(event), event.step, event.tool, event.lane
             self[event.call] = event.lane, self._counts[place]
             self._counts[place] += 1

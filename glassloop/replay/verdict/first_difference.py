@@ -5,17 +5,18 @@ from collections.abc import Sequence
 
 from glassloop.log import events as e
 from glassloop.log.outside_calls import Start
+from glassloop.log.turn import Turn
 from glassloop.log.words import ending
 from glassloop.replay.matching import Matcher, usual_matcher
 from glassloop.replay.matching.ignoring import Ignored
-from glassloop.replay.outside_calls import comparable, describe
+from glassloop.replay.outside_calls import comparable, describe, only_passes_on
 from glassloop.replay.recorded_turn import StepPaths
 
 from .actions import CheckedAction, actions_of, outputs_of, writes_of
 from .node_changes import NodeChanges
 from .order import Twins, first_swap
 from .routes import routes_of
-from .types import TODAY, Side, Verdict
+from .verdict import TODAY, Side, Verdict
 from .wording import WordedDifference, Wording
 
 
@@ -57,6 +58,8 @@ class _Pairing:
         self.nodes = NodeChanges(first.turn if self._pairs_steps else other.turn, other.turn)
         self._paths_then = StepPaths(first.turn.events, self.nodes.name_today)
         self._paths_now = other.recorded.paths
+        self._unfinished_now = _failed_or_paused(other.turn)
+        self._unfinished_then = {self._paths_then[step]: end for step, end in _failed_or_paused(first.turn).items()}
         expected, done = (actions_of(side.recorded, self._is_compared) for side in (first, other))
         self.outside_calls = [action for action in done if action.kind == "outside"]
         if self._pairs_steps and not self.nodes.only_shifted:
@@ -69,7 +72,7 @@ class _Pairing:
         finished_at = {
             self._paths_now.get(event.step): place
             for place, event in enumerate(self.other.turn.events)
-            if isinstance(event, e.StepFinished) and event.status == "done"
+            if isinstance(event, e.StepFinished) and (event.status == "done" or self._ends_as_it_did(event.step))
         }
         needed = [action for action in self._missing if not action.optional]
         # A route also waits for the steps beside its own, so it is not missed just because that one has finished.
@@ -117,7 +120,7 @@ class _Pairing:
         if self.matcher.ignores(start):
             self.ignored_requests[describe(start)] = None
             return False
-        return type(start) in self.first.recorded.outside_kinds
+        return type(start) in self.first.recorded.outside_kinds and not only_passes_on(start)
 
     def _unmatched(
         self, expected: list[CheckedAction], done: list[CheckedAction]
@@ -168,7 +171,13 @@ class _Pairing:
         """Whether the first side, though it was cut short, had finished the step in which the other did this."""
         done = {self._paths_then[step.id] for step in self.first.turn.steps.values() if step.status == "done"}
         follows_steps = self.first.recorded.rules.follows_steps
-        return follows_steps and action.kind != "route" and self._paths_now.get(action.step) in done
+        ended = self._paths_now.get(action.step) in done or self._ends_as_it_did(action.step)
+        return follows_steps and action.kind != "route" and ended
+
+    def _ends_as_it_did(self, step: str) -> bool:
+        """Whether this step of the other side failed with the error that it had on the first, or both wait there."""
+        then, now = self._unfinished_then.get(self._paths_now.get(step, "")), self._unfinished_now.get(step)
+        return bool(then and now) and self.matcher.value(then, now) is not None
 
     def _replaced_by(self, action: CheckedAction) -> CheckedAction | None:
         """What the first side did in its place."""
@@ -185,6 +194,14 @@ class _Pairing:
             return other_step, each.tool != action.tool, each.name != action.name, elsewhere
 
         return min(alike, key=distance, default=None)
+
+
+def _failed_or_paused(turn: Turn) -> dict[str, str]:
+    """By the step's id: its error, or that it waits."""
+    ends = {
+        event.step: event for event in turn.events if isinstance(event, e.StepFinished) and event.step in turn.steps
+    }
+    return {step: end.error or end.status for step, end in ends.items() if end.status != "done"}
 
 
 def _in_order(actions: list[CheckedAction]) -> list[CheckedAction]:

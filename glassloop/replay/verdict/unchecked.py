@@ -8,7 +8,7 @@ from glassloop.log.turn import Turn
 from glassloop.log.words import count
 from glassloop.replay.recorded_turn import RecordedTurn
 
-from .types import CALL_NOUNS, UncheckedTool, Verdict
+from .verdict import CALL_NOUNS, UncheckedTool, Verdict
 
 
 def unchecked_in(recorded: RecordedTurn, today: Turn) -> Iterator[UncheckedTool]:
@@ -56,7 +56,8 @@ def _calls_inside_tools(turn: Turn) -> dict[tuple[str, str], Counter[str]]:
     around: dict[tuple[str, str], list[str]] = {}  # each call's own id, after those of the calls that it is inside
     found: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for event in turn.events:
-        if not (noun := CALL_NOUNS.get(type(event))) or getattr(event, "within", ""):
+        noun, within = CALL_NOUNS.get(type(event)), getattr(event, "within", "")
+        if not noun or within:
             continue
         step, tool = getattr(event, "step", ""), getattr(event, "tool", "")
         outer = around.get((step, tool), [])

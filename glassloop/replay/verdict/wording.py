@@ -13,7 +13,7 @@ from glassloop.replay.matching.difference import Difference
 from glassloop.replay.outside_calls import comparable, describe
 
 from .actions import CheckedAction
-from .types import CALL_NOUNS, Side
+from .verdict import CALL_NOUNS, Side
 
 
 @dataclass(frozen=True)

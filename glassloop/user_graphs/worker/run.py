@@ -83,7 +83,7 @@ class TurnRun:
         await asyncio.gather(*map(asyncio.wrap_future, working.copy()), return_exceptions=True)
 
     def _record(self, event: e.Event) -> None:
-        if isinstance(event, e.StepStarted) and self._saver:
+        if isinstance(event, e.StepStarted) and self._saver and self.task.saves_each_step:
             self._saver.mark_start(self.task.turn, event.step)
         self._emit(event)
 
@@ -141,9 +141,10 @@ class TurnRun:
             given,
             config,
             context=self.task.context if graph.context_schema else self.task.context or None,
-            stream_mode="messages",  # only so that a model's `invoke` streams; the recorder hears its tokens
+            # Only so that a model's `invoke` streams. The recorder hears its tokens.
+            stream_mode="messages" if self.task.streams else [],
             subgraphs=True,
-            durability="sync",
+            durability="sync" if self.task.saves_each_step else "exit",
         )
         with self.recorder.recording():
             async with aclosing(stream):

@@ -15,7 +15,6 @@ from glassloop.log.events import (
     ToolStarted,
 )
 from glassloop.log.outside_calls import Start
-from glassloop.log.parts import Reply
 from glassloop.record import block_network, non_http_models
 from glassloop.record.run_context import Halt
 from glassloop.record.tape import HttpReply, Outcome, ToolResult
@@ -34,14 +33,17 @@ class LinkedTape:
         block_network.listen()
         non_http_models.listen()
 
-    def reply_to(self, call: ModelStarted, url: str, body: str) -> HttpReply | Reply | None:
-        if not (reply := self._ask("reply_to", call, url, body)):
-            return None
-        return _HTTP_REPLY.validate_python(reply) if url else Reply(original=reply)
+    def reply_to(self, call: ModelStarted, url: str, body: str) -> HttpReply | None:
+        reply = self._ask("reply_to", call, url, body)
+        return _HTTP_REPLY.validate_python(reply) if reply else None
 
     def result_of(self, call: ToolStarted) -> ToolResult | None:
         result = self._ask("result_of", call)
         return _TOOL_RESULT.validate_python(result) if result else None
+
+    def has_result(self, name: str, args: Any) -> bool:
+        """The gate asks this, and it is not in the worker. Only of a strict tape is it known here."""
+        return self.strict
 
     def outcome_of(self, start: Start) -> Outcome | None:
         outcome = self._ask("outcome_of", start)

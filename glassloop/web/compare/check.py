@@ -9,7 +9,7 @@ import streamlit as st
 
 from glassloop.config.errors import UsageError
 from glassloop.log import words
-from glassloop.replay.check import CheckedTurn, Replay, ReplayOptions
+from glassloop.replay.check_conversation import CheckedTurn, Replay, ReplayOptions
 from glassloop.replay.matching import LOADED_BEFORE
 from glassloop.replay.verdict import Verdict
 from glassloop.web import session, text

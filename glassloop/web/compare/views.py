@@ -9,7 +9,7 @@ from glassloop.config.agents import AGENTS
 from glassloop.log import words
 from glassloop.log.parts import Step
 from glassloop.log.turn import Turn
-from glassloop.replay.alignment import aligned, shape_notes
+from glassloop.replay.align_steps import aligned, shape_notes
 from glassloop.replay.report import what_was_ignored
 from glassloop.replay.verdict import Side, Verdict, unchecked_lines
 from glassloop.web import session, text, transcript

@@ -6,7 +6,7 @@ from pathlib import Path
 from glassloop.config.errors import ExplainedError
 from glassloop.log import words
 from glassloop.log.summary import NodeTotals, Summary, summary_of
-from glassloop.replay.check import graph_of
+from glassloop.replay.check_conversation import graph_of
 from glassloop.replay.export import read_file
 from glassloop.replay.find_exports import exports_in
 from glassloop.store.graph_totals import GraphTotals

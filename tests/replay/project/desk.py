@@ -62,7 +62,8 @@ def apologise(reason: str) -> str:
 def search(state):
     if today("sign_in"):
         send("POST", "/oauth/token", data={"grant_type": "client_credentials"})
-    found = (shelf.as_retriever() if today("shelf") else Catalogue()).invoke(today("about", "whales"))
+    find = (shelf.as_retriever() if today("shelf") else Catalogue()).invoke
+    found = (shelf.similarity_search if today("shelf") == "directly" else find)(today("about", "whales"))
     return {"titles": [each.page_content for each in found[today("skip", 0) :]]}
 
 

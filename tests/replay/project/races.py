@@ -1,12 +1,16 @@
 """Calls that time out, race, are cancelled or ask one thing many times. The server keeps "slow" waiting."""
 
 import asyncio
+import random
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 
 import httpx
 import openai
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, AIMessageChunk
+from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 from langchain_core.tools import tool
 from langchain_openai import ChatOpenAI
 from langgraph.graph import START, MessagesState, StateGraph
@@ -15,11 +19,32 @@ from today import today
 model = ChatOpenAI(model="scripted", max_retries=0)
 
 
+class Unheard(BaseChatModel):
+    """It sends no request, and never says the same twice."""
+
+    _llm_type = "unheard"
+
+    def _generate(self, messages, stop=None, run_manager=None):
+        if (prompt := messages[-1].text) == "refuse":
+            raise PermissionError("No.")
+        time.sleep(0.4 if prompt == "slow" else 0)
+        return ChatResult(generations=[ChatGeneration(message=AIMessage(f"{prompt} {random.random()}"))])
+
+    def _stream(self, messages, stop=None, run_manager=None):
+        yield ChatGenerationChunk(message=AIMessageChunk(self._generate(messages).generations[0].text))
+
+
 @tool
 async def nap(seconds: float) -> str:
     """Sleep."""
     await asyncio.sleep(seconds)
     return f"Slept {seconds}."
+
+
+@tool
+def die() -> float:
+    """Roll."""
+    return random.random()
 
 
 def times_out():
@@ -63,6 +88,10 @@ def samples():
     return [reply.text for reply in model.batch(["sample"] * 4, {"max_concurrency": 4})]
 
 
+def rolls():
+    return die.batch([{}] * 4, {"max_concurrency": 4})
+
+
 async def async_samples():
     return [reply.text for reply in await model.abatch(["sample"] * 4)]
 
@@ -94,6 +123,16 @@ async def the_losing_tool_is_cancelled():
     for task in pending:
         task.cancel()
     return [task.result() for task in done]
+
+
+async def an_unheard_model_does_all_that():
+    unheard = Unheard()
+    said = [(await each).text for each in asyncio.as_completed([unheard.ainvoke(x) for x in ("slow", "quick")])]
+    with suppress(PermissionError):
+        said.append(await unheard.ainvoke("refuse"))
+    said.append(next(unheard.stream("left early")).text)
+    said += ["".join([chunk.text async for chunk in unheard.astream("streams")])]
+    return [*said, "".join(chunk.text for chunk in unheard.stream("streams")), model.invoke("heard").text]
 
 
 def build():

@@ -59,6 +59,8 @@ def triage(state: State, runtime: Runtime[Context]):
             socket.create_connection(tuple(address)).close()
     if url := today("fetch"):
         pooled.get(url)
+    if note := today("note_first"):
+        runtime.store.put(("notes",), "first", {"text": note})
     if today("crash"):
         raise ValueError("No such customer.")
     if question := today("ask"):

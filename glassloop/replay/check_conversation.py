@@ -1,10 +1,9 @@
 """Runs a conversation against today's code, on its recording. No request is sent, and only chosen tools run."""
 
 import re
-import sys
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,11 +24,10 @@ from .matching import JsonMatcher, lenient_matcher
 from .playback.player import Player
 from .playback.stand_in_store import StandInStore
 from .playback.tape import OnMiss, ReplayTape
-from .recorded_turn import ALL_TOOLS, RecordedTurn, read_turn, read_turns
+from .recorded_turn import ALL_TOOLS, RecordedTurn, read_turn, read_turns, rules_for
+from .scratch_workspace import UNLIMITED
 from .verdict import RECORDING, TODAY, Side, Verdict, verdict_on_replay
 
-# The recording has already been held to the limits of its day.
-UNLIMITED = dict.fromkeys(("max_model_calls", "max_message_chars", "max_result_chars"), sys.maxsize)
 STAND_IN = "openai:stand-in"
 NO_REPLIES = "This conversation was recorded before Glassloop kept the replies that a graph of your own gets."
 GOES_ON = "goes on from a checkpoint that is not in the recording. Watch the program from before that run began."
@@ -53,13 +51,15 @@ class CheckedTurn:
 
 
 def check_conversation(turns: Sequence[Turn], workspace: Workspace, options: ReplayOptions) -> list[CheckedTurn]:
-    """Each turn up to the first that differs, as on a machine with no keys: those that are missing are made up."""
+    """Each turn up to the first that differs, as on a machine with no keys: those that are missing are made up.
+
+    Today's runs are left in the workspace, so give it a scratch one.
+    """
     graphs = workspace.graphs()
     graphs.make_up_variables(variables_for(turns))
     while True:
         try:
-            with closing(Replay(turns, workspace, workspace.runner(), options)) as replay:
-                checked = list(replay.check())
+            checked = list(Replay(turns, workspace, workspace.runner(), options).check())
         except UsageError as problem:
             if graphs.make_up_variables(keys_named_in(str(problem))):
                 continue
@@ -109,7 +109,10 @@ class Replay:
         if rules.has_boundaries:
             runner, setup = self._runner_with_stand_in(recorded), setup.model_copy(update={"model": STAND_IN})
         runner.engine_for(setup).describe(setup)
-        controls = RunControls(asks_before_repeats=False)
+        # A turn that is cut short needs the checkpoint of its last step, for the next turn to start from.
+        controls = RunControls(
+            streams=recorded.was_streamed, saves_each_step=not turn.answered, asks_before_repeats=False
+        )
         again = Player(runner, self.conversation, self.tape_for(recorded), setup, controls).play()
         today = read_turn(again, *runner.store.before(self.conversation, again.number), self.options.run_tools)
         sides = Side(RECORDING, "", recorded), Side(TODAY, self.conversation, today)
@@ -121,7 +124,7 @@ class Replay:
     def setup_for(self, recorded: Turn) -> AgentSetup:
         changes = dict(self.options.changes)
         graph, context = changes.pop("graph", ""), changes.pop("context", recorded.setup.context)
-        if not recorded.setup.graph:
+        if rules_for(recorded.setup).has_boundaries:
             setup = recorded.setup.model_copy(update=changes)
             return setup.model_copy(update={"middleware": middleware_for(setup.agent, setup.middleware)})
         engine = self.workspace.graphs()

@@ -8,8 +8,8 @@ from glassloop.replay.recorded_turn import StepPaths
 
 from .first_difference import against
 from .node_changes import NodeChanges
-from .types import Side, Verdict
 from .unchecked import changed_tools, unchecked_in
+from .verdict import Side, Verdict
 
 
 def verdict_on_replay(recorded: Side, today: Side, matcher: Matcher, strict: bool) -> Verdict:
