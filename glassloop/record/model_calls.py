@@ -40,6 +40,8 @@ class ReplyFromTape(BaseException):
 
 
 class ModelCall:
+    """One call to a model, with every request that is sent for it."""
+
     def __init__(self, span: Span, call: str, hidden: bool, structured: bool = False, embedding: bool = False) -> None:
         self.span, self.run, self.id, self.hidden = span, span.run, call, hidden
         self.rebuild: Callable[[], str] | None = None  # gives a stand-in for a request that we could not hear

@@ -75,7 +75,7 @@ class ToolResult:
 
 
 class Tape(Protocol):
-    """A hook gives it the event that starts a call, and gets the recorded outcome. None means: do it for real."""
+    """The source of recorded outcomes, each asked for by the event that starts its call. None means: do it for real."""
 
     strict: bool  # it ends the turn rather than let anything be done for real
     offline: bool  # and so does any connection that a user's graph tries

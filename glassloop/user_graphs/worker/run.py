@@ -125,8 +125,8 @@ class TurnRun:
         if task.closes_calls:
             repaired = messages_for(graph, task.messages)
             return {"messages": overwriting(graph.channels["messages"], repaired)}
-        if task.retry and saver.has_started(task.turn - 1) and (await graph.aget_state(config)).next:
-            return None
+        if task.retry and saver.has_started(task.turn - 1) and (await graph.aget_state(config)).tasks:
+            return None  # not `next`, where LangGraph 1.0.0 leaves out a task that failed after an interrupt
         if task.program_call and task.program_call.input:
             return watched_call.input_of(task.program_call)
         if not task.messages:
