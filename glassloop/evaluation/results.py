@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 from typing import Literal
@@ -81,10 +82,8 @@ class Attempt(Frozen):
     def status(self) -> Status:
         if self.detail or (self.outcome != "answered" and not self.scores):
             return "failed"
-        if any(score.passed is False and not score.is_error for score in self.scores):
-            return "failed"
-        if any(score.is_error for score in self.scores):
-            return "error"
+        if against := [score for score in self.scores if score.passed is False]:
+            return "error" if all(score.is_error for score in against) else "failed"
         if self.checked_nothing and any(score.not_scored for score in self.scores):
             return "not scored"
         return "passed"
@@ -139,12 +138,12 @@ class EvaluationRun(Frozen):
 class CaseResult:
     attempts: list[Attempt]
 
-    @property
+    @cached_property
     def shown(self) -> Attempt:
         """The attempt worth looking at: the first of the worst."""
         return min(self.attempts, key=lambda attempt: WORST_FIRST.index(attempt.status))
 
-    @property
+    @cached_property
     def status(self) -> Status:
         return self.shown.status
 
@@ -156,7 +155,7 @@ class CaseResult:
     def passes(self) -> int:
         return sum(attempt.passed for attempt in self.attempts)
 
-    @property
+    @cached_property
     def pass_rate(self) -> float | None:
         """Of the attempts that passed or failed, or None if there is none."""
         judged = [attempt.passed for attempt in self.attempts if attempt.status in ("passed", "failed")]
@@ -187,11 +186,11 @@ class Evaluation:
         needed = run.options.min_pass_rate if run.options else 1
         return not run.problem and run.finished == run.cases and run.passed / run.cases >= needed
 
-    @property
+    @cached_property
     def attempts(self) -> list[Attempt]:
         return [attempt for result in self.results for attempt in result.attempts]
 
-    @property
+    @cached_property
     def scores(self) -> list[Score]:
         return [score for attempt in self.attempts for score in attempt.scores]
 
