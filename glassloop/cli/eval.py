@@ -1,6 +1,7 @@
 """Run a file of cases, score the answers, and say whether they are better than those of another run."""
 
 import argparse
+import gc
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -86,10 +87,13 @@ def _with_progress(job: "EvaluationJob") -> "ComparedEvaluation":
     with tqdm(total=job.run.cases * job.run.repeat, unit="case", leave=False, disable=None) as bar:
         job.on_attempt = lambda _: bar.update()
         job.on_wait = lambda wait, turn: narrator.tell(wait, turn) if wait.total else None
+        gc.freeze()  # Keep imported objects out of garbage collection, which a long run would repeat many times.
         try:
             return job.finish()
         except KeyboardInterrupt:
             return job.so_far()
+        finally:
+            gc.unfreeze()
 
 
 def _failures(evaluation: "Evaluation") -> list[str]:

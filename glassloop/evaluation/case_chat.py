@@ -22,6 +22,7 @@ from .case_turn import CaseTurn, memories_from_elsewhere
 from .cases import Case
 
 MOST_APPROVALS = 100  # in one case; a graph that asks for ever is left waiting
+LOOK_FOR_WAITS = 0.5  # seconds
 WAITS = "It waits for a person to approve or answer. Say what to do in a __resume column."
 NEVER_PAUSED = "It never paused, so __resume had nothing to answer."
 
@@ -102,7 +103,7 @@ class CaseChats:
                 raise ExplainedError("The evaluation was stopped.")
             feed = start()
             self._running.add(conversation)
-        for event in feed:
+        for event in feed.events(gather=LOOK_FOR_WAITS):
             if isinstance(event, Waiting):
                 self.on_wait(event, feed.turn)
         self._running.discard(conversation)

@@ -23,7 +23,13 @@ class Feed:
 
     def __iter__(self) -> Iterator[Event]:
         """Each new event, right after it is applied, until the turn pauses or ends."""
+        return self.events()
+
+    def events(self, gather: float = 0) -> Iterator[Event]:
+        """To let events `gather` for that many seconds spares a thread's waking for each. The end is never late."""
         while self.turn.running:
+            if gather and self.run:
+                self.run.over.wait(gather)
             for event in self._fetch(POLL):
                 self.turn.apply(event)
                 yield event

@@ -9,6 +9,7 @@ import sys
 import traceback
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, AsyncExitStack, asynccontextmanager
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -29,6 +30,8 @@ Graph = Pregel[Any, Any, Any, Any]
 ASSISTANTS = UUID("6ba7b821-9dad-11d1-80b4-00c04fd430c8")  # a server derives each graph's assistant id from this
 RELATIVE_IMPORT = re.compile(rb"^\s*from\s+(\.+)", re.MULTILINE)
 DISTRIBUTIONS = {"dotenv": "python-dotenv", "yaml": "pyyaml", "bs4": "beautifulsoup4", "PIL": "pillow"}
+
+_resolved = cache(Path.resolve)
 
 
 class Loader:
@@ -75,13 +78,14 @@ class Loader:
         return f"Give --python the project's own environment, or run: uv pip install --python {sys.executable} {wanted}"
 
     def _file(self, source: str) -> Path | None:
-        return (self.project.folder / source).resolve() if "/" in source or source.endswith(".py") else None
+        return _resolved(self.project.folder / source) if "/" in source or source.endswith(".py") else None
 
     def _short(self, file: str) -> str:
         path, folder = Path(file), self.project.folder.resolve()
         return str(path.relative_to(folder)) if path.is_relative_to(folder) else file
 
 
+@cache  # every turn asks, and a worker lasts only until a file is saved
 def _import_file(file: Path, roots: tuple[Path, ...]) -> ModuleType:
     """By the name that the project's other modules know it by, so that it runs once and relative imports work."""
     if not file.is_file():

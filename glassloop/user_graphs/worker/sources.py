@@ -17,6 +17,7 @@ class Sources:
     def __init__(self) -> None:
         self._read: set[str] = set()
         self._modules: set[ModuleType] = set()
+        self._modules_counted = 0
         self._noting = False
         sys.addaudithook(self._note)
 
@@ -29,12 +30,8 @@ class Sources:
             self._noting = False
 
     def files(self, error: BaseException | None = None) -> tuple[Path, ...]:
-        """It is asked after every turn, so it looks only at the modules that are new."""
-        for module in {each for each in list(sys.modules.values()) if type(each) is ModuleType} - self._modules:
-            # Not `getattr`, which would wake a lazy module.
-            if isinstance(file := vars(module).get("__file__"), str) and is_users(file):
-                self._read.add(file)
-            self._modules.add(module)
+        if len(sys.modules) != self._modules_counted:  # it is asked after every turn, and few turns import anything
+            self._note_new_modules()
         names: list[object] = [*self._read]
         if error:  # a module that failed is not in `sys.modules`
             names += [frame.filename for frame in traceback.extract_tb(error.__traceback__)]
@@ -43,6 +40,15 @@ class Sources:
         if isinstance(error, ImportError):  # a folder changes when the missing module is written or installed
             files |= {file.parent for file in files} | {Path(entry) for entry in sys.path if Path(entry).is_dir()}
         return tuple(files)
+
+    def _note_new_modules(self) -> None:
+        loaded = list(sys.modules.values())
+        for module in {each for each in loaded if type(each) is ModuleType} - self._modules:
+            # Not `getattr`, which would wake a lazy module.
+            if isinstance(file := vars(module).get("__file__"), str) and is_users(file):
+                self._read.add(file)
+            self._modules.add(module)
+        self._modules_counted = len(loaded)
 
     def _note(self, event: str, details: tuple[Any, ...]) -> None:
         reads = self._noting and event == "open" and details[1] in ("r", "rb")
