@@ -118,6 +118,12 @@ def test_a_new_run_arrives_and_can_be_marked_and_kept(service, page):
     for place in (1, 2):
         page.locator("tbody").get_by_role("checkbox").nth(place).click()
         shown(page, f"{place} conversation")
+    press(page, "Add to cases")
+    page.get_by_placeholder("What to check").fill("answer")
+    press(page, "Add the rows")
+    shown(page, "To run the file")
+    assert "route" in (service.home / "cases.csv").read_text()
+    page.keyboard.press("Escape")
     press(page, "Save as tests")
     press(page, "Save the tests")
     shown(page, "Saved 2 tests")
