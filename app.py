@@ -5,8 +5,8 @@ from typing import Literal
 import streamlit as st
 
 from glassloop.config.errors import ExplainedError
-from glassloop.web import bridge, evaluations, launch, live, runs, session, signin, text
-from glassloop.web.in_order import IN_ORDER
+from glassloop.web import browser_bridge, evaluations, launch, live, runs, safe_html, session, signin
+from glassloop.web.clicks_in_order import IN_ORDER
 from glassloop.web.live.route import ROUTE
 
 
@@ -14,7 +14,7 @@ def main() -> None:
     """Every page is reached through this function, and so through the sign-in."""
     launch.wait_for_the_page_code()
     st.set_page_config("Glassloop", "🔄", layout="wide")
-    bridge.style()
+    browser_bridge.style()
     chat = st.Page("pages/chat.py", title="Chat", icon=":material/chat_bubble:", default=True)
     has_runs, for_learners = runs.are_in_use(), _shown_if(not runs.has_users_graph())
     for_evaluations = _shown_if(evaluations.are_in_use())
@@ -40,7 +40,7 @@ def main() -> None:
             session.wait_until_loaded()
         page.run()
     except ExplainedError as problem:
-        text.show(text.alert(str(problem)))
+        safe_html.show(safe_html.alert(str(problem)))
 
 
 def _shown_if(condition: bool) -> Literal["visible", "hidden"]:

@@ -12,9 +12,9 @@ from glassloop.answer import Answer
 from glassloop.config.errors import UsageError
 from glassloop.config.settings import load_settings
 from glassloop.evaluation.output import output_of
-from glassloop.log import words
+from glassloop.log import captions
 from glassloop.log.to_json import as_text, to_json
-from glassloop.record.commands import Stop
+from glassloop.record.turn_commands import Stop
 from glassloop.runtime.attachments import from_paths
 from glassloop.runtime.engine import RunControls
 from glassloop.store.conversations import checked_id, new_id
@@ -51,9 +51,9 @@ def ask(
     return Answer(
         text=turn.answer,
         outcome=turn.end.outcome if turn.end else "waiting",
-        detail=words.ending(turn.end) if turn.end else "",
+        detail=captions.ending(turn.end) if turn.end else "",
         thread=thread,
-        steps=tuple(step.node for step in words.listed_steps(turn)),
+        steps=tuple(step.node for step in captions.listed_steps(turn)),
         output=output_of(runner.store, thread, turn),
     )
 

@@ -81,7 +81,7 @@ class Workspace:
             return self.graphs()
         if not self._built_in:
             with self._loading:
-                from glassloop.runtime.builtin import BuiltInEngine
+                from glassloop.runtime.builtin_engine import BuiltInEngine
 
                 settings = self.settings
                 engine = BuiltInEngine(self.toolbox(), self.database, settings.limits, settings.home)
@@ -121,6 +121,6 @@ class Workspace:
                 from glassloop.user_graphs.agent_server import RemoteEngine
 
             return RemoteEngine(target, settings.home, limits)
-        from glassloop.user_graphs.local import LocalEngine
+        from glassloop.user_graphs.local_engine import LocalEngine
 
         return LocalEngine(target, option(settings.flags, "python"), settings.home, limits, self.database)

@@ -13,7 +13,7 @@ from hypothesis import is_hypothesis_test, settings
 from playwright.sync_api import expect, sync_playwright
 
 from glassloop.models.connect import connect
-from glassloop.user_graphs.local import LocalEngine
+from glassloop.user_graphs.local_engine import LocalEngine
 from tests.support import warm_start
 from tests.support.browser import App, free_port, launch_chromium
 from tests.support.chat import IMPLEMENTATIONS, Chat, environment

@@ -13,20 +13,20 @@ from glassloop.config.settings import flag_for, load_settings
 from glassloop.log import approval
 from glassloop.log.events import Held
 from glassloop.log.turn import Turn
-from glassloop.record.commands import Stop
+from glassloop.record.turn_commands import Stop
 from glassloop.runtime.attachments import from_paths
 from glassloop.runtime.engine import RunControls
-from glassloop.runtime.feed import Feed
+from glassloop.runtime.follow_turn import Feed
 from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import checked_id, new_id
-from glassloop.store.muted import unmuted_findings
+from glassloop.store.muted_findings import unmuted_findings
 from glassloop.user_graphs.broken_history import close_and_go_on, fault_of, turn_that_broke
 from glassloop.workspace import Workspace
 
-from . import answers
-from .narrator import Narrator
-from .outline import finding_lines
+from . import answer_pause
+from .print_progress import Narrator
 from .terminal import read_message, replace_bad_characters, say
+from .tree_lines import finding_lines
 
 WAITING = 3  # the exit status
 # The flags that say what to ask. A printed command for going on repeats all the others.
@@ -78,7 +78,7 @@ def _converse(flags: argparse.Namespace, narrator: Narrator) -> int:
     elif flags.message is None:
         last = runner.store.last_turn(thread)
         feed = runner.resume(
-            thread, answers.from_flags(flags, last), setup.model, controls, last.pause_id if last else ""
+            thread, answer_pause.from_flags(flags, last), setup.model, controls, last.pause_id if last else ""
         )
     else:
         message = read_message(flags.message, settings.limits)
@@ -88,7 +88,7 @@ def _converse(flags: argparse.Namespace, narrator: Narrator) -> int:
     turn = _follow(runner, thread, feed, narrator)
     while turn.pause and sys.stdin.isatty() and sys.stderr.isatty():
         try:
-            given = answers.from_prompts(turn.pause.interrupts)
+            given = answer_pause.from_prompts(turn.pause.interrupts)
             turn = _follow(runner, thread, runner.resume(thread, given, setup.model, controls, turn.pause_id), narrator)
         except UsageError as problem:
             say(str(problem))

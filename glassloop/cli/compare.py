@@ -18,9 +18,9 @@ from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import checked_id, new_id
 from glassloop.workspace import Workspace
 
-from .answers import decide_every_call, decision_in
+from .answer_pause import decide_every_call, decision_in
 from .ask import WAITING
-from .narrator import Narrator
+from .print_progress import Narrator
 from .terminal import print_json, print_result, read_message, replace_bad_characters, say
 
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ import argparse
 import sys
 
 from glassloop.config.errors import UsageError
-from glassloop.config.when import WHEN
-from glassloop.log.words import count
-from glassloop.runtime.clean_up import delete_all
+from glassloop.config.parse_time import WHEN
+from glassloop.log.captions import count
+from glassloop.runtime.bulk_delete import delete_all
 from glassloop.store.listing import Filter, every
 
 from .filters import add_owner, moment, runner_for

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glassloop.config.settings import flag_for, load_settings, option
-from glassloop.log import words
+from glassloop.log import captions
 from glassloop.workspace import Workspace
 
-from .narrator import Narrator
+from .print_progress import Narrator
 from .terminal import print_result, say
 
 if TYPE_CHECKING:
@@ -101,9 +101,9 @@ def _failures(evaluation: "Evaluation") -> list[str]:
     for result in (result for result in evaluation.results if not result.passed):
         attempt, times = result.shown, len(result.attempts)
         often = f" ({times - result.passes} of {times} times)" if times > 1 else ""
-        lines += [f"{result.status.upper()} {attempt.place}{often}: {words.shorten(attempt.input, 100)}"]
-        lines += [f"  {words.shorten(attempt.reason, 400)}"]
-        lines += [f"  It answered: {words.shorten(attempt.answer, 200)}"] if attempt.answer else []
+        lines += [f"{result.status.upper()} {attempt.place}{often}: {captions.shorten(attempt.input, 100)}"]
+        lines += [f"  {captions.shorten(attempt.reason, 400)}"]
+        lines += [f"  It answered: {captions.shorten(attempt.answer, 200)}"] if attempt.answer else []
         lines += [f"  {warning}" for warning in attempt.warnings]
     return lines
 
@@ -117,12 +117,12 @@ def _comparison(baseline: "Baseline") -> list[str]:
     changed = [pair for kind in ("worse", "better") for pair in baseline.pairs if pair.change == kind]
     for pair in changed[:CHANGES_SHOWN]:
         attempt = pair.new.shown
-        lines.append(f"{pair.change.upper()} {attempt.place}: {words.shorten(attempt.input, 100)}")
+        lines.append(f"{pair.change.upper()} {attempt.place}: {captions.shorten(attempt.input, 100)}")
         if pair.old and pair.answer_changed:
             stretches = word_changes(pair.old.shown.answer, attempt.answer)
             was = "".join(each.old if each.old in (each.new, "") else f"[-{each.old}-]" for each in stretches)
             now = "".join(each.new if each.new in (each.old, "") else f"{{+{each.new}+}}" for each in stretches)
-            lines += [f"  Was: {words.shorten(was, 300)}", f"  Now: {words.shorten(now, 300)}"]
+            lines += [f"  Was: {captions.shorten(was, 300)}", f"  Now: {captions.shorten(now, 300)}"]
     if changed[CHANGES_SHOWN:]:
         lines.append(f"{len(changed) - CHANGES_SHOWN:,} more changed. The Evaluations page has them all.")
     lines += [f"{name}: {was} -> {now}" for name, (was, now) in reports.totals_beside(baseline).items()]

@@ -4,10 +4,10 @@ import argparse
 from datetime import datetime
 from typing import Any
 
-from glassloop.config import when
+from glassloop.config import parse_time
 from glassloop.config.settings import load_settings, option
 from glassloop.hosting.signin import owner_named
-from glassloop.log.words import count
+from glassloop.log.captions import count
 from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import Conversation, Store
 from glassloop.store.listing import OUTCOMES, Filter, every
@@ -28,7 +28,7 @@ def add_filters(parser: argparse.ArgumentParser, outcome_of: str) -> None:
     parser.add_argument("--project", metavar="NAME", default="", help="only the runs of this project")
     parser.add_argument("--origin", choices=["chat", "watched"], help="only chats, or only watched runs")
     parser.add_argument("--outcome", choices=OUTCOMES, default="", help=f"of {outcome_of}")
-    parser.add_argument("--since", metavar="WHEN", type=moment, default=0, help=when.WHEN)
+    parser.add_argument("--since", metavar="WHEN", type=moment, default=0, help=parse_time.WHEN)
     parser.add_argument("--before", metavar="WHEN", type=moment, default=0, help="as for --since")
 
 
@@ -55,7 +55,7 @@ def summarise_all(store: Store) -> None:
 def moment(typed: str) -> float:
     """For argparse, which shows the text of only its own kind of error."""
     try:
-        return when.moment(typed)
+        return parse_time.moment(typed)
     except ValueError as error:
         raise argparse.ArgumentTypeError(str(error)) from None
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from glassloop.config.errors import UsageError
-from glassloop.log.words import shorten
+from glassloop.log.captions import shorten
 from glassloop.store.conversations import LAST, Conversation
 from glassloop.store.listing import Filter, listed
 from glassloop.store.run_filter import labels_among

@@ -8,8 +8,8 @@ from glassloop.config.errors import UsageError
 from glassloop.config.settings import load_settings
 from glassloop.replay.scratch_workspace import ScratchWorkspace
 
-from .answers import decision_in
-from .replay_calls import answer_calls
+from .answer_pause import decision_in
+from .replay_stdin import answer_calls
 from .terminal import print_result
 
 

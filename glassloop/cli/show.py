@@ -8,23 +8,23 @@ from dataclasses import asdict
 from typing import Any
 
 from glassloop.config.errors import UsageError
-from glassloop.log import outside_words, tree, words
+from glassloop.log import captions, outside_call_captions, tree
 from glassloop.log.cost import cost_of
 from glassloop.log.findings import Finding
 from glassloop.log.inspection import Inspection, RunningTime
 from glassloop.log.outside_calls import HttpRequest, OutsideCall, Retrieval
-from glassloop.log.parts import Reply, Step, ToolCall
 from glassloop.log.summary import outcome_of
 from glassloop.log.to_json import as_text, state_of
 from glassloop.log.turn import Turn
-from glassloop.runtime.answers import json_or_text
+from glassloop.log.turn_parts import Reply, Step, ToolCall
+from glassloop.runtime.check_decisions import json_or_text
 from glassloop.store.conversations import Conversation, Store, checked_id
 from glassloop.store.marks import Mark, marks_of
-from glassloop.store.muted import unmuted_findings
+from glassloop.store.muted_findings import unmuted_findings
 
 from .filters import add_owner, fields_of, runner_for
-from .outline import finding_lines
 from .terminal import print_escaped, print_json
+from .tree_lines import finding_lines
 
 LONGEST = 200  # characters of a value, in the tree
 LONGEST_NOTE = 800
@@ -70,9 +70,9 @@ def _lines(conversation: Conversation, turns: list[tuple[Turn, list[Finding], Ma
     for turn, findings, mark in turns:
         spent = _spent(RunningTime(turn).total, turn.tokens, str(cost_of(turn)))
         yield f"\nTurn {turn.number + 1}: {outcome_of(turn)}{spent}"
-        for labels in filter(None, map(outside_words.labels, turn.labels)):
+        for labels in filter(None, map(outside_call_captions.labels, turn.labels)):
             yield "  " + ", ".join(f"{_short(name)}: {_short(value)}" for name, value in labels.items())
-        yield from (f"  Note: {words.shorten(note, LONGEST_NOTE)}" for note in _notes(turn))
+        yield from (f"  Note: {captions.shorten(note, LONGEST_NOTE)}" for note in _notes(turn))
         yield f"  > {_short(turn.question)}"
         for row in tree.rows(turn):
             yield from (f"{'  ' * (row.depth + 1)}{line}" for line in _row_lines(turn, row))
@@ -81,7 +81,7 @@ def _lines(conversation: Conversation, turns: list[tuple[Turn, list[Finding], Ma
         for interrupt in turn.pause.interrupts if turn.pause else ():
             yield f"  ? {_short(interrupt.value)}"
         if turn.end and not turn.answered:
-            yield f"  ! {_short(words.ending(turn.end))}"
+            yield f"  ! {_short(captions.ending(turn.end))}"
         elif turn.end and (answer := turn.answer if turn.end.output is None else turn.end.output):
             yield f"  < {_short(answer)}"
         if mark:
@@ -91,40 +91,45 @@ def _lines(conversation: Conversation, turns: list[tuple[Turn, list[Finding], Ma
 def _row_lines(turn: Turn, row: tree.Row) -> Iterator[str]:
     part, spent = row.part, _spent(row.seconds, row.tokens)
     if isinstance(part, Step):
-        yield f"{turn.number + 1}.{row.number} {_short(row.name)}  {_short(words.doing(part))}".rstrip() + spent
-        notes = [*words.marks(part), *map(words.note, part.notes), *map(words.memory, part.memories), part.error]
+        yield f"{turn.number + 1}.{row.number} {_short(row.name)}  {_short(captions.doing(part))}".rstrip() + spent
+        notes = [
+            *captions.marks(part),
+            *map(captions.note, part.notes),
+            *map(captions.memory, part.memories),
+            part.error,
+        ]
         yield from (f"  {_short(note)}" for note in notes if note)
     elif isinstance(part, ToolCall):
         status = "rejected" if part.rejected else part.status
         result = ("" if status == "success" else f"[{status}] ") + _short(part.result)
-        yield f"{_short(part.name)}({_short(words.arguments(part.args))}) -> {result}".rstrip() + spent
-        yield from (f"  {_short(words.earlier_run(part, *each))}" for each in enumerate(part.earlier_runs, 1))
+        yield f"{_short(part.name)}({_short(captions.arguments(part.args))}) -> {result}".rstrip() + spent
+        yield from (f"  {_short(captions.earlier_run(part, *each))}" for each in enumerate(part.earlier_runs, 1))
     else:
         yield _short(row.name) + spent
         return
-    for depth, call in outside_words.with_inner(part.outside_calls):
+    for depth, call in outside_call_captions.with_inner(part.outside_calls):
         indent = "  " * (depth + 1)
-        yield f"{indent}{outside_words.in_a_line(call, LONGEST, '->')}{_spent(call.seconds, (0, 0))}"
+        yield f"{indent}{outside_call_captions.in_a_line(call, LONGEST, '->')}{_spent(call.seconds, (0, 0))}"
         for rank, document in enumerate(call.documents if isinstance(call, Retrieval) and not depth else (), 1):
-            yield f"{indent}  {outside_words.document_line(rank, document, LONGEST)}"
+            yield f"{indent}  {outside_call_captions.document_line(rank, document, LONGEST)}"
 
 
 def _notes(turn: Turn) -> list[str]:
-    return [note for note in dict.fromkeys([*turn.notices, words.no_token_count(turn)]) if note]
+    return [note for note in dict.fromkeys([*turn.notices, captions.no_token_count(turn)]) if note]
 
 
 def _short(value: Any) -> str:
-    return words.shorten(as_text(value), LONGEST)
+    return captions.shorten(as_text(value), LONGEST)
 
 
 def _spent(seconds: float, tokens: tuple[int, int], cost: str = "") -> str:
-    parts = [words.duration(seconds)] * bool(seconds) + [words.count(sum(tokens), "token")] * any(tokens)
+    parts = [captions.duration(seconds)] * bool(seconds) + [captions.count(sum(tokens), "token")] * any(tokens)
     parts += [cost] * bool(cost)
     return f"  ({', '.join(parts)})" if parts else ""
 
 
 def _turn(turn: Turn, findings: list[Finding], mark: Mark | None) -> Json:
-    numbers = {step.id: f"{turn.number + 1}.{number}" for number, step in enumerate(words.listed_steps(turn), 1)}
+    numbers = {step.id: f"{turn.number + 1}.{number}" for number, step in enumerate(captions.listed_steps(turn), 1)}
     below: dict[str, list[Json]] = {"": []}
     for row in tree.rows(turn):
         below[row.id] = []
@@ -138,7 +143,7 @@ def _turn(turn: Turn, findings: list[Finding], mark: Mark | None) -> Json:
         "incomplete": turn.incomplete,
         "answer": turn.answer,
         "output": turn.end.output if turn.end else None,
-        "error": words.ending(turn.end) if turn.end and not turn.answered else "",
+        "error": captions.ending(turn.end) if turn.end and not turn.answered else "",
         "interrupts": [interrupt.model_dump() for interrupt in turn.pause.interrupts] if turn.pause else [],
         **_figures(RunningTime(turn).total, turn.tokens),
         "estimated_dollars": cost.dollars if (cost := cost_of(turn)).priced else None,
@@ -178,7 +183,7 @@ def _call(call: ToolCall) -> Json:
 def _outside_calls(calls: list[OutsideCall]) -> Json:
     """Each has its own `call`, and names in `within` the one that it was made for."""
     lists: Json = {"requests": [], "retrievals": [], "embeddings": []}
-    for _, call in outside_words.with_inner(calls):
+    for _, call in outside_call_captions.with_inner(calls):
         fields = call.start.model_dump(exclude={"at", "kind", "step", "tool"})
         fields |= {"seconds": round(call.seconds, 4), "error": call.error}
         if isinstance(call, HttpRequest):

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterator
 from typing import Any
 
-from glassloop.log import words
+from glassloop.log import captions
 from glassloop.log.cost import as_dollars
 from glassloop.log.findings import title_of
 from glassloop.log.summary import NodeTotals
@@ -89,21 +89,24 @@ def _node(name: str, totals: NodeTotals) -> Json:
 
 
 def _lines(totals: Json) -> Iterator[str]:
-    facts = [words.count(totals["turns"], "turn"), f"{totals['failed']:,} failed"]
+    facts = [captions.count(totals["turns"], "turn"), f"{totals['failed']:,} failed"]
     if totals["p50_seconds"] is not None:
-        facts += [f"p50 {words.duration(totals['p50_seconds'])}", f"p95 {words.duration(totals['p95_seconds'])}"]
+        facts += [
+            f"p50 {captions.duration(totals['p50_seconds'])}",
+            f"p95 {captions.duration(totals['p95_seconds'])}",
+        ]
     if totals["estimated_dollars"] is not None:
         facts.append(f"est. {as_dollars(totals['estimated_dollars'])}")
     yield ", ".join(facts)
     for graph in totals["graphs"]:
         name = " / ".join(filter(None, [graph["project"], graph["graph"]]))
-        yield f"\n{name}: {words.count(graph['turns'], 'turn')}"
+        yield f"\n{name}: {captions.count(graph['turns'], 'turn')}"
         yield from _table([HEADINGS, *map(_cells, graph["nodes"])])
     if failures := totals["failures"]:
         yield "\nFailures"
         for group in failures[:MOST_FAILURES]:
-            where = words.shorten(group["node"] or "outside any node", 60)
-            yield f"  {group['turns']:>6,}  {where}: {words.shorten(group['error'], 120)}"
+            where = captions.shorten(group["node"] or "outside any node", 60)
+            yield f"  {group['turns']:>6,}  {where}: {captions.shorten(group['error'], 120)}"
         if failures[MOST_FAILURES:]:
             yield f"  --json has the other {len(failures) - MOST_FAILURES:,}."
     if totals["findings"]:
@@ -114,11 +117,11 @@ def _lines(totals: Json) -> Iterator[str]:
 def _cells(node: Json) -> tuple[str, ...]:
     runs, tokens, dollars = node["runs"], node["input_tokens"] + node["output_tokens"], node["estimated_dollars"]
     return (
-        words.shorten(node["node"], 60),
+        captions.shorten(node["node"], 60),
         f"{runs:,}",
         f"{node['failures']:,}",
-        words.duration(node["seconds"]) if runs else "",
-        words.duration(node["seconds"] / runs) if runs else "",
+        captions.duration(node["seconds"]) if runs else "",
+        captions.duration(node["seconds"] / runs) if runs else "",
         f"{tokens:,}" if tokens else "",
         as_dollars(dollars) if dollars else "",
     )

@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import Literal
 
 from glassloop.config.errors import UsageError
-from glassloop.log import words
+from glassloop.log import captions
 from glassloop.store.evaluations import EvaluationStore
 
-from .chance import FEWEST_CONVERSATIONS, Gain, gain_over
 from .results import CaseResult, Evaluation, EvaluationRun, find_run, runs_in
+from .significance import FEWEST_CONVERSATIONS, Gain, gain_over
 
 Change = Literal["better", "worse", "same", "new"]
 
@@ -104,7 +104,9 @@ class Baseline:
         if gain := self.gain:
             moved = f"{'rose' if gain.measured > 0 else 'fell'} by {abs(gain.measured) * 100:.3g} points"
             chats = len(self._gains_by_conversation)
-            over = words.count(judged, "case") + (f" in {words.count(chats, 'conversation')}" if chats < judged else "")
+            over = captions.count(judged, "case") + (
+                f" in {captions.count(chats, 'conversation')}" if chats < judged else ""
+            )
             sentences.append(f"Over {over}, the pass rate {moved if gain.measured else 'did not move'}.")
             if chats < FEWEST_CONVERSATIONS:
                 unit = "conversations" if chats < judged else "cases"
@@ -115,9 +117,9 @@ class Baseline:
         elif judged:
             sentences.append("One run has only cases that had failed, and some of those would pass again by luck.")
         if unjudged := len(self.shared) - judged:
-            sentences.append(f"Left out, for an error or no score: {words.count(unjudged, 'case')}.")
+            sentences.append(f"Left out, for an error or no score: {captions.count(unjudged, 'case')}.")
         if changed := sum(pair.checks_changed for pair in self.pairs):
-            sentences.append(f"The checks of {words.count(changed, 'case')} were changed too.")
+            sentences.append(f"The checks of {captions.count(changed, 'case')} were changed too.")
         return " ".join(sentences)
 
     def on_shared_cases(self) -> tuple[Evaluation, Evaluation]:

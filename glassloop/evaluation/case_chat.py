@@ -9,12 +9,12 @@ from functools import partial
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import ExplainedError
 from glassloop.config.keys import hide_keys
-from glassloop.log import words
+from glassloop.log import captions
 from glassloop.log.events import Waiting
 from glassloop.log.turn import Turn
-from glassloop.record.commands import Stop
+from glassloop.record.turn_commands import Stop
 from glassloop.runtime.engine import RunControls
-from glassloop.runtime.feed import Feed
+from glassloop.runtime.follow_turn import Feed
 from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import Conversation
 
@@ -114,5 +114,5 @@ def _fault_in(turn: Turn, case: Case) -> str:
     if not turn.end:
         return "" if case.ends_paused else WAITS
     if not turn.answered:
-        return words.ending(turn.end) or f"The turn ended as {turn.end.outcome}."
+        return captions.ending(turn.end) or f"The turn ended as {turn.end.outcome}."
     return "It never paused, though the next row resumes it." if case.ends_paused else ""

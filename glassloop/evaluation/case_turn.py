@@ -8,9 +8,9 @@ from typing import Any
 from glassloop.log import events as e
 from glassloop.log.cost import Cost, call_costs
 from glassloop.log.outside_calls import Retrieval
-from glassloop.log.parts import Reply, ToolCall
 from glassloop.log.to_json import as_text
 from glassloop.log.turn import Turn
+from glassloop.log.turn_parts import Reply, ToolCall
 from glassloop.store.conversations import Store
 
 from .output import answer_of, output_of

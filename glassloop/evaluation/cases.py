@@ -13,14 +13,14 @@ from langchain_core.messages import convert_to_openai_messages
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import UsageError
 from glassloop.log.to_json import as_text, jsonable, to_json
-from glassloop.user_graphs.inputs import context_of, input_of, object_in
+from glassloop.user_graphs.check_inputs import context_of, input_of, object_in
 from glassloop.user_graphs.protocol import Description
 from glassloop.workspace import Workspace
 
-from .assertions import VARIABLE, Assertion, read_assertion
 from .case_files import read_rows
 from .case_files.columns import CHECK, COLUMNS, CONTEXT, NO_TOOLS, RESUME, THREAD, Row, is_ours
-from .checks import describe_reference
+from .promptfoo_checks import VARIABLE, Assertion, read_assertion
+from .reference_checks import describe_reference
 from .resume import Resume, read_resume, value_of
 from .stored_messages import messages_in
 

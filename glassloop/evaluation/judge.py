@@ -8,14 +8,14 @@ from glassloop.config.limits import Limits
 from glassloop.config.model_spec import ModelAddress, is_local
 from glassloop.log import events as e
 from glassloop.log.cost import Cost, call_cost
-from glassloop.log.parts import Reply
 from glassloop.log.to_json import valid_text
+from glassloop.log.turn_parts import Reply
 from glassloop.models.connect import check_model, connect
 from glassloop.models.warm_up import start_local
 from glassloop.record.recorder import Recorder
 from glassloop.record.run_context import RunContext
 
-from .assertions import Assertion
+from .promptfoo_checks import Assertion
 from .results import Score
 
 PROMPT = """Decide whether an assistant's answer meets a rubric. The score is true only if it meets all of the rubric.

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from glassloop.config.errors import UsageError
 from glassloop.config.keys import hide_keys
-from glassloop.log import words
+from glassloop.log import captions
 from glassloop.log.cost import Cost
 from glassloop.replay import junit
 
@@ -41,7 +41,7 @@ def summary(evaluation: Evaluation, is_running: bool = False) -> str:
     read, written = evaluation.tokens
     cost, judged = str(evaluation.cost), str(sum((score.cost for score in evaluation.scores), Cost()))
     parts = [
-        f"{run.passed:,} of {words.count(run.cases, 'case')} passed in {words.duration(run.seconds)}",
+        f"{run.passed:,} of {captions.count(run.cases, 'case')} passed in {captions.duration(run.seconds)}",
         *(f"{number:,} {what}" for what, number in counted.items() if number),
         f"{read:,} tokens in, {written:,} out{cost and f', {cost}'}" if read or written else "",
         f"The judge cost {judged}" if judged else "",
@@ -57,7 +57,7 @@ def warnings_in(evaluation: Evaluation) -> list[str]:
     warned = [attempt for attempt in evaluation.attempts if attempt.warnings]
     if not warned:
         return list(evaluation.run.notices)
-    cases = words.count(len({attempt.case for attempt in warned}), "case")
+    cases = captions.count(len({attempt.case for attempt in warned}), "case")
     memories = (
         f"{cases} read memories from an earlier chat or another case, such as {warned[0].place}. "
         "With --store empty, each conversation starts from nothing."
@@ -73,7 +73,7 @@ def about(run: EvaluationRun) -> list[str]:
         " + ".join([run.agent, *middleware]),
         ", ".join(model for model in run.models if model not in run.agent),
         f"commit {run.commit[:7]}{', with changes' if run.tree_changed else ''}" if run.commit else "",
-        f"context {words.shorten(context, 120)}" if context not in ("", "{}") else "",
+        f"context {captions.shorten(context, 120)}" if context not in ("", "{}") else "",
         f"each case {run.repeat} times" if run.repeat > 1 else "",
         "empty store" if run.options and run.options.store == "empty" else "",
         "failed cases only" if run.failed_in else "",
@@ -105,7 +105,7 @@ def _totals(evaluation: Evaluation) -> dict[str, str]:
         totals["Tokens"] = f"{round(tokens / repeats):,}"
     if (cost := evaluation.cost).priced:
         totals["Cost"] = str(replace(cost, dollars=cost.dollars / repeats))
-    return totals | {"Time for a case": words.duration(fmean(attempt.seconds for attempt in attempts))}
+    return totals | {"Time for a case": captions.duration(fmean(attempt.seconds for attempt in attempts))}
 
 
 def _lacks_a_score(result: CaseResult) -> bool:
@@ -119,7 +119,7 @@ def as_junit(evaluation: Evaluation, cases: Sequence["Case"]) -> str:
     for number, case in enumerate(cases):
         result = results.get(number)
         attempts = result.attempts if result else []
-        name = f"{case.place}: {words.shorten(hide_keys(case.label), 80)}"
+        name = f"{case.place}: {captions.shorten(hide_keys(case.label), 80)}"
         entry = junit.JunitCase(Path(run.file).stem, name, sum(attempt.seconds for attempt in attempts))
         details = "\n\n".join(_details(attempt) for attempt in attempts if not attempt.passed)
         if result and result.status == "failed":

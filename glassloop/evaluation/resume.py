@@ -8,7 +8,7 @@ from glassloop.log import approval
 from glassloop.log.decisions import BREAKPOINT
 from glassloop.log.events import Interrupt
 from glassloop.log.to_json import to_json
-from glassloop.runtime.answers import json_or_text
+from glassloop.runtime.check_decisions import json_or_text
 
 APPROVE, REJECT = "approve", "reject"
 

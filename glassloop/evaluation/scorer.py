@@ -9,13 +9,13 @@ from glassloop.config.model_spec import ModelAddress, is_local
 from glassloop.config.settings import Settings
 from glassloop.log.to_json import as_text
 
-from .assertions import RUBRIC
 from .case_chat import Played
 from .case_turn import CaseTurn
 from .cases import Case
-from .checks import check_expected, check_tools
 from .evaluators.scoring import Evaluators
 from .options import RunOptions
+from .promptfoo_checks import RUBRIC
+from .reference_checks import check_expected, check_tools
 from .results import Attempt, Score
 
 if TYPE_CHECKING:

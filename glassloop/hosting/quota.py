@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from glassloop.config.errors import Busy
-from glassloop.log.words import count
+from glassloop.log.captions import count
 from glassloop.store.conversations import UNLISTED, Store, new_id
 from glassloop.store.database import Unlock
 

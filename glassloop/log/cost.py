@@ -9,9 +9,9 @@ from typing import Any
 from urllib.parse import unquote
 
 from .events import RequestSent
-from .parts import Reply
 from .to_json import Message
 from .turn import Turn
+from .turn_parts import Reply
 
 # Only their makers run these models, so a server that we do not know is a proxy, and the maker's price applies.
 # Any other model there may well run on the user's own machine.

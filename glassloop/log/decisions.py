@@ -9,7 +9,7 @@ from glassloop.config.errors import UsageError
 
 from . import events as e
 from .approval import ApprovalRequest, Decision, decisions_in, requests_in, turns_down
-from .parts import Reply, Step, ToolCall
+from .turn_parts import Reply, Step, ToolCall
 
 FORK = "fork"  # the id of the pause that a fork goes on from
 BREAKPOINT = "breakpoint"  # the id of a pause that the graph was compiled with

@@ -9,9 +9,9 @@ from glassloop.config.model_spec import ModelAddress
 from . import events as e
 from . import wire
 from .delta import patch
-from .parts import Step
 from .states import States
 from .turn import Turn
+from .turn_parts import Step
 
 LONGEST_INLINE_BODY = 50_000  # a shell refuses a much longer argument
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from .cost import Cost, call_costs
 from .inspection import RunningTime
-from .parts import Step
 from .shape import START
 from .turn import Turn
+from .turn_parts import Step
 
 UNNAMED = "LangGraph"  # what a graph is called if `compile` was given no name
 # What differs between two cases of one error: quoted values, and words with digits, apart from an HTTP status.

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from .parts import GraphRun, Reply, Step, ToolCall
+from .captions import listed_steps
 from .shape import INSIDE
 from .turn import Turn
-from .words import listed_steps
+from .turn_parts import GraphRun, Reply, Step, ToolCall
 
 Part = Step | ToolCall | GraphRun
 

@@ -6,11 +6,11 @@ from . import events as e
 from . import outside_calls
 from .decisions import AnsweredQuestion, Decisions
 from .delta import added
-from .files import content_of
-from .parts import GraphRun, Reply, Step, ToolCall
+from .edges_taken import Trail
+from .find_attachments import content_of
 from .shape import Shape
 from .to_json import Message, messages_of, state_of, text_of, to_json
-from .trail import Trail
+from .turn_parts import GraphRun, Reply, Step, ToolCall
 
 
 class Turn:

@@ -16,7 +16,7 @@ from langchain_core.tools import BaseTool, ToolException
 from mcp import MCPError, types
 
 from glassloop.config.errors import UsageError, summary
-from glassloop.log.files import Block
+from glassloop.log.find_attachments import Block
 from glassloop.log.to_json import text_of, to_json
 from glassloop.runtime.exit_with_parent import exiting_with_parent
 

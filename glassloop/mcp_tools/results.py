@@ -4,9 +4,9 @@ from typing import Any
 
 from mcp import MCPError, types
 
-from glassloop.log.files import Block, File, file_in
+from glassloop.log.find_attachments import Block, File, file_in
 from glassloop.log.to_json import to_json
-from glassloop.runtime.answers import json_or_text
+from glassloop.runtime.check_decisions import json_or_text
 
 
 def content_of(result: types.CallToolResult) -> list[Block]:

@@ -15,7 +15,7 @@ from langchain_core.tools import BaseTool, ToolException
 
 from glassloop.config.errors import ExplainedError, summary
 from glassloop.config.keys import hide_keys
-from glassloop.log.words import shorten
+from glassloop.log.captions import shorten
 from glassloop.runtime.tool_boundary import TIMES_ITSELF
 from glassloop.runtime.toolbox import VALID_NAME, Toolbox
 

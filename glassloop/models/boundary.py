@@ -18,15 +18,15 @@ from pydantic import PrivateAttr
 
 from glassloop.config.errors import ExplainedError
 from glassloop.log.events import Notice, Repaired, Retrying, Trimmed
-from glassloop.log.parts import Reply
 from glassloop.log.to_json import to_json
+from glassloop.log.turn_parts import Reply
 from glassloop.record.model_calls import ReplyFromTape, model_call
 from glassloop.record.run_context import RunContext, call_id
 from glassloop.record.spans import current_run
 
-from .assemble import assemble
+from .join_chunks import assemble
 from .local import until_it_loops
-from .outgoing import acceptable, left_out, size_of, trim
+from .prepare_history import acceptable, left_out, size_of, trim
 from .provider_errors import Refused, TooLong, check_finish, explain, refusal_in
 from .warm_up import queued
 from .workarounds import (

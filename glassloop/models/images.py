@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from glassloop.log.files import File
+from glassloop.log.find_attachments import File
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -10,8 +10,8 @@ from glassloop.config import transient_errors
 from glassloop.config.errors import ExplainedError
 from glassloop.config.keys import hide_keys
 from glassloop.config.transient_errors import Transient
+from glassloop.log.captions import shorten
 from glassloop.log.to_json import valid_text
-from glassloop.log.words import shorten
 
 # Most servers have no error codes for these, only words.
 TOO_LONG = re.compile(

@@ -15,7 +15,7 @@ from glassloop.config.json_object import parse_object
 from glassloop.config.keys import hide_keys
 from glassloop.config.limits import Limits
 from glassloop.config.model_spec import PROVIDERS, ModelAddress, address_in_environment, is_local, split
-from glassloop.log import wire, words
+from glassloop.log import captions, wire
 from glassloop.log.to_json import Message, jsonable, to_json
 from glassloop.record.recorder import Recorder
 from glassloop.record.run_context import Halt, RunContext
@@ -159,7 +159,7 @@ class Resend:
         options: dict[str, Any] = {"headers": headers, "timeout": timeout, "trust_env": not local_model}
         with httpx2.stream("POST", url, content=to_json(request).encode(), **options) as response:
             if not response.is_success:
-                said = words.shorten(hide_keys(response.read().decode(errors="replace")), 400)
+                said = captions.shorten(hide_keys(response.read().decode(errors="replace")), 400)
                 cure = f" {cure_for_key(key_variable(self.spec, address))}" if response.status_code == 401 else ""
                 raise ExplainedError(f"{self.spec} refused the request (HTTP {response.status_code}).{cure} {said}")
             pieces: list[str] = []
@@ -169,7 +169,7 @@ class Resend:
                 pieces.append(piece)
         if not ((reply := self.reply) and (reply["content"] or "tool_calls" in reply or "usage_metadata" in reply)):
             raise ExplainedError(
-                f"{self.spec} sent no reply. It said: {words.shorten(hide_keys(''.join(pieces)), 400)}"
+                f"{self.spec} sent no reply. It said: {captions.shorten(hide_keys(''.join(pieces)), 400)}"
             )
 
     def _ask_through_langchain(self, address: ModelAddress, messages: list[BaseMessage], tools: list[Any]) -> None:

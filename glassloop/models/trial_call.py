@@ -7,7 +7,7 @@ from langchain_core.tools import tool
 from glassloop.config.errors import ExplainedError, summary
 from glassloop.config.limits import Limits
 from glassloop.config.model_spec import ModelAddress
-from glassloop.log.words import duration
+from glassloop.log.captions import duration
 from glassloop.record.recorder import Recorder
 from glassloop.record.run_context import RunContext
 

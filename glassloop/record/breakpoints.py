@@ -13,11 +13,11 @@ from glassloop.log import events as e
 from glassloop.log.repeats import MOST_SHOWN, is_repeat, most_relevant
 from glassloop.log.to_json import jsonable
 
-from . import channels, edits
+from . import apply_edits, edit_channels
 from .adapter.local_graph import loop_of
-from .commands import Command, Pace, Release, Standing, Stop
 from .graph_spans import GraphSpan, StepSpan, graphs_around
 from .run_context import RunContext
+from .turn_commands import Command, Pace, Release, Standing, Stop
 
 SLOW_MOTION = 1.2  # seconds before each step
 
@@ -71,7 +71,7 @@ class Breakpoints:
             self.run_context.sleep(SLOW_MOTION)
             self.run_context.emit(e.Released(step=step.step))
         for update in self._updates_at(step):
-            channels.read_again(step, [edit.target for edit in update.edits])
+            edit_channels.read_again(step, [edit.target for edit in update.edits])
 
     def obey(self, command: Command) -> None:
         match command:
@@ -99,7 +99,7 @@ class Breakpoints:
     def _repeats_in(self, step: StepSpan) -> Repeats:
         """Among the calls that the step may run, or by the step itself if it makes calls of its own."""
         repeats: Repeats = {}
-        for call in edits.open_calls(step.input) if self.earlier_calls else ():
+        for call in apply_edits.open_calls(step.input) if self.earlier_calls else ():
             call_id, name, args = str(call["id"]), call["name"], jsonable(call["args"])
             repeated = (earlier for earlier in self.earlier_calls if is_repeat(earlier, call_id, name, args))
             repeats[call_id] = most_relevant(repeated, name, args)
@@ -115,7 +115,7 @@ class Breakpoints:
         try:
             parts = _parts_around(held) if wanted else []
             for edit in wanted:
-                edits.check(edit, parts)
+                apply_edits.check(edit, parts)
             self._update(first.graph, [edit for edit in decision.edits if edit.part == "channel"])
         except UsageError as refusal:
             self.run_context.record(e.EditRefused(reason=str(refusal), withdrawn=True))
@@ -156,12 +156,12 @@ class Breakpoints:
 
     def _update(self, graph: GraphSpan, wanted: Sequence[e.Edit]) -> None:
         if wanted:
-            channels.update(graph, wanted)
+            edit_channels.update(graph, wanted)
             self._report(wanted)
 
     def _edit(self, wanted: Sequence[e.Edit], steps: Sequence[StepSpan]) -> None:
         parts = _parts_around(steps) if wanted else []
-        if made := edits.make_all(wanted, parts):
+        if made := apply_edits.make_all(wanted, parts):
             self._report(made)
             for graph in _graphs_around(steps):
                 if loop := loop_of(graph):
@@ -178,6 +178,6 @@ def _graphs_around(steps: Sequence[StepSpan]) -> list[GraphSpan]:
     return list(dict.fromkeys([*(step.graph for step in steps), graphs_around(steps[0])[-1]]))
 
 
-def _parts_around(steps: Sequence[StepSpan]) -> list[edits.Part]:
+def _parts_around(steps: Sequence[StepSpan]) -> list[apply_edits.Part]:
     inputs, states = [step.input for step in steps], [graph.state for graph in _graphs_around(steps)]
-    return list(edits.parts_in([inputs, states]))
+    return list(apply_edits.parts_in([inputs, states]))

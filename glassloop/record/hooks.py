@@ -2,7 +2,7 @@
 
 import threading
 
-from . import embeddings, memory, model_calls, retrievals, spans, tool_calls
+from . import embeddings, model_calls, retrievals, spans, store_access, tool_calls
 from .adapter import graph_runs, patches
 from .http import aiohttp_hook, httpx_hook, urllib3_hook, urllib_hook
 
@@ -17,7 +17,7 @@ def install() -> None:
     with _installing:
         if not _installed:
             spans.follow_into_threads()
-            for listener in (patches, model_calls, tool_calls, memory, retrievals, embeddings, *HTTP_CLIENTS):
+            for listener in (patches, model_calls, tool_calls, store_access, retrievals, embeddings, *HTTP_CLIENTS):
                 listener.listen()
             _installed = True
 

@@ -17,8 +17,8 @@ from glassloop.config.errors import ExplainedError, summary
 from glassloop.config.keys import NAME_OF_A_KEY
 from glassloop.log import events as e
 from glassloop.log.delta import pieces_of
-from glassloop.log.parts import Reply
 from glassloop.log.to_json import Message, jsonable, reasoning_of, to_json, valid_text
+from glassloop.log.turn_parts import Reply
 
 from .base_recorder import OpenExchange
 from .kept_values import kept_error

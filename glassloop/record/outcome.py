@@ -10,7 +10,7 @@ from glassloop.config.keys import RunKeys
 from glassloop.log import events as e
 from glassloop.log.to_json import jsonable, valid_text
 
-from .answer import answer_in
+from .find_answer import answer_in
 from .run_context import Halt
 from .tracebacks import traceback_of
 

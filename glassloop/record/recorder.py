@@ -9,10 +9,10 @@ from glassloop.log import events as e
 from . import hooks, outliving_graphs
 from .base_recorder import BaseRecorder
 from .breakpoints import Breakpoints
-from .commands import Pace
 from .graph_spans import StepSpan
 from .run_context import RunContext
 from .spans import Span, entered
+from .turn_commands import Pace
 
 
 class Recorder(BaseRecorder):

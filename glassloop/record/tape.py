@@ -8,8 +8,8 @@ from typing import Any, Protocol
 from glassloop.log import events as e
 from glassloop.log.events import Interrupt, MemoryUsed, ModelStarted, Raised, ToolStarted
 from glassloop.log.outside_calls import Start
-from glassloop.log.parts import Reply
 from glassloop.log.to_json import Message
+from glassloop.log.turn_parts import Reply
 
 REFUSED = "and was refused."  # how a turn's message ends, if it tried to connect while its tape was `offline`
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from glassloop.log.parts import Step
+from glassloop.log.captions import listed_steps
 from glassloop.log.turn import Turn
-from glassloop.log.words import listed_steps
+from glassloop.log.turn_parts import Step
 
 from .verdict import Side
 

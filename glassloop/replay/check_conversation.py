@@ -157,7 +157,9 @@ class Replay:
         return " ".join(file.read_text(errors="replace") for file in files)
 
     def _runner_with_stand_in(self, recorded: RecordedTurn) -> Runner:
-        from glassloop.runtime.builtin import BuiltInEngine  # these load LangChain, which a user's graph has elsewhere
+        from glassloop.runtime.builtin_engine import (
+            BuiltInEngine,  # these load LangChain, which a user's graph has elsewhere
+        )
 
         from .playback.stand_in_model import stand_in_for
 

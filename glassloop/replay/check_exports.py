@@ -8,7 +8,7 @@ from pathlib import Path
 
 from glassloop.config.errors import ExplainedError, UsageError
 from glassloop.log import approval
-from glassloop.log.words import count
+from glassloop.log.captions import count
 from glassloop.record.tape import REFUSED
 
 from .check_conversation import CheckedTurn, Replay, ReplayOptions, check_conversation, check_run_tools

@@ -12,7 +12,7 @@ from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.agents import APPROVAL, title_of
 from glassloop.config.errors import UsageError
 from glassloop.log.turn import Turn
-from glassloop.record.commands import Pace, Stop
+from glassloop.record.turn_commands import Pace, Stop
 from glassloop.runtime.engine import RunControls
 from glassloop.runtime.run import POLL
 from glassloop.runtime.runner import Runner

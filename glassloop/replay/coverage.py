@@ -6,10 +6,10 @@ from typing import Any
 
 from glassloop.log import events as e
 from glassloop.log import wire
+from glassloop.log.captions import count
 from glassloop.log.delta import patch
 from glassloop.log.shape import END, INSIDE, START, Shape
 from glassloop.log.turn import Turn
-from glassloop.log.words import count
 
 
 @dataclass

@@ -15,11 +15,11 @@ from glassloop.config.agents import AGENTS
 from glassloop.config.errors import UsageError
 from glassloop.log import events as e
 from glassloop.log.decisions import FORK
-from glassloop.log.history import CRASHED, UNKNOWN
-from glassloop.log.parts import Step, ToolCall
 from glassloop.log.program_call import ProgramCall, program_calls
+from glassloop.log.repair_history import CRASHED, UNKNOWN
 from glassloop.log.to_json import state_of
 from glassloop.log.turn import Turn
+from glassloop.log.turn_parts import Step, ToolCall
 from glassloop.runtime.engine import RunControls
 from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import Conversation, new_id

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from typing import cast
 
 from glassloop.config.errors import UsageError
-from glassloop.log.parts import Step
+from glassloop.log.captions import ending
 from glassloop.log.turn import Turn
-from glassloop.log.words import ending
+from glassloop.log.turn_parts import Step
 from glassloop.runtime.engine import RunControls
 from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import UNLISTED, new_id

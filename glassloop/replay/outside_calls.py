@@ -11,9 +11,9 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from glassloop.config.find_keys import names_a_key
 from glassloop.log import events as e
+from glassloop.log.captions import shorten
 from glassloop.log.outside_calls import HttpRequest, OutsideCall, Start
 from glassloop.log.turn import Turn
-from glassloop.log.words import shorten
 from glassloop.record.tape import HttpReply, Outcome
 
 BOUNDARY = re.compile(r'boundary="?([^";]+)')

@@ -1,6 +1,6 @@
 """A verdict as plain text, with the changed words marked as `git diff --word-diff` marks them."""
 
-from glassloop.log.words import shorten
+from glassloop.log.captions import shorten
 
 from .verdict import Verdict
 

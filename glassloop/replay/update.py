@@ -2,9 +2,9 @@
 
 from glassloop.config.errors import ExplainedError
 from glassloop.log import approval
+from glassloop.log.captions import ending
 from glassloop.log.turn import Turn
-from glassloop.log.words import ending
-from glassloop.record.commands import Stop
+from glassloop.record.turn_commands import Stop
 from glassloop.runtime.engine import RunControls
 
 from .check_conversation import Replay

@@ -10,7 +10,7 @@ from pathlib import Path
 from glassloop.config.errors import UsageError
 from glassloop.config.keys import hide_keys
 from glassloop.config.limits import Limits
-from glassloop.log.files import Block, File, text_file_block
+from glassloop.log.find_attachments import Block, File, text_file_block
 from glassloop.log.to_json import valid_text
 from glassloop.models import images
 

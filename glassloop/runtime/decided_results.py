@@ -1,7 +1,7 @@
 """What the model is told of a call that the user rejected or edited at the gate.
 
 The words are those of `HumanInTheLoopMiddleware`, so that every implementation sends the same requests as
-`create_agent`. LangChain has no public name for them; `tests/runtime/test_gate.py` notices if these move.
+`create_agent`. LangChain has no public name for them; `tests/runtime/test_tool_gate.py` notices if these move.
 """
 
 from typing import Any

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from glassloop.log.approval import requests_in
 from glassloop.log.decisions import Review
 from glassloop.log.events import AskBefore, CallOutcome, EarlierCall, TurnPaused
-from glassloop.log.parts import Step, ToolCall
 from glassloop.log.to_json import to_json
 from glassloop.log.turn import Turn
+from glassloop.log.turn_parts import Step, ToolCall
 from glassloop.store.conversations import Conversation, Store
 
 from .earlier_decisions import keeps_approval

@@ -6,7 +6,7 @@ from typing import Any
 from glassloop.log.decisions import Review
 from glassloop.log.events import Continued, EarlierCall
 from glassloop.log.turn import Turn
-from glassloop.record.commands import Standing
+from glassloop.record.turn_commands import Standing
 
 
 def standing_in(attempts: Sequence[Turn], hold_for: Sequence[EarlierCall]) -> Standing:

@@ -11,9 +11,9 @@ from glassloop.log.events import Event
 from glassloop.log.program_call import ProgramCall
 from glassloop.log.shape import Blueprint
 from glassloop.log.to_json import State
-from glassloop.record.commands import Command, Pace, Standing
+from glassloop.record.turn_commands import Command, Pace, Standing
 
-from .gate import Gate
+from .tool_gate import Gate
 
 if TYPE_CHECKING:
     from glassloop.record.tape import Tape

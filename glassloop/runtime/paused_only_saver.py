@@ -7,7 +7,7 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.memory import InMemorySaver
 
-from .gate import Gate
+from .tool_gate import Gate
 
 
 class PausedOnlySaver(InMemorySaver):

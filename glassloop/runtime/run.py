@@ -14,14 +14,14 @@ from glassloop.log.delta import added, diff
 from glassloop.log.states import States
 from glassloop.log.to_json import messages_of, state_of, valid_text
 from glassloop.log.turn import Turn
-from glassloop.record.commands import Command, Go, Release, Stop, parse_command
+from glassloop.record.turn_commands import Command, Go, Release, Stop, parse_command
 from glassloop.store.conversations import Store
 from glassloop.store.database import StoreError, Unlock
 
-from .answers import schema_error
+from .check_decisions import schema_error
 from .engine import Driver, Emit
-from .gate import Gate
 from .token_filter import TokenFilter
+from .tool_gate import Gate
 
 POLL = 0.1  # seconds between looks for a command from another process
 

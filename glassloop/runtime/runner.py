@@ -14,22 +14,22 @@ from glassloop.log import events as e
 from glassloop.log.approval import requests_in
 from glassloop.log.decisions import BREAKPOINT
 from glassloop.log.delta import diff
-from glassloop.log.files import Block, content_of, name_of, notes_on
-from glassloop.log.history import seed_for
+from glassloop.log.find_attachments import Block, content_of, name_of, notes_on
 from glassloop.log.program_call import ProgramCall
+from glassloop.log.repair_history import seed_for
 from glassloop.log.to_json import Message, jsonable, lines_of, to_json, valid_text
 from glassloop.log.turn import Turn
-from glassloop.record.commands import Command, Stop
+from glassloop.record.turn_commands import Command, Stop
 from glassloop.store.conversations import Store
 from glassloop.store.database import StoreError, Unlock
 
-from .answers import check_answer, check_decision, complete_answers
+from .check_decisions import check_answer, check_decision, complete_answers
 from .earlier_calls import earlier_calls
 from .earlier_decisions import standing_in
 from .engine import Engine, Job, RunControls
-from .feed import Feed, feed_by_polling, feed_of_run
-from .gate import Gate
+from .follow_turn import Feed, feed_by_polling, feed_of_run
 from .run import Run
+from .tool_gate import Gate
 
 LOCK_WAIT = 0.3  # a watcher holds the lock for a moment, to see whether a turn is alive
 INTERRUPTED = "Glassloop stopped in the middle of this turn. All that had finished is kept."

@@ -29,7 +29,7 @@ from glassloop.config.errors import ExplainedError, summary
 from glassloop.config.keys import hide_keys
 from glassloop.config.limits import Limits
 from glassloop.log.events import Retrying
-from glassloop.log.files import File, describe, file_in, files_in
+from glassloop.log.find_attachments import File, describe, file_in, files_in
 from glassloop.log.to_json import jsonable, text_of, to_json, valid_text
 from glassloop.record.recorder import Recorder
 from glassloop.record.run_context import RunContext
@@ -37,7 +37,7 @@ from glassloop.record.spans import current_span
 from glassloop.record.tool_calls import ToolSpan
 
 from . import decided_results
-from .gate import Clearance, Gate
+from .tool_gate import Clearance, Gate
 
 NEEDS_A_GRAPH = "which only a graph of your own can honour. Run that graph with --graph."
 NOT_LET_THROUGH = "Error: This call has side effects and was not approved, so it was not run."

@@ -18,10 +18,10 @@ from glassloop.log.turn import Turn
 
 from . import attachments, search
 from .attachments import NewAttachments
-from .changes import UNKNOWN
+from .change_listener import UNKNOWN
 from .database import Database, Statement, StoreError, Unlock
 from .event_rows import ADD_EVENT, packed, unpacked
-from .folded import fold
+from .latest_state import fold
 from .titles import as_title, title_for
 
 Origin = Literal["chat", "watched", "case", "side"]  # the last two, of an evaluation or a comparison, are in no list

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from glassloop.config.errors import ExplainedError
 
-from .changes import ChangeFeed
+from .change_listener import ChangeFeed
 from .schema import Dialect
 
 if TYPE_CHECKING:

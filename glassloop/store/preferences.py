@@ -2,7 +2,7 @@
 
 import json
 
-from .changes import UNKNOWN
+from .change_listener import UNKNOWN
 from .conversations import CHAT_SETTINGS, Store
 
 _SAVE = "INSERT INTO preferences VALUES (?, ?, ?) ON CONFLICT (owner, name) DO UPDATE SET value = excluded.value"

@@ -9,8 +9,8 @@ from glassloop.log.findings import KINDS
 from . import search
 from .conversations import Store
 from .evaluations import case_conversation
-from .labels import ANY, COUNTED, Label, label
-from .muted import muted_kinds
+from .muted_findings import muted_kinds
+from .turn_labels import ANY, COUNTED, Label, label
 
 TYPED_FIELDS = {"finding": (*KINDS, ANY), "mark": ("good", "bad", ANY)}  # as in `finding:cut_off`, with their values
 COUNT_UP_TO = (300, 3_000, 30_000)  # each in turn, to tell which of several labels is the rarest

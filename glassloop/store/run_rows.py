@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from .conversations import Store
 from .marks import Mark, Verdict
-from .muted import muted_kinds
+from .muted_findings import muted_kinds
 from .run_filter import RunFilter, matches
 
 # What each column of the table is sorted by, apart from the time.

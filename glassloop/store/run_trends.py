@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import chain
 
 from .conversations import Store
-from .labels import ANY
-from .muted import muted_kinds
+from .muted_findings import muted_kinds
 from .run_filter import RunFilter, matches
+from .turn_labels import ANY
 
 MINUTE, HOUR, DAY = 60, 3600, 86_400
 WIDTHS = (1, 5, 15, MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 3 * HOUR, 12 * HOUR, DAY, 7 * DAY, 30 * DAY)  # of a period

@@ -12,7 +12,7 @@ from weakref import WeakSet
 
 from filelock import FileLock, Timeout
 
-from .changes import UNKNOWN, ChangeFeed
+from .change_listener import UNKNOWN, ChangeFeed
 from .database import Row, Statement, StoreError, Unlock
 from .migration import create_tables, migrate
 from .schema import SQLITE, VERSION

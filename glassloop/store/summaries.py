@@ -20,12 +20,12 @@ from glassloop.log.to_json import as_text
 from glassloop.log.turn import Turn
 
 from .attachments import NewAttachments
-from .changes import UNKNOWN
+from .change_listener import UNKNOWN
 from .conversations import UNLISTED, Store
 from .database import Statement, StoreError
-from .labels import ANY, COUNTED, Label, edge_value, label, storable
 from .marks import marks_of
 from .titles import title_for
+from .turn_labels import ANY, COUNTED, Label, edge_value, label, storable
 
 # Every summary is made again once this changes. Raise the number after a change to what a summary or a kind says.
 RULES = f"1 {' '.join(KINDS)}"

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from glassloop.log.captions import shorten
 from glassloop.log.to_json import text_of, valid_text
-from glassloop.log.words import shorten
 
 LONGEST = 80
 MOST_VALUES = 12

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import UsageError
-from glassloop.log import history
+from glassloop.log import repair_history
 from glassloop.log.to_json import Message, messages_of, state_of
 from glassloop.log.turn import Turn
 from glassloop.runtime.engine import RunControls
-from glassloop.runtime.feed import Feed
+from glassloop.runtime.follow_turn import Feed
 from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import LAST, Store
 
@@ -72,7 +72,7 @@ def repaired_history(store: Store, conversation: str) -> list[Message] | None:
 
 def _closed(messages: list[Message], broke: Turn) -> list[Message]:
     """A node may run a call without our seeing it start, so only one that was declined is known not to have run."""
-    text = history.DECLINED if broke.end and broke.end.outcome == "declined" else history.UNKNOWN
+    text = repair_history.DECLINED if broke.end and broke.end.outcome == "declined" else repair_history.UNKNOWN
     closed: list[Message] = []
     waiting: dict[str, str] = {}
     for message in [*messages, None]:
@@ -81,7 +81,9 @@ def _closed(messages: list[Message], broke: Turn) -> list[Message]:
             continue
         for call, name in waiting.items():
             finished = broke.tool_calls[call].message if call in broke.tool_calls else None
-            closed.append(finished or history.message("tool", text, tool_call_id=call, name=name, status="error"))
+            closed.append(
+                finished or repair_history.message("tool", text, tool_call_id=call, name=name, status="error")
+            )
         if message:
             closed.append(message)
             waiting = _calls_in(message)

@@ -13,7 +13,7 @@ from glassloop.log.shape import Blueprint, parent_of
 from glassloop.log.turn import Turn
 from glassloop.runtime.engine import Abilities, Driver, Emit, Job
 
-from .inputs import context_of, input_of, with_configurable_apart
+from .check_inputs import context_of, input_of, with_configurable_apart
 from .protocol import Description, Memory, Project
 
 SHARED_STORE = "This store holds other people's memories too, so it is not shown."

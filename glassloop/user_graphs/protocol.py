@@ -14,7 +14,7 @@ from glassloop.log.events import Event, MemoryUsed, ModelStarted, ToolStarted
 from glassloop.log.program_call import ProgramCall
 from glassloop.log.shape import Blueprint
 from glassloop.log.to_json import Message
-from glassloop.record.commands import Command, Pace, Standing
+from glassloop.record.turn_commands import Command, Pace, Standing
 
 Schema = dict[str, Any]  # a JSON Schema
 Whose = str | tuple[str, ...]  # a conversation's key for its checkpoints, or the root namespace of some memories

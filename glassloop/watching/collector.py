@@ -15,15 +15,15 @@ from glassloop.config.find_keys import is_key_setting
 from glassloop.config.keys import RunKeys, guard, guard_environment, hide_keys
 from glassloop.config.settings import load_settings, option
 from glassloop.hosting.signin import owner_named
-from glassloop.log.words import count
+from glassloop.log.captions import count
 from glassloop.runtime.run import Run
 from glassloop.runtime.runner import Runner
 from glassloop.store.database import StoreError
 from glassloop.store.summaries import summarise
 from glassloop.workspace import Workspace
 
+from .open_turn import open_turn, take_back
 from .spooled_run import BOOKMARK, SpooledRun
-from .turns import open_turn, take_back
 
 POLL = 0.02  # seconds
 SUMMARISE_EVERY = 5  # seconds

@@ -12,7 +12,7 @@ def record_from_the_first_graph(spool: Path, no_http: bool) -> None:
     @cache
     def start() -> None:
         try:
-            from .program import record_into
+            from .record_program import record_into
 
             record_into(spool, no_http)
         except Exception as error:

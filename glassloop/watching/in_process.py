@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Self
 
-from . import program
+from . import record_program
 from .session import Session
 
 _active: list["Watching"] = []
@@ -19,8 +19,8 @@ class Watching:
         for earlier in _active.copy():  # a notebook's cell was run again
             earlier.stop()
         command = "notebook" if "ipykernel" in sys.modules else shlex.join([Path(sys.executable).name, *sys.argv])
-        self._session, self._before = Session(command, project, owner), program.last_asked
-        program.record_into(self._session.folder, no_http)
+        self._session, self._before = Session(command, project, owner), record_program.last_asked
+        record_program.record_into(self._session.folder, no_http)
         _active.append(self)
         atexit.register(self.stop)
 
@@ -28,7 +28,7 @@ class Watching:
         """Returns once every run is in the store."""
         if self in _active:
             _active.remove(self)
-            program.record_into(*self._before)
+            record_program.record_into(*self._before)
             self._session.end()
 
     def __enter__(self) -> Self:

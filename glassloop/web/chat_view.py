@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from glassloop.config.errors import Busy, ExplainedError
-from glassloop.log.files import Block
+from glassloop.log.find_attachments import Block
 from glassloop.log.findings import Finding
 from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import new_id

@@ -8,11 +8,11 @@ import streamlit as st
 
 from glassloop.log.diagram import PANE, Diagram, id_of, is_terminal
 from glassloop.log.findings import Finding, title_of
-from glassloop.log.parts import Step
 from glassloop.log.shape import Shape
 from glassloop.log.turn import Turn
+from glassloop.log.turn_parts import Step
 
-from . import live, text
+from . import live, safe_html
 
 STATES = {"active": "active", "held": "paused", "paused": "paused", "failed": "failed", "done": "done"}
 PRECEDENCE = ["failed", "active", "paused", "done"]
@@ -57,11 +57,11 @@ def draw(diagram: Diagram, key: str, height: int | None = None) -> None:
             for name, title, sign in TOOLS
         )
         finder = _finder(diagram, key) if len(diagram.nodes) >= LARGE else ""
-        text.show(f'<div class="gl-zoom" data-size="{min(len(diagram.nodes) // 3, 3)}">{finder}{buttons}</div>')
+        safe_html.show(f'<div class="gl-zoom" data-size="{min(len(diagram.nodes) // 3, 3)}">{finder}{buttons}</div>')
 
 
 def _finder(diagram: Diagram, key: str) -> str:
-    names = "".join(f"<option>{text.escape(node)}</option>" for node in diagram.nodes if not is_terminal(node))
+    names = "".join(f"<option>{safe_html.escape(node)}</option>" for node in diagram.nodes if not is_terminal(node))
     label = 'placeholder="Find a node" aria-label="Find a node"'
     return (
         f'<input type="search" data-find-node list="nodes-{key}" {label}><datalist id="nodes-{key}">{names}</datalist>'

@@ -16,7 +16,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from glassloop.config.errors import ExplainedError
 
-from . import text
+from . import safe_html
 from .widgets import bound, bound_choice
 
 
@@ -73,4 +73,4 @@ class Draft:
             self.problem = str(problem)
 
     def show_problem(self) -> None:
-        text.show(text.alert(self.problem) if self.problem else "")
+        safe_html.show(safe_html.alert(self.problem) if self.problem else "")

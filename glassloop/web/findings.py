@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from glassloop.log import words
+from glassloop.log import captions
 from glassloop.log.findings import Finding, title_of
 
-from . import text
+from . import safe_html
 
 
 def line(finding: Finding) -> str:
-    told = text.escape(words.shorten(finding.happened, 240))
-    return f'<span class="mark gl-finding"><b>{text.escape(title_of(finding.kind))}.</b> {told}</span>'
+    told = safe_html.escape(captions.shorten(finding.happened, 240))
+    return f'<span class="mark gl-finding"><b>{safe_html.escape(title_of(finding.kind))}.</b> {told}</span>'
 
 
 def cards(findings: Sequence[Finding]) -> str:
@@ -19,11 +19,11 @@ def cards(findings: Sequence[Finding]) -> str:
 
 
 def _card(finding: Finding) -> str:
-    mute = text.button("<u>Mute for this project</u>", "mute", finding.kind, "gl-link end")
-    head = f'<div class="gl-row"><b>{text.escape(title_of(finding.kind))}</b>{mute}</div>'
-    told = f"<p>{text.escape(words.shorten(finding.happened, 600))} {text.escape(finding.mend)}</p>"
+    mute = safe_html.button("<u>Mute for this project</u>", "mute", finding.kind, "gl-link end")
+    head = f'<div class="gl-row"><b>{safe_html.escape(title_of(finding.kind))}</b>{mute}</div>'
+    told = f"<p>{safe_html.escape(captions.shorten(finding.happened, 600))} {safe_html.escape(finding.mend)}</p>"
     evidence = "".join(
-        f"<dt>{text.escape(name)}</dt><dd>{text.data(value)}</dd>" for name, value in finding.evidence.items()
+        f"<dt>{safe_html.escape(name)}</dt><dd>{safe_html.data(value)}</dd>" for name, value in finding.evidence.items()
     )
     card = f'<section class="gl-alert wait gl-finding" data-finding="{finding.kind}">'
     return f"{card}{head}{told}<dl>{evidence}</dl></section>"

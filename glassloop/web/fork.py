@@ -4,14 +4,14 @@ import streamlit as st
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.agents import AGENTS
-from glassloop.log import words
-from glassloop.log.parts import Step, ToolCall
+from glassloop.log import captions
 from glassloop.log.turn import Turn
+from glassloop.log.turn_parts import Step, ToolCall
 from glassloop.replay.fork import Changes, editable_results, fork, result_text
 from glassloop.store.conversations import new_id
-from glassloop.user_graphs.inputs import object_in
+from glassloop.user_graphs.check_inputs import object_in
 
-from . import session, signin, text
+from . import safe_html, session, signin
 from .drafts import Draft
 from .widgets import literal
 
@@ -21,7 +21,9 @@ ABOUT = "A new chat goes on from here. Nothing earlier runs again, and this chat
 def fork_form(conversation: str, turn: Turn, step: Step) -> None:
     can = session.workspace().can(turn.setup)
     if step.parent and not can.fork_inside:
-        text.show(text.hint("A fork of this graph cannot start inside a subgraph. Choose the subgraph's own step."))
+        safe_html.show(
+            safe_html.hint("A fork of this graph cannot start inside a subgraph. Choose the subgraph's own step.")
+        )
         return
     draft, calls = Draft.of("fork", conversation, turn.number, step.id), editable_results(session.runner(), turn, step)
 
@@ -39,7 +41,7 @@ def fork_form(conversation: str, turn: Turn, step: Step) -> None:
 
     with draft.form():
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            text.show(text.hint(ABOUT))
+            safe_html.show(safe_html.hint(ABOUT))
             # The fork's id is chosen now, so that a double click makes one fork.
             st.button("Fork and run", icon=":material/call_split:", type="primary", on_click=start, args=(new_id(),))
         draft.show_problem()
@@ -63,13 +65,15 @@ def origin_link(conversation: str) -> None:
     if not (found := store.find(conversation)) or not found.parent or found.version_of not in ("", found.id):
         return
     if not (original := store.find(found.parent)):
-        text.show(text.hint(f"Forked at turn {found.parent_turn + 1} of a chat that has been deleted."))
+        safe_html.show(safe_html.hint(f"Forked at turn {found.parent_turn + 1} of a chat that has been deleted."))
         return
     is_a_sequel = store.turn_count(original.id) <= found.parent_turn  # so no turn of the original stands beside it
     where = "Forked from the end of" if is_a_sequel else f"Forked at turn {found.parent_turn + 1} of"
-    link = text.button(f"<u>{text.escape(words.shorten(original.title, 32))}</u>", "open", original.id, "gl-link")
+    link = safe_html.button(
+        f"<u>{safe_html.escape(captions.shorten(original.title, 32))}</u>", "open", original.id, "gl-link"
+    )
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        text.show(f'<div class="gl-row">{text.hint(where)}{link}</div>')
+        safe_html.show(f'<div class="gl-row">{safe_html.hint(where)}{link}</div>')
         if is_a_sequel:
             return
         st.page_link(
@@ -78,7 +82,7 @@ def origin_link(conversation: str) -> None:
 
 
 def _call_label(call: ToolCall) -> str:
-    return words.shorten(f"{call.name}({words.arguments(call.args)})", 70)
+    return captions.shorten(f"{call.name}({captions.arguments(call.args)})", 70)
 
 
 def _text_area(label: str, draft: Draft, name: str, original: str) -> None:

@@ -5,10 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from glassloop.log import words
+from glassloop.log import captions
 from glassloop.store.marks import LONGEST_NOTE, Mark, marks_of, remove_mark, save_marks
 
-from . import session, text
+from . import safe_html, session
 from .drafts import Draft
 
 NOTE_FOR = "note-for"  # the conversation and the turn whose note is being written
@@ -20,10 +20,10 @@ def buttons(conversation: str, turn: int, mark: Mark | None, longest_note: int =
     for verdict in ("good", "bad"):
         is_on = bool(mark and mark.verdict == verdict)
         value = place | {"verdict": "" if is_on else verdict}
-        html += text.button("", "mark", value, f"gl-link gl-thumb {verdict}", is_on, f"Mark as {verdict}")
+        html += safe_html.button("", "mark", value, f"gl-link gl-thumb {verdict}", is_on, f"Mark as {verdict}")
     if mark:
-        html += text.button(
-            text.escape(words.shorten(mark.note, longest_note) or "Note"), "note", place, "gl-link gl-note"
+        html += safe_html.button(
+            safe_html.escape(captions.shorten(mark.note, longest_note) or "Note"), "note", place, "gl-link gl-note"
         )
     return f'<span class="gl-marks">{html}</span>'
 
@@ -41,7 +41,7 @@ def _close() -> None:
 def _dialog(conversation: str, turn: int) -> None:
     store, draft = session.runner().store, Draft.of("note", conversation, turn)
     if not (mark := marks_of(store, conversation).get(turn)):
-        text.show(text.hint("The mark has been removed meanwhile."))
+        safe_html.show(safe_html.hint("The mark has been removed meanwhile."))
         return
     with draft.form():
         st.text_area(f"Why is it {mark.verdict}?", max_chars=LONGEST_NOTE, **draft.field("note", mark.note))

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from glassloop.log.files import file_in, files_in
+from glassloop.log.find_attachments import file_in, files_in
 from glassloop.log.to_json import Message, State, messages_of, to_json
 
-from . import files, text
+from . import attachment_previews, safe_html
 
 MOST_SHOWN = 40
 CLASSES = {"human": "HumanMessage", "ai": "AIMessage", "tool": "ToolMessage", "system": "SystemMessage"}
@@ -14,14 +14,14 @@ CLASSES = {"human": "HumanMessage", "ai": "AIMessage", "tool": "ToolMessage", "s
 def state_view(state: State) -> str:
     messages = messages_of(state)
     names = {str(call.get("id")): call.get("name") for message in messages for call in _calls(message)}
-    parts = [text.hint(f"{len(messages) - MOST_SHOWN:,} earlier messages")] if len(messages) > MOST_SHOWN else []
+    parts = [safe_html.hint(f"{len(messages) - MOST_SHOWN:,} earlier messages")] if len(messages) > MOST_SHOWN else []
     parts += [
         card(message, answers=names.get(str(message.get("tool_call_id", "")))) for message in messages[-MOST_SHOWN:]
     ]
     for name, value in state.items():
         if name != "messages" or (value and not messages):
-            parts.append(f"<h3><code>{text.escape(name)}</code></h3>{text.data(value)}")
-    return f'<div class="gl-stack">{"".join(parts) or text.hint("The state is empty.")}</div>'
+            parts.append(f"<h3><code>{safe_html.escape(name)}</code></h3>{safe_html.data(value)}")
+    return f'<div class="gl-stack">{"".join(parts) or safe_html.hint("The state is empty.")}</div>'
 
 
 def card(message: Message, change: str = "", answers: str | None = None) -> str:
@@ -29,13 +29,13 @@ def card(message: Message, change: str = "", answers: str | None = None) -> str:
     head = [f"<b>{CLASSES[message['type']]}</b>", change_tag(change)]
     if "tool_call_id" in message:
         status = str(message.get("status", "success"))
-        head += [f"<small>answers {text.escape(answers)}</small>"] if answers else []
+        head += [f"<small>answers {safe_html.escape(answers)}</small>"] if answers else []
         head += [_field("tool_call_id", message["tool_call_id"]), _field("status", status, status == "error")]
     body = [content(message["content"])]
     for call in _calls(message):
         asked = f"{call.get('name')}({to_json(call.get('args'))[:2000]})"
         body.append(
-            f"<p><small>tool_calls</small> <code>{text.escape(asked)}</code> {_field('id', call.get('id'))}</p>"
+            f"<p><small>tool_calls</small> <code>{safe_html.escape(asked)}</code> {_field('id', call.get('id'))}</p>"
         )
     kind = f"gl-message {change}{' answer' * bool(answers)}"
     return f'<div class="{kind}"><div class="gl-row">{"".join(head)}</div>{"".join(body)}</div>'
@@ -45,14 +45,16 @@ def content(value: object) -> str:
     if isinstance(value, list) and (found := files_in(value)):
         others = [block for block in value if not file_in(block)]
         only_text = all(isinstance(block, dict) and isinstance(block.get("text"), str) for block in others)
-        return content("".join(block["text"] for block in others) if only_text else others) + files.thumbnails(found)
-    if isinstance(value, str) and len(value) < text.FOLDED_FROM:
-        return f"<p>{text.escape(value)}</p>" if value else ""
-    return "" if value is None else text.data(value)
+        return content(
+            "".join(block["text"] for block in others) if only_text else others
+        ) + attachment_previews.thumbnails(found)
+    if isinstance(value, str) and len(value) < safe_html.FOLDED_FROM:
+        return f"<p>{safe_html.escape(value)}</p>" if value else ""
+    return "" if value is None else safe_html.data(value)
 
 
 def change_tag(change: str) -> str:
-    return {"new": text.tag("+ new", "good"), "gone": text.tag("- removed", "error")}.get(change, "")
+    return {"new": safe_html.tag("+ new", "good"), "gone": safe_html.tag("- removed", "error")}.get(change, "")
 
 
 def _calls(message: Message) -> list[dict[str, Any]]:
@@ -62,4 +64,4 @@ def _calls(message: Message) -> list[dict[str, Any]]:
 
 
 def _field(name: str, value: object, wrong: bool = False) -> str:
-    return text.tag(f"{name}={value}", "error" if wrong else "")
+    return safe_html.tag(f"{name}={value}", "error" if wrong else "")

@@ -16,7 +16,7 @@ from glassloop.config.agents import AGENTS
 from glassloop.config.frozen import Frozen
 from glassloop.config.keys import hide_keys
 from glassloop.config.settings import Settings, option
-from glassloop.record.commands import Pace
+from glassloop.record.turn_commands import Pace
 from glassloop.store.conversations import Store
 from glassloop.store.preferences import read_preferences, write_preferences
 

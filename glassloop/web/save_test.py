@@ -7,7 +7,7 @@ import streamlit as st
 
 from glassloop.config.errors import ExplainedError
 
-from . import session, text
+from . import safe_html, session
 from .drafts import Draft
 from .widgets import literal
 
@@ -54,7 +54,7 @@ def _dialog(conversation: str) -> None:
     try:
         _form(conversation, NewTest.of("test", conversation))
     except ExplainedError as problem:
-        text.show(text.alert(str(problem)))
+        safe_html.show(safe_html.alert(str(problem)))
 
 
 def _form(conversation: str, draft: NewTest) -> None:
@@ -66,7 +66,7 @@ def _form(conversation: str, draft: NewTest) -> None:
     export, settings = export_of(session.runner().store, conversation), session.workspace().settings
     if export.turns[-1].running:
         raise ExplainedError("This chat is still running. Save it when its turn has ended.")
-    text.show(f"<p>{ABOUT}</p>")
+    safe_html.show(f"<p>{ABOUT}</p>")
     test = saved_test_of(export, settings, _chosen_tools(draft, seen_tools(export.turns)), draft.variables)
     place = st.empty()
     if draft.wants_check:
@@ -87,11 +87,11 @@ def _chosen_tools(draft: NewTest, tools: "list[SeenTool]") -> list[str]:
         return []
     with st.container(gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            text.show("<b>Which tools should run their own code?</b>")
+            safe_html.show("<b>Which tools should run their own code?</b>")
             if suggested := [tool.name for tool in tools if tool.suggested]:
                 st.button("Choose the suggested", icon=":material/done_all:", on_click=draft.choose, args=(suggested,))
         chosen = [tool.name for tool in tools if st.checkbox(_label(tool), **draft.field(tool.name, False))]
-        text.show(text.hint(f"{ABOUT_TOOLS} {CANNOT_SEE}"))
+        safe_html.show(safe_html.hint(f"{ABOUT_TOOLS} {CANNOT_SEE}"))
     return chosen
 
 
@@ -103,11 +103,13 @@ def _label(tool: "SeenTool") -> str:
 def _result(draft: NewTest, test: "SavedTest", result: "BareResult") -> None:
     from glassloop.replay.saved_test.variables import variables_for
 
-    text.show(text.alert(result.summary, "info" if result.passed else "error", text.code(result.report)))
+    safe_html.show(safe_html.alert(result.summary, "info" if result.passed else "error", safe_html.code(result.report)))
     if result.needs:
         known = variables_for(session.workspace().settings)
-        values = text.code("\n".join(f"{name}={known.get(name, '')}" for name in result.needs))
-        text.show(text.hint("Set these in CI, or let the test hold them. A key is replaced by a made-up one.") + values)
+        values = safe_html.code("\n".join(f"{name}={known.get(name, '')}" for name in result.needs))
+        safe_html.show(
+            safe_html.hint("Set these in CI, or let the test hold them. A key is replaced by a made-up one.") + values
+        )
     with st.container(horizontal=True):
         if result.needs:
             st.button("Put them in the test", type="primary", on_click=_check, args=(draft, *result.needs))
@@ -122,7 +124,7 @@ def _result(draft: NewTest, test: "SavedTest", result: "BareResult") -> None:
             icon=":material/download:",
             on_click="ignore",
         )
-    text.show(text.hint(UNPACK))
+    safe_html.show(safe_html.hint(UNPACK))
 
 
 def _check(draft: NewTest, *variables: str) -> None:

@@ -12,7 +12,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.agents import AGENTS, APPROVAL, TAKES_MIDDLEWARE
 from glassloop.config.settings import option
-from glassloop.record.commands import Pace
+from glassloop.record.turn_commands import Pace
 from glassloop.runtime.engine import RunControls
 from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import new_id

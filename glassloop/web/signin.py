@@ -8,13 +8,13 @@ import streamlit as st
 
 from glassloop.config.errors import ExplainedError
 from glassloop.hosting import NEEDS_SIGN_IN, Hosting, is_loopback, is_relayed, load_hosting
-from glassloop.hosting.guest import GuestRunner
+from glassloop.hosting.guest_runner import GuestRunner
 from glassloop.hosting.signin import NotAdmitted
 from glassloop.runtime.runner import Runner
 from glassloop.store.conversations import LOCAL_OWNER
 from glassloop.workspace import Workspace
 
-from . import shared_workspace, text
+from . import safe_html, shared_workspace
 from .paths import SITE
 
 PAGES = SITE / "pages"
@@ -26,16 +26,16 @@ def admit(workspace: Workspace) -> Runner:
     try:
         hosting = _hosting(workspace)
     except ExplainedError as problem:
-        _stop_with("Glassloop is not set up", text.alert(str(problem)))
+        _stop_with("Glassloop is not set up", safe_html.alert(str(problem)))
     if hosting.sign_in:
         if not st.user.get("is_logged_in"):
             _stop_with("Glassloop", f"<p>{ABOUT}</p>", "Sign in")
         try:
             return GuestRunner(workspace, hosting, hosting.sign_in.owner(st.user))
         except NotAdmitted as refusal:
-            _stop_with("This account cannot come in", text.alert(str(refusal)), "Sign out")
+            _stop_with("This account cannot come in", safe_html.alert(str(refusal)), "Sign out")
     if not hosting.for_others and (not is_loopback(st.get_option("server.address")) or is_relayed(st.context.headers)):
-        _stop_with("Glassloop needs sign-in", text.alert(f"It is open to the network. {NEEDS_SIGN_IN}"))
+        _stop_with("Glassloop needs sign-in", safe_html.alert(f"It is open to the network. {NEEDS_SIGN_IN}"))
     return GuestRunner(workspace, hosting, LOCAL_OWNER)
 
 
@@ -54,10 +54,10 @@ def is_hosted() -> bool:
 
 def account() -> None:
     if _hosting(shared_workspace.workspace()).sign_in:
-        text.show(text.hint(f"Signed in as {st.user['email']}"))
+        safe_html.show(safe_html.hint(f"Signed in as {st.user['email']}"))
         st.button("Sign out", icon=":material/logout:", type="tertiary", on_click=st.logout)
     elif is_hosted():
-        text.show(text.hint("There is no sign-in here: everyone on this network sees these chats."))
+        safe_html.show(safe_html.hint("There is no sign-in here: everyone on this network sees these chats."))
 
 
 @cache
@@ -70,7 +70,7 @@ def _stop_with(title: str, html: str, button: str = "") -> NoReturn:
     st.navigation([st.Page(page, default=page.stem == "chat") for page in PAGES.glob("*.py")], position="hidden")
     with st.container(horizontal_alignment="center"), st.container(width=440):
         st.space(90)
-        text.show(f'<div class="gl-stack"><h2>{title}</h2>{html}</div>')
+        safe_html.show(f'<div class="gl-stack"><h2>{title}</h2>{html}</div>')
         if button and st.button(button, type="primary", width="stretch"):
             (st.logout if st.user.get("is_logged_in") else st.login)()
     st.stop()

@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from glassloop.log import words
+from glassloop.log import captions
 from glassloop.log.findings import Finding
-from glassloop.log.parts import GraphRun, Step, ToolCall
 from glassloop.log.tree import MIDDLEWARE_NODE, Row, rows
 from glassloop.log.turn import Turn
+from glassloop.log.turn_parts import GraphRun, Step, ToolCall
 
 from . import outside_calls
 from .findings import line
-from .steps import call_card, tokens
-from .text import attribute, button, escape, hint, tag
+from .safe_html import attribute, button, escape, hint, tag
+from .tool_call_cards import call_card, tokens
 
 MOST_ROWS = 5000
 DEEPEST_INDENT = 8
@@ -44,14 +44,14 @@ class StepTree:
         branches = {row.parent for row in shown} | set(self._toggled)
         blocks = {IDLE_MIDDLEWARE: self._idle_switch(idle)} if idle else {}
         if len(shown) > MOST_ROWS:
-            blocks["earlier"] = hint(f"{words.count(len(shown) - MOST_ROWS, 'earlier row')}: the export has them.")
+            blocks["earlier"] = hint(f"{captions.count(len(shown) - MOST_ROWS, 'earlier row')}: the export has them.")
         for row in shown[-MOST_ROWS:]:
             blocks[row.id] = self._row(row, step_of[row.id], calls[row.id], row.id == chosen, row.id in branches)
         return blocks
 
     def _idle_switch(self, idle: int) -> str:
         verb = "Hide" if IDLE_MIDDLEWARE in self._toggled else "Show"
-        label = f"{verb} {words.count(idle, 'middleware step')} that changed nothing"
+        label = f"{verb} {captions.count(idle, 'middleware step')} that changed nothing"
         return button(label, "fold", IDLE_MIDDLEWARE, "gl-link")
 
     def _row(self, row: Row, step: str, calls: list[ToolCall], chosen: bool, is_branch: bool) -> str:
@@ -94,12 +94,12 @@ def _step(row: Row, step: Step, calls: list[ToolCall]) -> str:
     tags = tag(f"{len(step.beside)} in parallel") * (len(step.beside) > 1)
     tags += tag("replayed") * any(reply.replayed for reply in step.replies)
     busy = ' class="gl-busy"' * (step.status == "active")
-    doing = f"<span{busy}>{escape(words.shorten(words.doing(step), 120))}</span>"
+    doing = f"<span{busy}>{escape(captions.shorten(captions.doing(step), 120))}</span>"
     lines = [_head(row, f'<span class="number">{row.number}</span>', f"{doing} {tags}", timed=not step.open)]
     lines += [outside_calls.summary(step.outside_calls), *map(_call, calls)]
-    lines += [f'<span class="mark">⚠ {escape(words.shorten(mark, 240))}</span>' for mark in words.marks(step)]
-    remarks = [*map(words.memory, step.memories[-8:]), *map(words.note, step.notes[-8:])]
-    return "".join(lines + [f"<small>{escape(words.shorten(remark, 240))}</small>" for remark in remarks])
+    lines += [f'<span class="mark">⚠ {escape(captions.shorten(mark, 240))}</span>' for mark in captions.marks(step)]
+    remarks = [*map(captions.memory, step.memories[-8:]), *map(captions.note, step.notes[-8:])]
+    return "".join(lines + [f"<small>{escape(captions.shorten(remark, 240))}</small>" for remark in remarks])
 
 
 def _call(call: ToolCall) -> str:
@@ -112,9 +112,9 @@ def _graph(row: Row, graph: GraphRun) -> str:
 
 
 def _head(row: Row, number_html: str, about_html: str, timed: bool) -> str:
-    facts = [words.duration(row.seconds)] if timed and row.part.ended else []
+    facts = [captions.duration(row.seconds)] if timed and row.part.ended else []
     facts += [tokens(*row.tokens)] if any(row.tokens) else []
     return (
-        f'<span class="gl-row">{number_html}<span><b>{escape(words.shorten(row.name, 120))}</b> {about_html}</span>'
+        f'<span class="gl-row">{number_html}<span><b>{escape(captions.shorten(row.name, 120))}</b> {about_html}</span>'
         f'<small class="end">{" · ".join(facts)}</small></span>'
     )

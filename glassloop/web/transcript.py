@@ -4,18 +4,18 @@ import json
 from contextlib import suppress
 
 from glassloop.config.agents import title_of
-from glassloop.log import words
+from glassloop.log import captions
 from glassloop.log.cost import cost_of
 from glassloop.log.decisions import AnsweredQuestion
 from glassloop.log.events import Waiting
 from glassloop.log.inspection import RunningTime
-from glassloop.log.parts import Reply
 from glassloop.log.question import message_and_inputs
 from glassloop.log.to_json import as_text
 from glassloop.log.turn import Turn
+from glassloop.log.turn_parts import Reply
 
-from . import files, shared_workspace, text
-from .steps import call_card
+from . import attachment_previews, safe_html, shared_workspace
+from .tool_call_cards import call_card
 
 UNCHECKED = "Moderation is on, so this is shown only once the turn has an answer that was checked."
 
@@ -61,13 +61,14 @@ class Transcript:
 def _question(turn: Turn, buttons: str) -> str:
     if turn.start.retry:
         about = 'Closed the open call as "outcome unknown"' if turn.start.closes_calls else "Trying again"
-        return f'<div class="gl-row">{text.hint(about)}{buttons}</div>'
-    edited = f" {text.tag('edited')}" if turn.edited_question else ""
+        return f'<div class="gl-row">{safe_html.hint(about)}{buttons}</div>'
+    edited = f" {safe_html.tag('edited')}" if turn.edited_question else ""
     message, inputs = message_and_inputs(turn.edited_question or turn.question)
     question = f'<div class="gl-asked">{buttons}<div class="gl-question">{_message(message, turn)}{edited}</div></div>'
     if inputs:
-        question += f'<small class="gl-inputs">with {text.escape(words.shorten(words.arguments(inputs), 300))}</small>'
-    return question + files.attachments(turn.start.attachments)
+        shown = captions.shorten(captions.arguments(inputs), 300)
+        question += f'<small class="gl-inputs">with {safe_html.escape(shown)}</small>'
+    return question + attachment_previews.attachments(turn.start.attachments)
 
 
 def _message(message: str, turn: Turn) -> str:
@@ -75,30 +76,34 @@ def _message(message: str, turn: Turn) -> str:
     with suppress(ValueError, RecursionError):
         if message.startswith("{") and shared_workspace.workspace().can(turn.setup).take_inputs:
             fields = json.loads(message).items()
-            lines = [f"<small>{text.escape(name)}</small> {text.escape(as_text(value))}" for name, value in fields]
-            return "\n".join(lines) or text.escape(message)
-    return text.escape(message)
+            lines = [
+                f"<small>{safe_html.escape(name)}</small> {safe_html.escape(as_text(value))}" for name, value in fields
+            ]
+            return "\n".join(lines) or safe_html.escape(message)
+    return safe_html.escape(message)
 
 
 def _asked(answer: AnsweredQuestion) -> str:
     """An interrupt's question, and what the user answered."""
-    asker = text.hint(f"{answer.node or 'The graph'} asked")
-    question = text.markdown(answer.question) if isinstance(answer.question, str) else text.data(answer.question)
-    return f'{asker}{question}<div class="gl-question">{text.escape(as_text(answer.answer))}</div>'
+    asker = safe_html.hint(f"{answer.node or 'The graph'} asked")
+    question = (
+        safe_html.markdown(answer.question) if isinstance(answer.question, str) else safe_html.data(answer.question)
+    )
+    return f'{asker}{question}<div class="gl-question">{safe_html.escape(as_text(answer.answer))}</div>'
 
 
 def _status(turn: Turn, last: bool) -> str:
-    parts = [text.alert(notice, "wait") for notice in dict.fromkeys(turn.notices)]
+    parts = [safe_html.alert(notice, "wait") for notice in dict.fromkeys(turn.notices)]
     if trimmed := max((reply.trimmed for reply in turn.replies), default=0):
-        parts.append(text.hint(words.trimmed(trimmed)))
-    if turn.end and turn.setup.graph and (why := words.no_token_count(turn)):
-        parts.append(text.hint(why))
+        parts.append(safe_html.hint(captions.trimmed(trimmed)))
+    if turn.end and turn.setup.graph and (why := captions.no_token_count(turn)):
+        parts.append(safe_html.hint(why))
     if turn.waiting:
         parts.append(progress(turn.waiting))
     elif turn.running and not last:
-        parts.append(text.hint("Looking back at this turn."))
+        parts.append(safe_html.hint("Looking back at this turn."))
     elif turn.running and not turn.held:
-        parts.append(f'<p class="gl-hint gl-busy">{text.escape(_activity(turn))}</p>')
+        parts.append(f'<p class="gl-hint gl-busy">{safe_html.escape(_activity(turn))}</p>')
     if turn.end:
         parts.append(_ending(turn, last))
     return "".join(parts)
@@ -106,9 +111,9 @@ def _status(turn: Turn, last: bool) -> str:
 
 def progress(waiting: Waiting) -> str:
     if not waiting.total:
-        return f'<p class="gl-hint gl-busy">{text.escape(waiting.text)}</p>'
+        return f'<p class="gl-hint gl-busy">{safe_html.escape(waiting.text)}</p>'
     line = f"{waiting.text}, {waiting.done / 1e9:.2f} of {waiting.total / 1e9:.2f} GB"
-    return text.alert(
+    return safe_html.alert(
         line, "info", f'<progress aria-label="Progress" value="{waiting.done}" max="{waiting.total}"></progress>'
     )
 
@@ -117,12 +122,14 @@ def _reply(reply: Reply, turn: Turn) -> str:
     parts = []
     if not turn.withholds_text:
         if reply.reasoning and not turn.start.holds_answers:
-            parts.append(text.fold("Reasoning", text.code(reply.reasoning), opened=not (reply.ended or reply.text)))
+            parts.append(
+                safe_html.fold("Reasoning", safe_html.code(reply.reasoning), opened=not (reply.ended or reply.text))
+            )
         if reply.text.strip():
-            parts.append(text.markdown(reply.text))
-            parts += [text.hint("This answer was cut off.")] if reply.cut_off is not None else []
+            parts.append(safe_html.markdown(reply.text))
+            parts += [safe_html.hint("This answer was cut off.")] if reply.cut_off is not None else []
         elif reply.message and not reply.calls:
-            parts.append(text.hint("The model's reply was empty."))
+            parts.append(safe_html.hint("The model's reply was empty."))
     return "".join(parts + [call_card(call, 240) for call in reply.calls])
 
 
@@ -136,24 +143,27 @@ def _activity(turn: Turn) -> str:
 def _ending(turn: Turn, last: bool) -> str:
     assert turn.end
     if turn.answered:
-        return "" if turn.end.output is None else text.data(turn.end.output)
+        return "" if turn.end.output is None else safe_html.data(turn.end.output)
     if turn.end.outcome in ("stopped", "declined"):
-        return text.hint(words.ending(turn.end))
-    more = text.traceback(turn.end.traceback) if turn.end.traceback else ""
+        return safe_html.hint(captions.ending(turn.end))
+    more = safe_html.traceback(turn.end.traceback) if turn.end.traceback else ""
     if last:
-        buttons = text.button("Go on" if turn.end.outcome == "limit" else "Retry", "retry", turn.number)
-        buttons += text.button("Take it back", "take-back", turn.number) * (turn.end.outcome == "failed")
+        buttons = safe_html.button("Go on" if turn.end.outcome == "limit" else "Retry", "retry", turn.number)
+        buttons += safe_html.button("Take it back", "take-back", turn.number) * (turn.end.outcome == "failed")
         more += f'<div class="gl-row">{buttons}</div>'
-    return text.alert(words.ending(turn.end), "error" if turn.end.outcome == "failed" else "wait", more)
+    return safe_html.alert(captions.ending(turn.end), "error" if turn.end.outcome == "failed" else "wait", more)
 
 
 def _footer(turn: Turn, chosen: bool, buttons: str) -> str:
     facts = [" + ".join([title_of(turn.setup), *turn.setup.middleware])]
-    facts += [words.count(len(words.listed_steps(turn)), "step"), words.duration(RunningTime(turn).total)]
-    facts += [words.count(sum(turn.tokens), "token")] if any(turn.tokens) else []
-    facts += ["no token count from the server"] if not turn.setup.graph and words.no_token_count(turn) else []
+    facts += [
+        captions.count(len(captions.listed_steps(turn)), "step"),
+        captions.duration(RunningTime(turn).total),
+    ]
+    facts += [captions.count(sum(turn.tokens), "token")] if any(turn.tokens) else []
+    facts += ["no token count from the server"] if not turn.setup.graph and captions.no_token_count(turn) else []
     facts += filter(None, [str(cost_of(turn))])
-    summary = text.button(text.escape(" · ".join(facts)), "turn", turn.number, "gl-link", current=chosen)
-    copy = f'<button type="button" class="gl-link" data-copy="{text.escape(turn.answer)}">Copy</button>'
+    summary = safe_html.button(safe_html.escape(" · ".join(facts)), "turn", turn.number, "gl-link", current=chosen)
+    copy = f'<button type="button" class="gl-link" data-copy="{safe_html.escape(turn.answer)}">Copy</button>'
     buttons = copy * bool(turn.answer.strip()) + buttons
     return f'<div class="gl-row gl-footer">{summary}<span class="end">{buttons}</span></div>'

@@ -6,7 +6,7 @@ from glassloop.agent.middleware import MIDDLEWARE, retry
 from glassloop.agent.recipes import RECIPES
 from glassloop.config.agents import AGENTS
 from glassloop.log.approval import approve
-from glassloop.log.words import marks
+from glassloop.log.captions import marks
 from tests.support.chat import IMPLEMENTATIONS, Chat
 from tests.support.server import call, calls, refuse, say
 

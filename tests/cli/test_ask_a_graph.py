@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from glassloop.log.history import UNKNOWN
-from glassloop.record.commands import Go, Pace
+from glassloop.log.repair_history import UNKNOWN
+from glassloop.record.turn_commands import Go, Pace
 from tests.support.chat import COMMAND, Chat, reach, runs_in, until
 from tests.support.server import call
 

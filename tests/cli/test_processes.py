@@ -9,7 +9,7 @@ import threading
 
 import pytest
 
-from glassloop.log.history import UNKNOWN
+from glassloop.log.repair_history import UNKNOWN
 from tests.support.chat import Chat, reach, runs_in, until
 from tests.support.server import call, calls, say
 

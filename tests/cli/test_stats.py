@@ -5,7 +5,7 @@ import json
 import pytest
 
 from glassloop.store.marks import Mark, save_marks
-from glassloop.store.muted import set_muted
+from glassloop.store.muted_findings import set_muted
 from tests.support.shop_runs import add_run
 
 

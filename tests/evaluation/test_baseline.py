@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import glassloop
-from glassloop.evaluation.chance import FEWEST_CONVERSATIONS, gain_over
+from glassloop.evaluation.significance import FEWEST_CONVERSATIONS, gain_over
 from glassloop.evaluation.word_changes import word_changes
 from tests.support.chat import PROBES
 from tests.support.server import say

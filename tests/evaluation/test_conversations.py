@@ -9,7 +9,7 @@ from langgraph.store.memory import InMemoryStore
 
 import glassloop
 from glassloop.evaluation.case_files import append_rows
-from glassloop.evaluation.new_rows import rows_for
+from glassloop.evaluation.cases_from_chat import rows_for
 from glassloop.user_graphs.worker.scratch_store import Overlay, ScratchWrites
 from tests.support.chat import PROBES, Chat
 

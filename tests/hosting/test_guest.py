@@ -9,7 +9,7 @@ import pytest
 from glassloop.config.errors import Busy, UsageError
 from glassloop.config.model_spec import ModelAddress
 from glassloop.hosting import load_hosting
-from glassloop.hosting.guest import GuestRunner
+from glassloop.hosting.guest_runner import GuestRunner
 from glassloop.runtime.engine import RunControls
 from tests.support.chat import KEY, Chat, until
 from tests.support.server import ModelServer, call, say

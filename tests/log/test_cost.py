@@ -11,8 +11,8 @@ from glassloop.config.agent_setup import AgentSetup
 from glassloop.log import events as e
 from glassloop.log import wire
 from glassloop.log.cost import Cost, call_cost, cost_of
-from glassloop.log.parts import Reply
 from glassloop.log.turn import Turn
+from glassloop.log.turn_parts import Reply
 
 OPENAI, LOOPBACK = "https://api.openai.com/v1/responses", "http://localhost:11434/v1/chat/completions"
 MILLION = {"input_tokens": 1_000_000, "output_tokens": 1_000_000}

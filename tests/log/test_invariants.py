@@ -10,11 +10,11 @@ from glassloop.agent.tools import UNPARSED
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.log import events as e
 from glassloop.log.delta import added, diff, patch, pieces_of
-from glassloop.log.history import close_calls, message
+from glassloop.log.repair_history import close_calls, message
 from glassloop.log.to_json import jsonable, lines_of, state_of
 from glassloop.log.turn import Turn
-from glassloop.models.assemble import assemble
-from glassloop.models.outgoing import acceptable, size_of, trim
+from glassloop.models.join_chunks import assemble
+from glassloop.models.prepare_history import acceptable, size_of, trim
 from tests.support.server import unsound
 
 TURN = Turn(0, [e.TurnStarted(question="Why?", setup=AgentSetup())])

@@ -1,6 +1,6 @@
 import pytest
 
-from glassloop.log import words
+from glassloop.log import captions
 from tests.support.server import call, calls
 
 ADD, OTHER = ("add", {"a": 1, "b": 2}), ("add", {"a": 2, "b": 2})
@@ -8,7 +8,7 @@ MARK = "add: the same call gave the same result 3 times in a row"
 
 
 def marks_of(turn):
-    return [mark for step in turn.steps.values() for mark in words.marks(step)]
+    return [mark for step in turn.steps.values() for mark in captions.marks(step)]
 
 
 @pytest.mark.parametrize("agent", ["scratch", "create_agent"])

@@ -5,8 +5,8 @@ import os
 import pytest
 
 from glassloop.config.model_spec import ModelAddress
-from glassloop.log import words
-from glassloop.log.history import UNKNOWN, WITHDRAWN
+from glassloop.log import captions
+from glassloop.log.repair_history import UNKNOWN, WITHDRAWN
 from glassloop.runtime.engine import RunControls
 from tests.support.chat import IMPLEMENTATIONS, Chat, reach
 from tests.support.providers import SERVERS, GeminiServer, OllamaServer
@@ -21,7 +21,7 @@ def thinking(thought, script):
 
 
 def marks(turn):
-    return " | ".join(mark for step in turn.steps.values() for mark in words.marks(step))
+    return " | ".join(mark for step in turn.steps.values() for mark in captions.marks(step))
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from PIL import Image
 
 from glassloop.config.errors import UsageError
 from glassloop.config.limits import Limits
-from glassloop.log.files import file_in
+from glassloop.log.find_attachments import file_in
 from glassloop.models.images import MOST_PIXELS_KEPT, ORIENTATION, USUAL
 from glassloop.runtime.attachments import from_uploads
 from tests.models.test_attachments import PHOTO, send

@@ -5,8 +5,8 @@ import json
 import pytest
 from langchain_core.messages import AIMessage, ToolMessage
 
-from glassloop.log import words
-from glassloop.models.outgoing import acceptable
+from glassloop.log import captions
+from glassloop.models.prepare_history import acceptable
 from tests.support.chat import IMPLEMENTATIONS, Chat
 from tests.support.server import Script, call, calls, say
 
@@ -33,7 +33,7 @@ def body(content, kind):
 
 
 def marks(turn):
-    return " | ".join(mark for step in turn.steps.values() for mark in words.marks(step))
+    return " | ".join(mark for step in turn.steps.values() for mark in captions.marks(step))
 
 
 def add(args, **fields):

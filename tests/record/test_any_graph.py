@@ -25,8 +25,8 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.store.memory import InMemoryStore
 from langgraph.types import Command, Send, interrupt
 
-from glassloop.log.parts import Reply, Step, ToolCall
 from glassloop.log.tree import name_of
+from glassloop.log.turn_parts import Reply, Step, ToolCall
 from tests.support.recording import Recording
 
 

@@ -18,16 +18,16 @@ from glassloop.record import (
     hooks,
     kept_values,
     key_filter,
-    memory,
     model_calls,
     outcome,
     state_changes,
+    store_access,
     tool_calls,
 )
 from glassloop.record import private_api as private
 from glassloop.record.adapter import local_graph, loop, patches
-from glassloop.record.commands import Pace
 from glassloop.record.run_context import Halt
+from glassloop.record.turn_commands import Pace
 from tests.record.tape import Tape
 from tests.support import odd_graphs
 from tests.support.recording import HELLO, Recording, every_run, recorded  # noqa: F401 (a fixture)
@@ -52,7 +52,7 @@ WORK = [
     *methods_of(local_graph.LocalGraph, loop.Loop, loop.LoopTask, graph_spans.GraphSpan, graph_spans.StepSpan),
     *methods_of(outcome.RunOutcome, state_changes.StateChanges, key_filter.KeyFilter, but="__init__"),
     *[(tool_calls.ToolSpan, name) for name in ("__init__", "_message_in")],
-    *[(memory.Access, name) for name in ("__init__", "_record")],
+    *[(store_access.Access, name) for name in ("__init__", "_record")],
     *[(model_calls.ModelCall, name) for name in ("__init__", "reply", "report_unheard_request")],
     *[(tool_calls, "kept_error"), (kept_values, "jsonable"), (patches, "jsonable"), (Recording, "record")],
 ]

@@ -12,8 +12,8 @@ from langchain_core.vectorstores import InMemoryVectorStore
 from langchain_openai import OpenAIEmbeddings
 from langgraph.store.memory import InMemoryStore
 
+from glassloop.log import captions, outside_call_captions, wire
 from glassloop.log import events as e
-from glassloop.log import outside_words, wire, words
 from glassloop.record import lookups
 from glassloop.replay.outside_calls import answered_whole
 from tests.record.tape import Tape
@@ -54,8 +54,8 @@ def test_a_vector_search_has_its_query_and_ranked_documents_and_replays_with_no_
     recording, found = run(lambda: search(full))
     [step] = recording.turn.steps.values()
     [retrieval] = step.outside_calls
-    assert (retrieval.start.query, words.doing(step)) == ("Note 1", "retrieves 2 documents")
-    assert outside_words.document_line(1, retrieval.documents[0], 80) == "1. [1.md, score 1] Note 1"
+    assert (retrieval.start.query, captions.doing(step)) == ("Note 1", "retrieves 2 documents")
+    assert outside_call_captions.document_line(1, retrieval.documents[0], 80) == "1. [1.md, score 1] Note 1"
     assert retrieval.documents[0].score > retrieval.documents[1].score
     [embedded] = recording.events(e.EmbeddingStarted)
     assert embedded.texts == ("Note 1",) and embedded.within in answered_whole(recording.turn)
@@ -143,7 +143,7 @@ def test_what_a_store_embeds_is_marked_as_the_stores():
     ],
 )
 def test_a_documents_source(metadata, source):
-    assert outside_words.source_of(e.FoundDocument(text="", id="7", metadata=metadata)) == source
+    assert outside_call_captions.source_of(e.FoundDocument(text="", id="7", metadata=metadata)) == source
 
 
 def test_token_ids_are_counted_and_not_listed():

@@ -19,8 +19,8 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_openai import ChatOpenAI, OpenAIEmbeddings
 from pydantic import BaseModel
 
+from glassloop.log import captions, wire
 from glassloop.log import events as e
-from glassloop.log import wire, words
 from glassloop.log.inspection import Inspection
 from tests.record.tape import Tape
 from tests.support.recording import Recording, graph_of, recorded
@@ -187,7 +187,7 @@ def test_embeddings_are_counted_and_are_no_part_of_the_chat(service):
     embeddings = OpenAIEmbeddings(base_url=service.url, api_key=KEY, check_embedding_ctx_length=False)
     turn = recorded(graph_of(lambda state: embeddings.embed_query("Oslo") and {})).turn
     assert (turn.tokens, turn.transcript) == ((7, 0), [])
-    assert [words.doing(step) for step in turn.steps.values()] == ["gets embeddings"]
+    assert [captions.doing(step) for step in turn.steps.values()] == ["gets embeddings"]
 
 
 def test_the_recorder_makes_no_model_stream(service):
@@ -255,4 +255,4 @@ def test_structured_output_is_not_a_call_that_did_not_run(service):
     model = chat_model(service.url).with_structured_output(Place, method="function_calling")
     turn = recorded(graph_of(lambda state: {"messages": [("ai", model.invoke(ASKED).city)]})).turn
     assert (turn.tool_calls, [reply.text for reply in turn.transcript]) == ({}, ["Oslo"])
-    assert [words.doing(step) for step in turn.steps.values()] == ["gets structured output"]
+    assert [captions.doing(step) for step in turn.steps.values()] == ["gets structured output"]

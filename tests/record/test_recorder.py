@@ -20,8 +20,8 @@ from langgraph.store.memory import InMemoryStore
 from langgraph.types import CachePolicy, Command, RetryPolicy, Send
 from pydantic import BaseModel
 
+from glassloop.log import captions
 from glassloop.log import events as e
-from glassloop.log import words
 from glassloop.log.tree import rows
 from glassloop.record.hooks import record_every_run
 from tests.record.tape import Tape
@@ -176,7 +176,7 @@ def test_each_step_shows_what_it_read_and_wrote_in_the_store(asynchronous):
     store.put(("users",), "me", {"name": "Ada"})
     first = recorded(graph_of(node, store=store), asynchronous=asynchronous)
     [step] = first.turn.steps.values()
-    assert list(map(words.memory, step.memories)) == [
+    assert list(map(captions.memory, step.memories)) == [
         "reads the memory users/me",
         "writes the memory users/you",
         "searches the memories in users: 2 found",

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from glassloop.record.commands import Go, Pace
+from glassloop.record.turn_commands import Go, Pace
 from glassloop.replay.fork import Changes, fork
 from glassloop.replay.recorded_turn import RecordedTurn
 from glassloop.runtime.engine import RunControls

@@ -250,7 +250,7 @@ def test_a_side_that_waits_for_the_recording_does_not_hold_up_the_local_model(ch
             until(lambda: (sides := Comparison(chat.runner, "test").sides())[1:] and sides[1].turn.replies)
         return ModelAddress(server.url, provider="local")
 
-    monkeypatch.setattr("glassloop.runtime.builtin.start_local", start_local)
+    monkeypatch.setattr("glassloop.runtime.builtin_engine.start_local", start_local)
     comparison = start(chat, {"model": "local", "system_prompt": "First."}, {"model": "local"})
     try:
         until(lambda: all(side.turn.end for side in comparison.sides()), seconds=30)

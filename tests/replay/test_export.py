@@ -9,7 +9,7 @@ from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import UsageError
 from glassloop.config.limits import Limits
 from glassloop.log import events as e
-from glassloop.log.history import seed_for
+from glassloop.log.repair_history import seed_for
 from glassloop.log.to_json import lines_of
 from glassloop.replay.export import as_json, export_of, import_into, read_export
 from glassloop.replay.export.markdown import as_markdown

@@ -1,9 +1,9 @@
 import pytest
 
 from glassloop.config.errors import UsageError
-from glassloop.log.history import UNKNOWN
-from glassloop.log.words import listed_steps
-from glassloop.record.commands import Go, Pace
+from glassloop.log.captions import listed_steps
+from glassloop.log.repair_history import UNKNOWN
+from glassloop.record.turn_commands import Go, Pace
 from glassloop.replay.compare import fork_and_original
 from glassloop.replay.fork import Changes, fork
 from glassloop.replay.verdict import verdict_on

@@ -10,7 +10,7 @@ from glassloop.agent.middleware import MIDDLEWARE
 from glassloop.config.agents import AGENTS
 from glassloop.config.model_spec import ModelAddress
 from glassloop.log.to_json import messages_of, state_of
-from glassloop.record.commands import Go, Pace
+from glassloop.record.turn_commands import Go, Pace
 from glassloop.replay.export import as_json, export_of
 from tests.support.chat import IMPLEMENTATIONS, PROBES, Chat, reach, until
 from tests.support.server import call, calls, refuse, say
@@ -126,10 +126,12 @@ def test_every_recipe_and_middleware_replays(chat, server, replay):
 
 def test_a_local_models_conversation_replays_without_the_model(chat, server, replay, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("glassloop.runtime.builtin.start_local", lambda *_: ModelAddress(server.url, provider="local"))
+        patch.setattr(
+            "glassloop.runtime.builtin_engine.start_local", lambda *_: ModelAddress(server.url, provider="local")
+        )
         server.will(ADD)
         assert chat.ask(model="local").answered
-    monkeypatch.setattr("glassloop.runtime.builtin.start_local", lambda *_: pytest.fail("the model was started"))
+    monkeypatch.setattr("glassloop.runtime.builtin_engine.start_local", lambda *_: pytest.fail("the model was started"))
     assert replay(chat) == (0, "Turn 1: The same 2 requests, byte for byte.\n")
 
 

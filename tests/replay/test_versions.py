@@ -1,6 +1,6 @@
 import pytest
 
-from glassloop.replay.versions import edit_message, regenerate, versions_of_turn
+from glassloop.replay.edit_and_regenerate import edit_message, regenerate, versions_of_turn
 from glassloop.runtime.engine import RunControls
 from glassloop.store.conversations import new_id
 from tests.support.chat import IMPLEMENTATIONS, reach

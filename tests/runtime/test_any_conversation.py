@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from glassloop.record.commands import Stop
+from glassloop.record.turn_commands import Stop
 from glassloop.runtime.run import Run
 from tests.support.chat import IMPLEMENTATIONS
 from tests.support.server import calls, refuse, say

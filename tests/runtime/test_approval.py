@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from glassloop.config.errors import Busy, UsageError
-from glassloop.log.history import DECLINED
+from glassloop.log.repair_history import DECLINED
 from glassloop.runtime.engine import RunControls
 from tests.support.chat import Chat
 from tests.support.server import call, calls

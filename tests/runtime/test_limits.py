@@ -8,7 +8,7 @@ import pytest
 
 from glassloop.config.errors import UsageError
 from glassloop.config.limits import Limits
-from glassloop.log import words
+from glassloop.log import captions
 from tests.support.chat import Chat, until
 from tests.support.server import call, refuse, say
 
@@ -89,7 +89,7 @@ def test_a_long_history_is_trimmed_by_whole_turns_for_the_request_only(home, ser
         turn = chat.ask(f"Q{number} " + "word " * 300)
     assert server.requests[-1]["messages"][0]["role"] == "system"
     assert questions_in(server.requests[-1]) == ["Q3", "Q4"]
-    assert words.trimmed(3) in [mark for step in turn.steps.values() for mark in words.marks(step)]
+    assert captions.trimmed(3) in [mark for step in turn.steps.values() for mark in captions.marks(step)]
     Chat().ask("Q5")
     assert questions_in(server.requests[-1]) == [f"Q{number}" for number in range(6)]
 

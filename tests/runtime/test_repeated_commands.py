@@ -4,7 +4,7 @@ import pytest
 
 from glassloop.config.errors import UsageError
 from glassloop.log import approval
-from glassloop.record.commands import Go, Pace, Stop
+from glassloop.record.turn_commands import Go, Pace, Stop
 from glassloop.runtime.engine import RunControls
 from tests.support.chat import Chat, reach
 from tests.support.server import call, calls

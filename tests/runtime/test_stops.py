@@ -7,10 +7,10 @@ import pytest
 
 from glassloop.config.errors import Busy
 from glassloop.log.events import Token
-from glassloop.log.history import UNKNOWN, WITHDRAWN
 from glassloop.log.inspection import Inspection
+from glassloop.log.repair_history import UNKNOWN, WITHDRAWN
 from glassloop.log.to_json import messages_of, state_of
-from glassloop.record.commands import Go, Pace
+from glassloop.record.turn_commands import Go, Pace
 from tests.support.chat import Chat, reach, until
 from tests.support.server import call, calls, refuse, say
 

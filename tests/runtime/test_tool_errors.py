@@ -6,8 +6,8 @@ from concurrent.futures import Future
 
 import pytest
 
-from glassloop.log import words
-from glassloop.log.history import CRASHED
+from glassloop.log import captions
+from glassloop.log.repair_history import CRASHED
 from glassloop.runtime import sibling_calls
 from tests.support.chat import Chat, reach, until
 from tests.support.server import call, calls
@@ -73,7 +73,7 @@ def test_a_transient_error_repeats_one_call_and_the_model_never_knows(chat, serv
     turn = chat.ask(agent=agent)
     assert server.told() == ["worked", "paid Sam"]
     assert sorted(name for name, _ in chat.runs) == ["fail", "fail", "fail", "pay"]
-    marks = [mark for step in turn.steps.values() for mark in words.marks(step)]
+    marks = [mark for step in turn.steps.values() for mark in captions.marks(step)]
     assert marks == [f"fail, attempt {n} failed: TimeoutError: private words" for n in (1, 2)]
 
 

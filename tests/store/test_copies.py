@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from glassloop.config.errors import Busy
-from glassloop.record.commands import Go, Pace
+from glassloop.record.turn_commands import Go, Pace
 from tests.support.chat import COMMAND, PROBES, Chat, reach, until
 from tests.support.server import call, calls, say
 

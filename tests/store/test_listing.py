@@ -5,7 +5,7 @@ import random
 import pytest
 
 from glassloop.log import events as e
-from glassloop.runtime.clean_up import delete_all
+from glassloop.runtime.bulk_delete import delete_all
 from glassloop.store.conversations import UNLISTED, Conversation, Store
 from glassloop.store.listing import Filter, every, listed, projects
 from glassloop.store.titles import title_for

@@ -14,15 +14,15 @@ from glassloop.replay.export.json_file import as_json, export_of, import_into, r
 from glassloop.store import open_database, summaries
 from glassloop.store.conversations import Conversation, Store
 from glassloop.store.graph_totals import graph_totals
-from glassloop.store.labels import values_of
 from glassloop.store.listing import Filter, every
 from glassloop.store.marks import Mark, marks_of, remove_mark, save_marks
 from glassloop.store.move import move
-from glassloop.store.muted import set_muted
+from glassloop.store.muted_findings import set_muted
 from glassloop.store.run_filter import RunFilter
 from glassloop.store.run_rows import SORTED_BY, count, rows
 from glassloop.store.run_trends import failure_groups, finding_counts, trend
 from glassloop.store.summaries import summarise
+from glassloop.store.turn_labels import values_of
 from tests.support.shop_graph import DESKS
 from tests.support.shop_runs import add_run, events_of
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from glassloop.cli import parse
 from glassloop.config.settings import load_settings
-from glassloop.record.commands import Stop
+from glassloop.record.turn_commands import Stop
 from glassloop.runtime.engine import RunControls
 from glassloop.workspace import Workspace
 

@@ -27,7 +27,7 @@ COMMAND = str(Path(sys.executable).with_name("glassloop"))
 WORKER = str(ROOT / "glassloop/user_graphs/worker/boot.py")
 LIBRARIES = ["langgraph.graph", "langchain.agents", "langchain_openai"]
 PRELOADED = {
-    COMMAND: [*LIBRARIES, "streamlit", "uvicorn", "glassloop.cli", "glassloop.runtime.builtin"],
+    COMMAND: [*LIBRARIES, "streamlit", "uvicorn", "glassloop.cli", "glassloop.runtime.builtin_engine"],
     WORKER: [*LIBRARIES, "glassloop.user_graphs.worker.serve"],
 }
 SERVERS = "WARM_START_SERVERS"  # the variable that names the folder of their sockets

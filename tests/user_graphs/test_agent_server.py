@@ -1,7 +1,7 @@
 import pytest
 
 from glassloop.config.errors import UsageError
-from glassloop.record.commands import Go, Pace
+from glassloop.record.turn_commands import Go, Pace
 from tests.support.browser import free_port
 from tests.support.chat import Chat, reach
 from tests.support.server import call

@@ -18,10 +18,10 @@ import pytest
 from glassloop.config.agents import AGENTS
 from glassloop.config.errors import Busy
 from glassloop.log import approval
-from glassloop.record.commands import Go, Pace, Stop
+from glassloop.record.turn_commands import Go, Pace, Stop
 from glassloop.replay.compare import Comparison
+from glassloop.replay.edit_and_regenerate import edit_message, regenerate
 from glassloop.replay.fork import Changes, fork, fork_before
-from glassloop.replay.versions import edit_message, regenerate
 from glassloop.runtime.earlier_decisions import fixed_by_approval
 from glassloop.runtime.engine import RunControls
 from glassloop.store.conversations import new_id

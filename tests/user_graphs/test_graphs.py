@@ -6,7 +6,7 @@ import pytest
 
 from glassloop.config.errors import UsageError
 from glassloop.log.to_json import messages_of, state_of
-from glassloop.record.commands import Go, Pace
+from glassloop.record.turn_commands import Go, Pace
 from glassloop.replay.fork import Changes, fork, fork_before
 from glassloop.runtime.engine import RunControls
 from glassloop.user_graphs.broken_history import fault_in

@@ -7,12 +7,12 @@ import pytest
 
 from glassloop.config.errors import UsageError
 from glassloop.log import approval
-from glassloop.log.history import UNKNOWN
 from glassloop.log.inspection import RunningTime
+from glassloop.log.repair_history import UNKNOWN
 from glassloop.log.turn import Turn
-from glassloop.record.commands import OVERWRITE, Go, Pace
+from glassloop.record.turn_commands import OVERWRITE, Go, Pace
+from glassloop.replay.edit_and_regenerate import edit_message, regenerate
 from glassloop.replay.fork import Changes, fork, fork_before
-from glassloop.replay.versions import edit_message, regenerate
 from glassloop.runtime.engine import RunControls
 from glassloop.user_graphs.broken_history import close_and_go_on, fault_of, turn_that_broke
 from tests.support.chat import reach

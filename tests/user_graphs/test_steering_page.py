@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from glassloop.log.history import UNKNOWN
+from glassloop.log.repair_history import UNKNOWN
 from tests.support.browser import choose, ended, node, press, send, shown
 from tests.support.server import call, say
 from tests.user_graphs.test_forms import GRAPHS

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from glassloop.config.errors import UsageError
-from glassloop.record.commands import Go, Pace
+from glassloop.record.turn_commands import Go, Pace
 from glassloop.replay.fork import Changes, fork
 from glassloop.runtime.engine import RunControls
 from tests.support.chat import COMMAND, reach, until

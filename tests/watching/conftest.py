@@ -11,7 +11,7 @@ import pytest
 from glassloop.store import open_database
 from glassloop.store.conversations import Store
 from glassloop.store.listing import Filter, every
-from glassloop.watching import program
+from glassloop.watching import record_program
 from glassloop.watching.collector import Collector
 from tests.store.fixtures import postgres, postgres_url  # noqa: F401 (fixtures)
 from tests.support.chat import COMMAND
@@ -68,16 +68,16 @@ class WatchHere:
         self.store, self._spool = Store(open_database(home, ""), ""), home / "spool"
         self._spool.mkdir()
         self.collector = self._new_collector()
-        program.record_into(self._spool)
+        record_program.record_into(self._spool)
 
     def _new_collector(self):
         return Collector(self._spool, "python main.py", argparse.Namespace(project=None, owner=None))
 
     @contextmanager
     def off(self):
-        program.record_into(None)
+        record_program.record_into(None)
         yield
-        program.record_into(self._spool)
+        record_program.record_into(self._spool)
 
     def kill_the_collector(self):
         """After it has stored what there is. Its locks die with it, and a page then marks its turn as interrupted."""
@@ -104,4 +104,4 @@ class WatchHere:
 @pytest.fixture
 def watch(home):
     yield WatchHere(home)
-    program.record_into(None)
+    record_program.record_into(None)

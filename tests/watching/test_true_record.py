@@ -16,8 +16,8 @@ from langgraph.types import Command, interrupt
 
 from glassloop.config import keys
 from glassloop.config.limits import Limits
+from glassloop.log import captions
 from glassloop.log import events as e
-from glassloop.log import words
 from glassloop.log.delta import patch
 from glassloop.log.program_call import THE_QUESTION, stored_input
 from glassloop.log.to_json import messages_of, state_of, to_json
@@ -25,7 +25,7 @@ from glassloop.record.kept_values import kept
 from glassloop.replay.export.json_file import as_json, export_of, read_export
 from glassloop.watching import spooled_run
 from glassloop.watching.question import question_in
-from glassloop.web.steps import call_card
+from glassloop.web.tool_call_cards import call_card
 from tests.support import odd_graphs
 from tests.support.odd_graphs import Echo
 from tests.support.recording import HELLO, graph_of
@@ -66,7 +66,10 @@ def test_a_streamed_reply_with_no_usage_says_why_there_are_no_tokens(watch, serv
         model = ChatOpenAI(model="m", stream_usage=asks, streaming=True)
         graph_of(lambda state, *, model=model: {"messages": model.invoke("Hi")}).invoke(HELLO, THREAD)
     without, counted = watch.turns()
-    assert ("stream_usage=True" in words.no_token_count(without), words.no_token_count(counted)) == (True, "")
+    assert ("stream_usage=True" in captions.no_token_count(without), captions.no_token_count(counted)) == (
+        True,
+        "",
+    )
 
 
 @pytest.mark.parametrize("compiled_with", [{}, {"interrupt_before": ["only"]}])
@@ -270,7 +273,7 @@ def test_every_run_of_a_tool_is_shown_and_waiting_is_not_its_time(watch, called)
     earlier = ["", ""] if "asks" in called else ["payment 1", "payment 2"]
     assert ([run.result for run in paid.earlier_runs], paid.result, len(payments)) == (earlier, "payment 3", 3)
     assert paid.started >= [event for event in turn.events if type(event) is e.TurnResumed][-1].at
-    assert "pay ran 3 times" in words.marks([*turn.steps.values()][-1])[0]
+    assert "pay ran 3 times" in captions.marks([*turn.steps.values()][-1])[0]
     assert "ran 3 times" in call_card(paid, 100) and "Run 2" in call_card(paid, 100)
 
 

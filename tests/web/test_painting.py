@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glassloop.web.live import LastTurn, burst, tickets
+from glassloop.web.live import LastTurn, event_bursts, tickets
+from glassloop.web.live.page_regions import Frame, Part, Screen
 from glassloop.web.live.patches import patch
-from glassloop.web.live.screen import Frame, Part, Screen
 from glassloop.web.live.tab import Tab
 from tests.support.server import say
 
@@ -50,17 +50,17 @@ def test_a_stuck_browser_does_not_hold_up_a_run_and_then_gets_one_patch(chat, se
 
 
 def test_text_waits_until_the_run_is_quiet_and_a_token_alone_does_not_wait():
-    events = burst.Burst()
+    events = event_bursts.Burst()
     assert events.time_left(moved=False, now=1) == 0
-    assert events.time_left(moved=True, now=2) == pytest.approx(burst.QUIET)
-    assert events.time_left(moved=False, now=2 + burst.QUIET / 2) == pytest.approx(burst.QUIET / 2)
-    assert events.time_left(moved=False, now=2 + burst.QUIET) == 0
+    assert events.time_left(moved=True, now=2) == pytest.approx(event_bursts.QUIET)
+    assert events.time_left(moved=False, now=2 + event_bursts.QUIET / 2) == pytest.approx(event_bursts.QUIET / 2)
+    assert events.time_left(moved=False, now=2 + event_bursts.QUIET) == 0
 
 
 @pytest.mark.parametrize("is_urgent", [False, True])
 def test_urgent_text_goes_with_the_diagram(is_urgent, chat, monkeypatch):
-    monkeypatch.setattr(burst, "QUIET", 3600)
-    monkeypatch.setattr(burst, "LONGEST", 3600)
+    monkeypatch.setattr(event_bursts, "QUIET", 3600)
+    monkeypatch.setattr(event_bursts, "LONGEST", 3600)
     tab, sent, closed, step = Tab(chat.store), SimpleQueue(), threading.Event(), ["first"]
     regions, marks = {"answer": Part(lambda: step[0], None)}, {"diagram": Part(lambda: step[0], None)}
     tab.shown = Screen(regions=regions, marks=marks, is_urgent=lambda: is_urgent)
@@ -77,9 +77,9 @@ def test_urgent_text_goes_with_the_diagram(is_urgent, chat, monkeypatch):
 
 
 def test_text_still_shows_in_a_run_that_is_never_quiet():
-    events, moments = burst.Burst(), [1 + tick / 1000 for tick in range(1000)]
+    events, moments = event_bursts.Burst(), [1 + tick / 1000 for tick in range(1000)]
     painted = [now for now in moments if not events.time_left(moved=True, now=now)]
-    assert len(painted) == pytest.approx(1 / burst.LONGEST, abs=1)
+    assert len(painted) == pytest.approx(1 / event_bursts.LONGEST, abs=1)
 
 
 def test_a_region_with_a_bug_leaves_the_others_working(caplog):

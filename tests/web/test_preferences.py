@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from glassloop.record.commands import Pace
+from glassloop.record.turn_commands import Pace
 from glassloop.store.preferences import read_preferences, write_preferences
 from glassloop.web import preferences
 from glassloop.web.preferences import SavedPreferences

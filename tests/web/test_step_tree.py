@@ -3,8 +3,8 @@
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.log import events as e
 from glassloop.log.turn import Turn
+from glassloop.web.live.page_regions import Frame
 from glassloop.web.live.patches import patch
-from glassloop.web.live.screen import Frame
 from glassloop.web.step_tree import IDLE_MIDDLEWARE, StepTree
 
 

@@ -8,7 +8,7 @@ from os.path import commonprefix
 
 from ..cost import tokens_among
 from ..inspection import Inspection
-from ..parts import Reply, Step
+from ..turn_parts import Reply, Step
 from .finding import Finding
 from .prompt_text import BETWEEN_MESSAGES, CHARACTERS_PER_TOKEN, PromptText, prompt_text
 

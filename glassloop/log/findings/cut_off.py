@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from ..inspection import Inspection
-from ..parts import Reply, Step
 from ..to_json import to_json
+from ..turn_parts import Reply, Step
 from .finding import Finding
 
 TITLE = "Cut-off reply"

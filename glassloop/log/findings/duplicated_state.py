@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ..captions import count
 from ..events import StateChanged, StepFinished
 from ..inspection import Inspection
-from ..parts import Step
 from ..states import States
 from ..to_json import is_message, state_of, to_json
-from ..words import count
+from ..turn_parts import Step
 from .finding import Finding
 
 TITLE = "Duplicated state"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..parts import Step
+from ..turn_parts import Step
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .. import wire
-from ..files import without_files
+from ..find_attachments import without_files
 
 CHARACTERS_PER_TOKEN = 4  # roughly, in English
 BETWEEN_MESSAGES = "\0"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ..events import StepFinished
 from ..inspection import Inspection
-from ..parts import Step, ToolCall
+from ..turn_parts import Step, ToolCall
 from .finding import Finding
 
 TITLE = "Repeated call"

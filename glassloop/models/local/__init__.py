@@ -2,7 +2,7 @@
 
 from .catalog import CHOICES, DEFAULT, Choice, LocalModel, LocalModelError, Progress, find, upgrade_for
 from .download import download_size, prepare, source_of
-from .prefix import prompt_for, warm
+from .prompt_prefix import prompt_for, warm
 from .repetition import LOOPED, until_it_loops
 from .server import Endpoint, serve
 

@@ -10,11 +10,11 @@ from langchain_core.outputs import ChatGenerationChunk
 
 from glassloop.config.limits import Limits
 from glassloop.config.model_spec import PROVIDERS, ModelAddress
-from glassloop.log.files import files_in
+from glassloop.log.find_attachments import files_in
 from glassloop.models.boundary import Boundary
 from glassloop.models.http_client import http_client
 from glassloop.models.images import USUAL
-from glassloop.models.outgoing import with_images_for
+from glassloop.models.prepare_history import with_images_for
 from glassloop.models.workarounds import Workaround
 
 from . import NO_KEY

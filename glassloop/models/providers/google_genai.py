@@ -13,7 +13,7 @@ from glassloop.config.limits import Limits
 from glassloop.config.model_spec import PROVIDERS, ModelAddress
 from glassloop.models.boundary import Boundary
 from glassloop.models.images import USUAL
-from glassloop.models.outgoing import with_images_for
+from glassloop.models.prepare_history import with_images_for
 from glassloop.models.workarounds import Workaround
 
 from . import NO_KEY

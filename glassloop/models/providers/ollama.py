@@ -13,7 +13,7 @@ from glassloop.config.limits import Limits
 from glassloop.config.model_spec import PROVIDERS, ModelAddress, address_in_environment
 from glassloop.log.to_json import to_json
 from glassloop.models.boundary import Boundary
-from glassloop.models.outgoing import size_of
+from glassloop.models.prepare_history import size_of
 from glassloop.models.provider_errors import NO_MODEL, too_long
 from glassloop.models.workarounds import DROP_IMAGES, DROP_PDFS, Workaround
 

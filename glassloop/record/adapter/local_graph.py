@@ -5,7 +5,7 @@ from typing import Any
 
 from langgraph.types import Command
 
-from glassloop.record import memory
+from glassloop.record import store_access
 from glassloop.record.dropped_keys import dropped_keys
 from glassloop.record.graph_spans import GraphSpan, StepSpan
 from glassloop.record.spans import Span, Writes
@@ -35,7 +35,7 @@ class LocalGraph(GraphSpan):
     def before_tick(self, loop: Loop) -> None:
         if not self.loop:
             self.loop = loop
-            memory.listen_to(loop.store)
+            store_access.listen_to(loop.store)
             if not self.recorder.is_watching:
                 loop.expect_no_checkpoint()
         self._check_that_steps_were_heard()

@@ -6,16 +6,16 @@ from itertools import takewhile
 from typing import Any
 
 from glassloop.config.agents import title_of
-from glassloop.log import tree, wire, words
+from glassloop.log import captions, tree, wire
 from glassloop.log.cost import cost_of
 from glassloop.log.delta import patch
 from glassloop.log.diagram import Diagram
 from glassloop.log.events import RequestSent
-from glassloop.log.files import describe, files_in, name_of, without_files
-from glassloop.log.parts import Reply, Step, ToolCall
+from glassloop.log.find_attachments import describe, files_in, name_of, without_files
 from glassloop.log.question import message_and_inputs
 from glassloop.log.to_json import text_of
 from glassloop.log.turn import Turn
+from glassloop.log.turn_parts import Reply, Step, ToolCall
 from glassloop.store.conversations import Conversation, Store
 
 from .safe_markdown import escaped, fenced, prose, quoted
@@ -72,7 +72,7 @@ def blocks_of(turn: Turn, formatted: Callable[[str], str] = prose) -> Iterator[s
     yield "**You**" + " (edited)" * bool(turn.edited_question) + " (trying again)" * turn.start.retry
     message, inputs = message_and_inputs(turn.edited_question or turn.question)
     yield quoted(message)
-    yield escaped(f"With {words.arguments(inputs)}") if inputs else ""
+    yield escaped(f"With {captions.arguments(inputs)}") if inputs else ""
     yield _named("Attached", map(name_of, turn.start.attachments))
     shown = set(map(id, turn.transcript))
     for place, reply in enumerate([*turn.replies, None]):
@@ -93,7 +93,7 @@ def _reply(reply: Reply, turn: Turn, formatted: Callable[[str], str]) -> Iterato
         yield formatted(reply.text)
     for call in reply.calls:
         yield f"**Tool** {escaped(call.name)} ({_status(call)})"
-        yield fenced(f"{call.name}({words.arguments(call.args)})" + (f"\n→ {call.result}" if call.result else ""))
+        yield fenced(f"{call.name}({captions.arguments(call.args)})" + (f"\n→ {call.result}" if call.result else ""))
         yield _named("Returned", map(describe, files_in(call.message["content"]) if call.message else []))
 
 
@@ -123,16 +123,16 @@ def _steps(turn: Turn) -> str:
     facts = [_ran_by(turn), "" if turn.setup.graph else turn.setup.model]
     facts += [f"{read:,} tokens in, {written:,} out" * bool(read or written), str(cost_of(turn))]
     rows = [f"{'  ' * row.depth}- {escaped(_row(row))}" for row in tree.rows(turn)]
-    summary = f"<summary>{words.count(len(words.listed_steps(turn)), 'step')}</summary>"
+    summary = f"<summary>{captions.count(len(captions.listed_steps(turn)), 'step')}</summary>"
     body = [escaped(" · ".join(filter(None, facts))), *filter(None, ["\n".join(rows)])]
     return "\n\n".join([f"<details>{summary}", *body, "</details>"])
 
 
 def _row(row: tree.Row) -> str:
-    time = f" ({words.duration(row.seconds)})" if row.seconds else ""
+    time = f" ({captions.duration(row.seconds)})" if row.seconds else ""
     if isinstance(row.part, Step):
-        doing = words.doing(row.part)
-        return ". ".join([f"{row.name}{': ' * bool(doing)}{doing}{time}", *words.marks(row.part)])
+        doing = captions.doing(row.part)
+        return ". ".join([f"{row.name}{': ' * bool(doing)}{doing}{time}", *captions.marks(row.part)])
     return f"{row.name}: {_status(row.part) if isinstance(row.part, ToolCall) else row.part.status}{time}"
 
 

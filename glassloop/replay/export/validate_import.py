@@ -8,7 +8,7 @@ from glassloop.config.errors import UsageError
 from glassloop.config.limits import Limits
 from glassloop.log import events as e
 from glassloop.log.delta import Delta, added, patch
-from glassloop.log.history import settle
+from glassloop.log.repair_history import settle
 from glassloop.log.states import States
 from glassloop.log.to_json import Message, is_message, messages_of, state_of
 from glassloop.log.turn import Turn

@@ -8,7 +8,7 @@ from glassloop.log import events as e
 from glassloop.log.delta import added
 from glassloop.log.to_json import is_message
 from glassloop.log.turn import Turn
-from glassloop.record.commands import Go
+from glassloop.record.turn_commands import Go
 from glassloop.replay.recorded_turn import RecordedTurn, message_ids, progress_of
 
 

@@ -10,10 +10,10 @@ from glassloop.config.errors import ExplainedError
 from glassloop.log import approval
 from glassloop.log import events as e
 from glassloop.log.turn import Turn
-from glassloop.record.commands import Pace, Stop
+from glassloop.record.turn_commands import Pace, Stop
 from glassloop.replay.recorded_turn import StepPaths, progress_of
 from glassloop.runtime.engine import RunControls
-from glassloop.runtime.feed import Feed
+from glassloop.runtime.follow_turn import Feed
 from glassloop.runtime.runner import Runner
 from glassloop.user_graphs.broken_history import repaired_history
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from glassloop.log import events as e
 from glassloop.log.outside_calls import Start
-from glassloop.log.parts import Reply
+from glassloop.log.turn_parts import Reply
 from glassloop.record.run_context import Halt
 from glassloop.record.spans import current_run
 from glassloop.record.tape import HttpReply, Outcome, Timing, ToolResult

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from glassloop.log import events as e
-from glassloop.log.history import DECLINED
+from glassloop.log.repair_history import DECLINED
 from glassloop.log.turn import Turn
 from glassloop.record.tape import ToolResult
 

@@ -10,10 +10,10 @@ from glassloop.log.approval import ApprovalRequest
 from glassloop.log.decisions import BREAKPOINT
 from glassloop.log.delta import patch
 from glassloop.log.outside_calls import HttpRequest, OutsideCall
-from glassloop.log.parts import Reply
 from glassloop.log.program_call import ProgramCall, program_calls
 from glassloop.log.to_json import Message, State, state_of
 from glassloop.log.turn import Turn
+from glassloop.log.turn_parts import Reply
 from glassloop.log.wire import model_in, read_request
 from glassloop.record.tape import HttpReply, Timing, ToolResult
 from glassloop.replay.streaming import converted

@@ -7,9 +7,9 @@ from glassloop.log import events as e
 from glassloop.log.decisions import FORK
 from glassloop.log.delta import patch
 from glassloop.log.outside_calls import HttpRequest, Start
-from glassloop.log.parts import Reply
 from glassloop.log.to_json import to_json
 from glassloop.log.turn import Turn
+from glassloop.log.turn_parts import Reply
 from glassloop.record.tape import ToolResult
 from glassloop.replay.outside_calls import answered_whole, comparable
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from glassloop.log.outside_calls import Start
-from glassloop.log.parts import Step
 from glassloop.log.to_json import as_text, is_message, text_of, to_json
 from glassloop.log.turn import Turn
+from glassloop.log.turn_parts import Step
 from glassloop.record.tape import ToolResult
 from glassloop.replay.playback.stand_in_store import WRITES, what_was_read
 from glassloop.replay.recorded_turn import RecordedPart, RecordedTurn, StepPaths

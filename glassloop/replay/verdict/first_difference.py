@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from glassloop.log import events as e
+from glassloop.log.captions import ending
 from glassloop.log.outside_calls import Start
 from glassloop.log.turn import Turn
-from glassloop.log.words import ending
 from glassloop.replay.matching import Matcher, usual_matcher
 from glassloop.replay.matching.ignoring import Ignored
 from glassloop.replay.outside_calls import comparable, describe, only_passes_on

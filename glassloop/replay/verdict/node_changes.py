@@ -3,9 +3,9 @@
 from collections import Counter
 
 from glassloop.log import events as e
-from glassloop.log.parts import Step
 from glassloop.log.shape import INSIDE
 from glassloop.log.turn import Turn
+from glassloop.log.turn_parts import Step
 
 
 class NodeChanges:

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 
 from glassloop.log import events as e
-from glassloop.log.parts import Step
 from glassloop.log.shape import END, START, inside, parent_of
 from glassloop.log.turn import Turn
+from glassloop.log.turn_parts import Step
 
 from .actions import CheckedAction
 

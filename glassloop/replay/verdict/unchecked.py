@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from glassloop.log import events as e
+from glassloop.log.captions import count
 from glassloop.log.turn import Turn
-from glassloop.log.words import count
 from glassloop.replay.recorded_turn import RecordedTurn
 
 from .verdict import CALL_NOUNS, UncheckedTool, Verdict

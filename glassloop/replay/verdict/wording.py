@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
+from glassloop.log.captions import arguments, count, shorten
 from glassloop.log.events import HttpSent
 from glassloop.log.outside_calls import Start
 from glassloop.log.shape import END, START
-from glassloop.log.words import arguments, count, shorten
 from glassloop.replay.matching import Matcher
 from glassloop.replay.matching.difference import Difference
 from glassloop.replay.outside_calls import comparable, describe

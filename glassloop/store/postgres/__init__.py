@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import psycopg
 from psycopg import Connection
 
-from glassloop.store.changes import UNKNOWN, ChangeFeed
+from glassloop.store.change_listener import UNKNOWN, ChangeFeed
 from glassloop.store.database import Row, Statement, StoreError, Unlock
 from glassloop.store.migration import create_tables, migrate
 from glassloop.store.schema import POSTGRES, VERSION

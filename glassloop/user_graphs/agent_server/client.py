@@ -10,7 +10,7 @@ from langgraph_sdk import get_sync_client
 from glassloop.config import keys
 from glassloop.config.errors import ExplainedError, UsageError, summary
 from glassloop.config.transient_errors import status_of
-from glassloop.log.words import shorten
+from glassloop.log.captions import shorten
 
 
 class AgentServer:

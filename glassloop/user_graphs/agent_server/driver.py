@@ -12,16 +12,16 @@ from glassloop.log import events as e
 from glassloop.log.decisions import FORK
 from glassloop.log.shape import parent_of
 from glassloop.log.to_json import messages_of
-from glassloop.record.commands import Command, Release, Standing, Stop
 from glassloop.record.recorder import Recorder
 from glassloop.record.run_context import Halt, RunContext
+from glassloop.record.turn_commands import Command, Release, Standing, Stop
 from glassloop.runtime.engine import Emit, Job
-from glassloop.user_graphs.inputs import context_of, input_of
+from glassloop.user_graphs.check_inputs import context_of, input_of
 from glassloop.user_graphs.protocol import Description
-from glassloop.user_graphs.streams import breakpoint_pause, command_for
+from glassloop.user_graphs.resume import breakpoint_pause, command_for
 
 from .client import AgentServer
-from .parts import MODES, Parts
+from .read_stream import MODES, Parts
 
 TURN = "glassloop_turn"  # in a run's metadata, and so in that of its checkpoints
 REMOVE_ALL = {"type": "remove", "id": REMOVE_ALL_MESSAGES, "content": ""}

@@ -13,12 +13,12 @@ from langsmith import tracing_context
 
 from glassloop.config.errors import ExplainedError
 from glassloop.log import events as e
-from glassloop.record.channels import overwriting
-from glassloop.record.commands import Command, Stop
+from glassloop.record.edit_channels import overwriting
 from glassloop.record.recorder import Recorder
 from glassloop.record.run_context import Halt, RunContext
+from glassloop.record.turn_commands import Command, Stop
 from glassloop.user_graphs.protocol import Task
-from glassloop.user_graphs.streams import breakpoint_pause, command_for
+from glassloop.user_graphs.resume import breakpoint_pause, command_for
 
 from . import watched_call
 from .chat_input import messages_for

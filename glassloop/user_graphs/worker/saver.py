@@ -21,7 +21,7 @@ from glassloop.log.to_json import jsonable
 from glassloop.user_graphs.protocol import DEFAULT_SERIALIZER
 
 from .link import Link
-from .unsaved import ForgivingSerializer, without_unsaved
+from .unsavable_values import ForgivingSerializer, without_unsaved
 
 
 class Saver(BaseCheckpointSaver[int]):

@@ -20,7 +20,7 @@ from .hide_env_file import hide_env_file_if_asked
 from .link import Link
 from .load import Loader
 from .run import Threads, TurnRun
-from .sources import Sources
+from .source_files import Sources
 from .store import Storage
 from .tape import LinkedTape
 

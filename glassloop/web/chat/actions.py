@@ -11,11 +11,11 @@ from glassloop.log.events import StepFinished, StepStarted
 from glassloop.log.inspection import moments
 from glassloop.log.question import message_and_inputs
 from glassloop.log.turn import Turn
-from glassloop.record.commands import Command
+from glassloop.record.turn_commands import Command
+from glassloop.replay.edit_and_regenerate import regenerate
 from glassloop.replay.fork import fork_before
-from glassloop.replay.versions import regenerate
 from glassloop.store.conversations import checked_id, new_id
-from glassloop.store.muted import set_muted
+from glassloop.store.muted_findings import set_muted
 from glassloop.web import chat_view, live, marks, session, user_graph
 
 from . import watched

@@ -8,13 +8,13 @@ from typing import Any
 
 import streamlit as st
 
-from glassloop.log.words import count
-from glassloop.runtime.clean_up import delete_all
+from glassloop.log.captions import count
+from glassloop.runtime.bulk_delete import delete_all
 from glassloop.store.conversations import Conversation, Origin, Store
 from glassloop.store.listing import OUTCOMES, Filter, every, of_each_origin, projects
 from glassloop.store.run_filter import labels_among
 from glassloop.store.summaries import summarise
-from glassloop.web import live, session, text
+from glassloop.web import live, safe_html, session
 from glassloop.web.widgets import bound, bound_choice
 
 from . import actions
@@ -49,8 +49,8 @@ def chat_list() -> None:
         with filters, st.container(width=260, gap="xsmall"):
             _filters(store, chosen, wanted)
     if in_force := [chosen[name] for name in FILTERS if chosen.get(name)]:
-        clear = text.button("Clear", "unfilter", kind="gl-link")
-        text.show(f'<div class="gl-row">{"".join(map(text.tag, in_force))}{clear}</div>')
+        clear = safe_html.button("Clear", "unfilter", kind="gl-link")
+        safe_html.show(f'<div class="gl-row">{"".join(map(safe_html.tag, in_force))}{clear}</div>')
     limits = dict(st.session_state.setdefault("list-limits", dict(AT_FIRST)))
     chat = session.current().chat
     live.region("chats", lambda: _lists(store, wanted, limits, chat, zone), changes_with=live.writes())
@@ -96,7 +96,7 @@ def _filters(store: Store, chosen: dict[str, str], wanted: Filter) -> None:
         select("Project", "project", names)
     select("Outcome", "outcome", list(OUTCOMES))
     select("Date", "period", list(PERIODS))
-    text.show(text.hint(SEARCH_HELP))
+    safe_html.show(safe_html.hint(SEARCH_HELP))
     if (wanted.project or wanted.before) and not wanted.text.strip():
         _offer_to_delete(every(store, replace(wanted, origins=("watched",))))
 
@@ -134,18 +134,18 @@ def _lists(store: Store, wanted: Filter, limits: dict[Origin, int], current: str
         label = "Watched runs" if origin == "watched" else "Conversations"
         if found[limit:]:
             rows.append(
-                text.button(f"Show older {'runs' if origin == 'watched' else 'chats'}", "older", origin, "gl-link")
+                safe_html.button(f"Show older {'runs' if origin == 'watched' else 'chats'}", "older", origin, "gl-link")
             )
         if rows:
             lists[str(origin)] = f'<nav class="gl-chats {origin}" aria-label="{label}">{"".join(rows)}</nav>'
     is_unfiltered = wanted == Filter(project=wanted.project if wanted.graphs else "", graphs=wanted.graphs)
-    return lists or ({} if is_unfiltered else {"none": text.hint("Nothing matches.")})
+    return lists or ({} if is_unfiltered else {"none": safe_html.hint("Nothing matches.")})
 
 
 def _row(conversation: Conversation, current: bool, zone: tzinfo) -> str:
     outcome, watched = conversation.outcome, conversation.origin == "watched"
-    tag = text.tag(outcome, TAGS[outcome]) if outcome in TAGS and (watched or outcome == "waiting") else ""
+    tag = safe_html.tag(outcome, TAGS[outcome]) if outcome in TAGS and (watched or outcome == "waiting") else ""
     when = datetime.fromtimestamp(conversation.updated, zone)
-    about = f"<small>{text.escape(conversation.project)} · {when:%b} {when.day}, {when:%H:%M}</small>" * watched
-    html = f"<span>{text.escape(conversation.title)}</span>{tag}{about}"
-    return text.button(html, "open", conversation.id, "gl-chat", current)
+    about = f"<small>{safe_html.escape(conversation.project)} · {when:%b} {when.day}, {when:%H:%M}</small>" * watched
+    html = f"<span>{safe_html.escape(conversation.title)}</span>{tag}{about}"
+    return safe_html.button(html, "open", conversation.id, "gl-chat", current)

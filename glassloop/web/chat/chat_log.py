@@ -2,7 +2,7 @@
 
 from glassloop.config.agents import AGENTS, title_of
 from glassloop.log.turn import Turn
-from glassloop.web import text
+from glassloop.web import safe_html
 from glassloop.web.transcript import Transcript
 
 from .scene import Scene
@@ -28,8 +28,8 @@ class ChatLog:
             self._last = Transcript(turn)
         blocks = self._before(turn.number) | self._controls.blocks(self._last, last=not scrubbing)
         if not (scrubbing or view.recording_since) and (prompt := self._next_prompt(turn)):
-            blocks["next"] = text.button(
-                f"Next: {text.escape(prompt)}", "ask", {"question": prompt, "turn": turn.number + 1}
+            blocks["next"] = safe_html.button(
+                f"Next: {safe_html.escape(prompt)}", "ask", {"question": prompt, "turn": turn.number + 1}
             )
         return blocks
 
@@ -38,9 +38,9 @@ class ChatLog:
         if not self._earlier or self._earlier[0] != (number, view.turn):
             earlier = {place: turn for place, turn in self._scene.earlier.items() if place < number}
             # The page scrolls to the end whenever `data-view` changes.
-            blocks = {"view": f'<i data-view="{text.attribute([view.id, number])}"></i>'}
+            blocks = {"view": f'<i data-view="{safe_html.attribute([view.id, number])}"></i>'}
             if min(earlier, default=0):
-                blocks["earlier"] = text.button("Show earlier turns", "earlier")
+                blocks["earlier"] = safe_html.button("Show earlier turns", "earlier")
             for transcript in earlier.values():
                 blocks |= self._controls.blocks(transcript)
             self._earlier = (number, view.turn), blocks

@@ -7,13 +7,13 @@ import streamlit as st
 from glassloop.agent.prompt import examples_for
 from glassloop.config.agents import AGENTS
 from glassloop.log.turn import Turn
-from glassloop.web import chat_view, files, fork, live, marks, session, signin, text, user_graph
+from glassloop.web import attachment_previews, chat_view, fork, live, marks, safe_html, session, signin, user_graph
 from glassloop.web.evaluations import opened_case
 from glassloop.web.inspector import inspector
 
-from . import actions, cards, local_model, open_call, sample_run, versions, watched
+from . import actions, broken_history_notice, local_model, pause_cards, sample_run, versions, watched
 from .chat_log import ChatLog
-from .first_model import three_ways
+from .choose_first_model import three_ways
 from .model_form import key_prompt
 from .scene import Scene
 from .turn_findings import findings_of
@@ -37,9 +37,9 @@ def show(scene: Scene) -> None:
             watched.bar(scene.watched)
         elif turn and turn.held:
             with st.container(key="card-held", gap="xsmall"):
-                cards.held_card(scene, turn)
+                pause_cards.held_card(scene, turn)
         elif turn and turn.pause and covered:
-            cards.pause_cards(turn.pause.interrupts)
+            pause_cards.pause_cards(turn.pause.interrupts)
     if not (scene.watched or watched.is_following()):
         with st.container(key="input", horizontal=True, vertical_alignment="bottom", gap="xsmall", wrap=False):
             _composer()
@@ -67,26 +67,29 @@ def _notice(scene: Scene) -> str:
     view = scene.view
     if view.busy and not scene.running:
         view.problem, view.busy = "", False
-    return text.alert(view.problem) if view.problem else ""
+    return safe_html.alert(view.problem) if view.problem else ""
 
 
 def _returned_message(view: chat_view.View) -> str:
     """For `composer.js`, which puts it in the input once. Streamlit can lose a value that only one run sets."""
     if not view.returned:
         return ""
-    return f'<i hidden data-returned="{view.returned.id}">{text.escape(view.returned.text)}</i>'
+    return f'<i hidden data-returned="{view.returned.id}">{safe_html.escape(view.returned.text)}</i>'
 
 
 def _kept_files(view: chat_view.View) -> str:
     if not view.files:
         return ""
-    about, remove = text.hint("With your next message:"), text.button("<u>Remove</u>", "remove-files", kind="gl-link")
-    return f'<div class="gl-row gl-kept">{about}{files.attachments(view.files)}{remove}</div>'
+    about, remove = (
+        safe_html.hint("With your next message:"),
+        safe_html.button("<u>Remove</u>", "remove-files", kind="gl-link"),
+    )
+    return f'<div class="gl-row gl-kept">{about}{attachment_previews.attachments(view.files)}{remove}</div>'
 
 
 def _stop_button(scene: Scene) -> str:
     if (turn := scene.newest) and turn.running and not scene.view.recording_since:
-        return text.button("Stop", "stop", {"chat": scene.view.id, "turn": turn.number}, "gl-button gl-stop")
+        return safe_html.button("Stop", "stop", {"chat": scene.view.id, "turn": turn.number}, "gl-button gl-stop")
     return ""
 
 
@@ -99,7 +102,7 @@ def _cover(scene: Scene) -> None:
     if view.source:
         entry = AGENTS[session.current().chosen.agent]
         lines = f"<small>{len(entry.source.splitlines())} lines, as they run</small>"
-        text.show(f'<div class="gl-row" data-view="{entry.name}"><h3>agent/{entry.file}</h3>{lines}</div>')
+        safe_html.show(f'<div class="gl-row" data-view="{entry.name}"><h3>agent/{entry.file}</h3>{lines}</div>')
         st.code(entry.source, "python", wrap_lines=True)
     else:
         node, conversation = step.node if step else view.node, "" if view.recording_since else view.conversation
@@ -112,7 +115,7 @@ def _conversation(scene: Scene) -> None:
     view = scene.view
     with st.container(key="origin"):
         if view.recording_since:
-            text.show(text.alert(sample_run.label(), "wait"))
+            safe_html.show(safe_html.alert(sample_run.label(), "wait"))
         elif view.conversation:
             fork.origin_link(view.conversation)
         elif not watched.is_following():
@@ -127,11 +130,13 @@ def _welcome() -> str:
     chosen = session.current().chosen
     if not session.workspace().can(chosen).configure:
         about = "Send it something, and watch each node run. Click a node to read it, or to set a breakpoint."
-        return f'<div class="gl-stack gl-welcome"><h2>{text.escape(chosen.graph)}</h2><p>{about}</p></div>'
+        return f'<div class="gl-stack gl-welcome"><h2>{safe_html.escape(chosen.graph)}</h2><p>{about}</p></div>'
     prompts = AGENTS[chosen.agent].prompts[:1] or examples_for(session.workspace().settings.tool_sources)
     prompts = prompts[:1] if local_model.is_missing() else prompts  # the ways to get a model need the room
     about = "Ask something, and the graph lights up as it runs. Then flip the switch above: it is the same loop."
-    buttons = "".join(text.button(text.escape(prompt), "ask", {"question": prompt, "turn": 0}) for prompt in prompts)
+    buttons = "".join(
+        safe_html.button(safe_html.escape(prompt), "ask", {"question": prompt, "turn": 0}) for prompt in prompts
+    )
     buttons += local_model.caveat()
     return f'<div class="gl-stack gl-welcome"><h2>Watch an agent think</h2><p>{about}</p>{buttons}</div>'
 
@@ -149,9 +154,9 @@ def _after(scene: Scene) -> None:
     if scene.view.editing is not None:
         versions.edit_form(scene.view.editing)
     elif turn and turn.pause:
-        cards.pause_cards(turn.pause.interrupts)
+        pause_cards.pause_cards(turn.pause.interrupts)
     elif turn and turn.end and not session.workspace().can(turn.setup).repair_history:
-        open_call.notice(turn)
+        broken_history_notice.notice(turn)
     if not turn and local_model.is_missing() and not signin.is_hosted():
         three_ways()
         live.redraw_when(lambda: scene.newest is None, True)

@@ -9,11 +9,11 @@ from glassloop.config.errors import ExplainedError
 from glassloop.log.diagram import Diagram
 from glassloop.log.inspection import moments
 from glassloop.log.to_json import state_of
-from glassloop.web import diagram, live, messages, session, steps, text, transcript, waterfall
+from glassloop.web import diagram, live, messages, safe_html, session, timeline_tab, tool_call_cards, transcript
 from glassloop.web.step_tree import StepTree
 from glassloop.web.widgets import bound
 
-from . import actions, memory, watched
+from . import actions, memory_tab, watched
 from .scene import Scene
 from .turn_findings import findings_of
 
@@ -24,7 +24,7 @@ TABS = ["Steps", "Messages", "Timeline"]
 def details(scene: Scene) -> None:
     """All but the diagram."""
     view, turn = scene.view, scene.chosen
-    tabs = [*TABS, "Memory"] if memory.in_use(scene) else TABS
+    tabs = [*TABS, "Memory"] if memory_tab.in_use(scene) else TABS
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         tab = st.segmented_control(
             "Show", tabs, default=TABS[0], required=True, label_visibility="collapsed", size="small", key="details-tab"
@@ -40,7 +40,7 @@ def details(scene: Scene) -> None:
             st.slider("Moment of the turn", 0, last, label_visibility="collapsed", **moment)
     with st.container(key="details"):
         if tab == "Memory":
-            memory.tab(scene)
+            memory_tab.tab(scene)
             return
         tree = StepTree(view.folded)
         with st.container(key=None if tab == "Timeline" else "follows"):  # stays scrolled to the newest
@@ -50,7 +50,7 @@ def details(scene: Scene) -> None:
 def graph(scene: Scene) -> None:
     drawn = scene.diagram
     if not scene.marked and isinstance(scene.blueprint, ExplainedError):
-        text.show(text.alert(str(scene.blueprint)))
+        safe_html.show(safe_html.alert(str(scene.blueprint)))
     else:
         diagram.show(
             drawn.shape,
@@ -81,18 +81,20 @@ def _pace_menu() -> None:
 def _scrub_button(scene: Scene) -> str:
     if not scene.chosen:
         return ""
-    return text.button("Scrub", "scrub", kind="gl-button gl-switch", current=scene.view.moment is not None)
+    return safe_html.button("Scrub", "scrub", kind="gl-button gl-switch", current=scene.view.moment is not None)
 
 
 def _details(scene: Scene, tab: str | None, tree: StepTree) -> str | dict[str, str]:
     if not (turn := scene.focus):
-        return text.hint("Each step appears here as it runs. Click one to see its request, its reply and its state.")
+        return safe_html.hint(
+            "Each step appears here as it runs. Click one to see its request, its reply and its state."
+        )
     if tab == "Messages" and scene.inspection:
         if turn.withholds_text:
-            return text.hint(transcript.UNCHECKED)
+            return safe_html.hint(transcript.UNCHECKED)
         return messages.state_view(state_of(scene.inspection.state()))
     if tab == "Timeline":
-        return waterfall.waterfall(turn)
+        return timeline_tab.waterfall(turn)
     about = f"Turn {turn.number + 1}, run by {title_of(turn.setup)}"
-    about += f" · tokens: {steps.tokens(*turn.tokens)}" if any(turn.tokens) else ""
-    return {"": text.hint(about)} | tree.blocks(turn, scene.step.id if scene.step else "", findings_of(scene))
+    about += f" · tokens: {tool_call_cards.tokens(*turn.tokens)}" if any(turn.tokens) else ""
+    return {"": safe_html.hint(about)} | tree.blocks(turn, scene.step.id if scene.step else "", findings_of(scene))

@@ -7,10 +7,10 @@ import streamlit as st
 from glassloop.agent.graphs import IMPLEMENTATIONS
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.agents import AGENTS, APPROVAL, TAKES_MIDDLEWARE, middleware_for
-from glassloop.log import words
+from glassloop.log import captions
 from glassloop.log.cost import cost_of
 from glassloop.log.diagram import Diagram
-from glassloop.web import live, session, share, steps, text, user_graph
+from glassloop.web import export_and_import, live, safe_html, session, tool_call_cards, user_graph
 from glassloop.web.chat_settings import ChatSettings, without_approval
 from glassloop.web.evaluations.add_case import add_to_cases
 from glassloop.web.widgets import bound
@@ -27,7 +27,7 @@ def header(scene: Scene) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if is_watched:
             project = scene.watched.project if scene.watched else "Watched runs"
-            text.show(f"<h3>{text.escape(project)}</h3>")
+            safe_html.show(f"<h3>{safe_html.escape(project)}</h3>")
         else:
             _next_turn(scene, chosen)
         menu = st.popover("This chat", type="tertiary", key="chat-menu", on_change="rerun")
@@ -35,14 +35,14 @@ def header(scene: Scene) -> None:
         with menu:
             _menu(scene)
     if is_watched or not session.workspace().can(chosen).configure:
-        text.show("")
+        safe_html.show("")
         return
     past = session.current().opened_with
     if past and scene.newest and scene.newest.setup == past and (differences := _differences(past, chosen)):
         _offer_past_settings(past, differences, chosen)
         live.redraw_when(lambda: scene.newest and scene.newest.number)
     else:
-        text.show(_caption(chosen))
+        safe_html.show(_caption(chosen))
 
 
 def _next_turn(scene: Scene, chosen: AgentSetup) -> None:
@@ -59,10 +59,10 @@ def _next_turn(scene: Scene, chosen: AgentSetup) -> None:
         )
     st.space("stretch")
     if can.configure:
-        model = text.escape(words.shorten(local_model.title(), 40))
+        model = safe_html.escape(captions.shorten(local_model.title(), 40))
         st.html(f'<div class="gl"><p class="gl-hint gl-model">{model}</p></div>', width="content")
     elif can.replay and scene.newest and not scene.running and user_graph.revision():  # a save has reloaded it
-        share.check_button(view.conversation, "header")
+        export_and_import.check_button(view.conversation, "header")
 
 
 def _switch(agent: str) -> None:
@@ -85,22 +85,22 @@ def _switch(agent: str) -> None:
 
 
 def _caption(chosen: AgentSetup) -> str:
-    caption = text.hint(AGENTS[chosen.agent].caption) + _approval_tag(chosen)
+    caption = safe_html.hint(AGENTS[chosen.agent].caption) + _approval_tag(chosen)
     saved = session.preferences()
     persons = chosen.model_copy(update={"middleware": saved.middleware, "system_prompt": saved.system_prompt})
     if own := _differences(chosen, persons):
-        caption += text.tag(f"In this chat only: {', '.join(own)}", "wait")
-        caption += text.button("<u>Use my settings</u>", "own-settings", kind="gl-link")
+        caption += safe_html.tag(f"In this chat only: {', '.join(own)}", "wait")
+        caption += safe_html.button("<u>Use my settings</u>", "own-settings", kind="gl-link")
     elif without_approval(chosen.middleware) and chosen.agent != TAKES_MIDDLEWARE:
-        caption += text.tag(f"Middleware is off: it applies only to {TAKES_MIDDLEWARE}", "wait")
-        caption += text.button("<u>Switch to it</u>", "switch", TAKES_MIDDLEWARE, "gl-link")
+        caption += safe_html.tag(f"Middleware is off: it applies only to {TAKES_MIDDLEWARE}", "wait")
+        caption += safe_html.button("<u>Switch to it</u>", "switch", TAKES_MIDDLEWARE, "gl-link")
     elif AGENTS[chosen.agent] in IMPLEMENTATIONS:
-        caption += text.button("<u>Is it really the same loop?</u>", "compare", kind="gl-link")
+        caption += safe_html.button("<u>Is it really the same loop?</u>", "compare", kind="gl-link")
     return f'<div class="gl-row">{caption}</div>'
 
 
 def _approval_tag(chosen: AgentSetup) -> str:
-    return text.tag("Approval is on", "good") if APPROVAL in chosen.middleware else ""
+    return safe_html.tag("Approval is on", "good") if APPROVAL in chosen.middleware else ""
 
 
 def _differences(one: AgentSetup, other: AgentSetup) -> list[str]:
@@ -119,7 +119,7 @@ def _offer_past_settings(past: AgentSetup, differences: list[str], chosen: Agent
     notice = f"This chat last ran with {', '.join(differences)}. Your next message uses your current settings."
     settings = (ChatSettings.of(past.agent, past.middleware, past.system_prompt),)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="past-settings"):
-        st.html(f'<div class="gl">{_approval_tag(chosen)} {text.tag(notice, "wait")}</div>', width="content")
+        st.html(f'<div class="gl">{_approval_tag(chosen)} {safe_html.tag(notice, "wait")}</div>', width="content")
         label = "Use the chat's settings"
         st.button(label, type="tertiary", size="small", on_click=session.use_in_this_chat, args=settings)
 
@@ -132,11 +132,11 @@ def _menu(scene: Scene) -> None:
             "Name", **bound(f"title-{store.key(conversation.chat)}", name, partial(store.rename, conversation.id))
         )
         turns = store.turns(conversation.id)
-        totals = steps.tokens(sum(turn.tokens[0] for turn in turns), sum(turn.tokens[1] for turn in turns))
-        facts = [words.count(len(turns), "turn"), f"tokens: {totals}", str(cost_of(*turns))]
-        text.show(text.hint(" · ".join(filter(None, facts))))
-        share.export_buttons(conversation.id)
-        share.test_buttons(conversation.id, turns[-1].setup if turns else scene.chosen_setup)
+        totals = tool_call_cards.tokens(sum(turn.tokens[0] for turn in turns), sum(turn.tokens[1] for turn in turns))
+        facts = [captions.count(len(turns), "turn"), f"tokens: {totals}", str(cost_of(*turns))]
+        safe_html.show(safe_html.hint(" · ".join(filter(None, facts))))
+        export_and_import.export_buttons(conversation.id)
+        export_and_import.test_buttons(conversation.id, turns[-1].setup if turns else scene.chosen_setup)
         add_to_cases(conversation.id, scene.chosen)
     with st.container(horizontal=True, vertical_alignment="center"):
         mermaid = Diagram(scene.shape, scene.view.folded).mermaid()

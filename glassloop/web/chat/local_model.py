@@ -10,7 +10,7 @@ import streamlit as st
 from glassloop.config.errors import ExplainedError
 from glassloop.log.events import Waiting
 from glassloop.models import local
-from glassloop.web import live, session, signin, text, transcript
+from glassloop.web import live, safe_html, session, signin, transcript
 from glassloop.web.chosen_local_model import chosen_local_model
 
 from . import actions
@@ -41,7 +41,7 @@ def caveat() -> str:
     if not model or not (model.ready or signin.is_hosted()):  # the first screen says it instead
         return ""
     stronger = "" if signin.is_hosted() else " For a stronger one, open Model in the sidebar."
-    return text.hint(f"{model.title} runs on this machine, with no key. It is small, and can be wrong.{stronger}")
+    return safe_html.hint(f"{model.title} runs on this machine, with no key. It is small, and can be wrong.{stronger}")
 
 
 def warm() -> None:
@@ -66,10 +66,10 @@ def download_offer() -> None:
     try:
         size = _sizes[model] = _sizes.get(model) or local.download_size(model)
     except local.LocalModelError as error:
-        text.show(text.alert(str(error)))
+        safe_html.show(safe_html.alert(str(error)))
         return
     offer = f"{model.title} needs one download of {_gigabytes(size)}. Your first message starts it too."
-    _offer(spec, text.hint(offer), "Download", "primary")
+    _offer(spec, safe_html.hint(offer), "Download", "primary")
 
 
 def upgrade_offer() -> bool:
@@ -77,7 +77,7 @@ def upgrade_offer() -> bool:
     better = local.upgrade_for(session.current().chosen.model)
     if not (better and chosen_local_model()) or signin.is_hosted():
         return False
-    offer = text.hint(f"{better.model.title} is better with tools, and slower. {better.facts}.")
+    offer = safe_html.hint(f"{better.model.title} is better with tools, and slower. {better.facts}.")
     _offer(better.spec, offer, f"Get {better.model.title}", "secondary")
     return True
 
@@ -94,12 +94,12 @@ def _offer(spec: str, html: str, label: str, kind: Literal["primary", "secondary
         return
     if larger := preparation.larger:
         label = f"Download {_gigabytes(larger.size)}"
-        html = text.alert(
+        html = safe_html.alert(
             f"Hugging Face refused the ready file of {model.title}. Its publisher's weights can be downloaded instead, "
             f"and converted here in a minute or two. They are {_gigabytes(larger.size)}.",
             "wait",
         )
-    text.show(text.alert(preparation.problem) if preparation.problem else html)
+    safe_html.show(safe_html.alert(preparation.problem) if preparation.problem else html)
     st.button(label, icon=":material/download:", type=kind, on_click=_prepare, args=(spec, larger))
 
 

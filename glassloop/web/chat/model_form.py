@@ -10,8 +10,8 @@ import streamlit as st
 from glassloop.config.errors import ExplainedError, UsageError
 from glassloop.config.model_spec import PROVIDERS, ModelAddress, address_in_environment
 from glassloop.models import local
-from glassloop.models.services import ANOTHER_PROVIDER, BUILT_IN, SERVICES, Service, list_models, service_of
-from glassloop.web import session, text
+from glassloop.models.provider_presets import ANOTHER_PROVIDER, BUILT_IN, SERVICES, Service, list_models, service_of
+from glassloop.web import safe_html, session
 from glassloop.web.drafts import Draft
 from glassloop.web.widgets import bound_choice
 
@@ -80,7 +80,7 @@ def model_form(place: str = "sidebar") -> None:
             _test(draft)
     draft.show_problem()
     tested, said = draft.passed
-    text.show((text.alert(said, "info") if tested == draft.fields else "") + text.hint(in_use()))
+    safe_html.show((safe_html.alert(said, "info") if tested == draft.fields else "") + safe_html.hint(in_use()))
 
 
 def in_use() -> str:
@@ -108,7 +108,9 @@ def key_prompt() -> None:
     choice = session.model_choice()
     if choice.lacks_key:
         server = ModelAddress(choice.url).server_name or choice.provider
-        text.show(text.alert(f"A typed key is never saved. To go on with {choice.spec}, type its key again.", "wait"))
+        safe_html.show(
+            safe_html.alert(f"A typed key is never saved. To go on with {choice.spec}, type its key again.", "wait")
+        )
         draft = _draft("prompt")
         with draft.form(horizontal=True, vertical_alignment="bottom"):
             st.text_input(f"Key for `{server}`", type="password", autocomplete="off", **draft.field("key"))

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import streamlit as st
 
-from glassloop.web import bridge, chat_view, live, save_test, session, text, user_graph
+from glassloop.web import browser_bridge, chat_view, live, safe_html, save_test, session, user_graph
 
 from . import actions, chat_list, conversation_pane, graph_pane, header, local_model, sidebar
 from .scene import Scene
@@ -44,7 +44,7 @@ def show() -> None:
     sender = actions.sender()
     live.on_socket("send", sender.take_from_socket)
     live.on_socket("stop", sender.stop)
-    bridge.mount(actions.CLICKS | chat_list.CLICKS, scene.view.id, shown)
+    browser_bridge.mount(actions.CLICKS | chat_list.CLICKS, scene.view.id, shown)
 
     is_kept = scene.use_kept_shape()
     with graph:  # last, since without a kept shape it waits for LangGraph to load
@@ -56,7 +56,7 @@ def show() -> None:
         _reload_on_save(scene)
     else:
         for problem in session.toolbox().problems:
-            text.show(text.alert(problem, "wait"), st.sidebar)
+            safe_html.show(safe_html.alert(problem, "wait"), st.sidebar)
     local_model.warm()
 
 

@@ -7,9 +7,9 @@ from glassloop.config.agents import middleware_for
 from glassloop.config.errors import ExplainedError
 from glassloop.log.diagram import Diagram
 from glassloop.log.inspection import Inspection, moments
-from glassloop.log.parts import Step
 from glassloop.log.shape import Blueprint, Shape
 from glassloop.log.turn import Turn
+from glassloop.log.turn_parts import Step
 from glassloop.web import live, session
 from glassloop.web.chat_view import View
 from glassloop.web.diagram import revealed_by

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from glassloop.config.errors import ExplainedError, UsageError
-from glassloop.record.commands import Stop
+from glassloop.record.turn_commands import Stop
 from glassloop.replay.fork import fork_after
 from glassloop.runtime.attachments import from_uploads
 from glassloop.store.conversations import checked_id, new_id

@@ -6,7 +6,7 @@ import streamlit as st
 
 from glassloop.agent.middleware import MIDDLEWARE
 from glassloop.config.agents import APPROVAL, TAKES_MIDDLEWARE
-from glassloop.web import session, share, signin, text
+from glassloop.web import export_and_import, safe_html, session, signin
 from glassloop.web.chat_settings import without_approval
 from glassloop.web.preferences import SET_BY
 from glassloop.web.widgets import bound, literal
@@ -24,7 +24,7 @@ def sidebar() -> None:
 
     sections = {"Model": _model, "Tools": _tools, "Middleware": _middleware}
     sections = sections if session.workspace().can(session.current().chosen).configure else {}
-    for title, draw in (sections | {"Import": share.import_form}).items():
+    for title, draw in (sections | {"Import": export_and_import.import_form}).items():
         section = st.expander(title, key=f"section-{title}", type="compact", on_change="rerun")
         if section.open:
             with section:
@@ -35,7 +35,7 @@ def sidebar() -> None:
 
 def _model() -> None:
     if signin.is_hosted():
-        text.show(text.hint(f"This server runs {session.current().chosen.model}."))
+        safe_html.show(safe_html.hint(f"This server runs {session.current().chosen.model}."))
     else:
         model_form()
     prompt = bound("prompt", session.current().chosen.system_prompt, lambda typed: session.choose(system_prompt=typed))
@@ -67,7 +67,7 @@ def _middleware() -> None:
         picked = bound("approve", shown, partial(_need_approval, shown), "default")
         st.multiselect("Tools that need approval", list(session.toolbox().tools), **picked)
     if chosen.agent != TAKES_MIDDLEWARE:
-        text.show(text.hint(f"Approval holds everywhere. The rest applies only to {TAKES_MIDDLEWARE}."))
+        safe_html.show(safe_html.hint(f"Approval holds everywhere. The rest applies only to {TAKES_MIDDLEWARE}."))
         st.button(f"Switch to {TAKES_MIDDLEWARE}", on_click=actions.switch, args=(TAKES_MIDDLEWARE,), size="small")
     for name in without_approval(MIDDLEWARE):
         toggle(name)
@@ -85,5 +85,7 @@ def _need_approval(shown: list[str], picked: list[str]) -> None:
 def _displaced_choices() -> None:
     if displaced := session.current().saved.displaced():
         what = ", ".join(dict.fromkeys(SET_BY[name].replace("_", " ") for name in displaced))
-        text.show(text.alert(f"A flag or variable given at the start overrides what you chose here: {what}.", "wait"))
+        safe_html.show(
+            safe_html.alert(f"A flag or variable given at the start overrides what you chose here: {what}.", "wait")
+        )
         st.button("Use what I chose", on_click=session.choose, kwargs=displaced, size="small")

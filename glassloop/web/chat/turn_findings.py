@@ -3,7 +3,7 @@
 import time
 
 from glassloop.log.findings import Finding, findings_in
-from glassloop.store.muted import muted_in
+from glassloop.store.muted_findings import muted_in
 from glassloop.web.chat_view import Found
 
 from .scene import Scene

@@ -4,9 +4,9 @@ import streamlit as st
 
 from glassloop.log.question import message_and_inputs, with_inputs
 from glassloop.log.turn import Turn
-from glassloop.replay.versions import edit_message, versions_of_turn
+from glassloop.replay.edit_and_regenerate import edit_message, versions_of_turn
 from glassloop.store.marks import marks_of
-from glassloop.web import chat_view, files, marks, session, text
+from glassloop.web import attachment_previews, chat_view, marks, safe_html, session
 from glassloop.web.drafts import Draft
 from glassloop.web.transcript import Transcript
 
@@ -31,7 +31,9 @@ class Controls:
 
     def _on_question(self, turn: Turn) -> str:
         editable = self._offered and not (turn.running or turn.start.retry)
-        edit = text.button("Edit", "edit", turn.number, "gl-link gl-edit", label="Edit message") if editable else ""
+        edit = (
+            safe_html.button("Edit", "edit", turn.number, "gl-link gl-edit", label="Edit message") if editable else ""
+        )
         return edit + self._arrows(turn.number)
 
     def _on_answer(self, turn: Turn) -> str:
@@ -42,7 +44,7 @@ class Controls:
             return mark
         # The new version's id is part of the button, so that a double click makes one version.
         value = {"chat": self._view.id, "turn": turn.number, "new": self._view.version_id}
-        return text.button("Regenerate", "regenerate", value, "gl-link") + mark
+        return safe_html.button("Regenerate", "regenerate", value, "gl-link") + mark
 
     def _arrows(self, number: int) -> str:
         versions = versions_of_turn(self._family, self._view.id, number) if len(self._family) > 1 else []
@@ -52,7 +54,7 @@ class Controls:
 
         def arrow(sign: str, name: str, to: int) -> str:
             version = versions[to] if 0 <= to < len(versions) else ""
-            return text.button(sign, "open", version, "gl-link", label=name, disabled=not version)
+            return safe_html.button(sign, "open", version, "gl-link", label=name, disabled=not version)
 
         before, after = arrow("&lsaquo;", "Previous version", place - 1), arrow("&rsaquo;", "Next version", place + 1)
         return f'<span class="gl-versions">{before}<small>{place + 1} / {len(versions)}</small>{after}</span>'
@@ -80,8 +82,8 @@ def edit_form(number: int) -> None:
         message, inputs = message_and_inputs(turn.edited_question or turn.question)
         with draft.form():
             st.text_area("Your message", height="content", **draft.field("message", message))
-            text.show(files.attachments(turn.start.attachments))
+            safe_html.show(attachment_previews.attachments(turn.start.attachments))
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
-                text.show(text.hint("This makes a new version of the chat. The old one is kept."))
+                safe_html.show(safe_html.hint("This makes a new version of the chat. The old one is kept."))
                 st.button("Send", type="primary", on_click=send, args=(view.version_id,))
                 st.button("Cancel", on_click=cancel)

@@ -5,12 +5,12 @@ from functools import lru_cache
 
 import streamlit as st
 
-from glassloop.log import outside_words
+from glassloop.log import outside_call_captions
+from glassloop.log.captions import shorten
 from glassloop.log.turn import Turn
-from glassloop.log.words import shorten
 from glassloop.store.conversations import Conversation, Store
 from glassloop.store.listing import Filter, listed
-from glassloop.web import live, session, text
+from glassloop.web import live, safe_html, session
 from glassloop.web.chat_view import View
 from glassloop.web.widgets import bound
 
@@ -54,10 +54,10 @@ def bar(run: Conversation | None) -> None:
     """Takes the place of the chat box."""
     about = "No watched run yet"
     if run:
-        about = f"{text.tag('Watched', 'good')} <code>{text.escape(shorten(run.command, 200))}</code>"
-        text.show(_labels(run))
+        about = f"{safe_html.tag('Watched', 'good')} <code>{safe_html.escape(shorten(run.command, 200))}</code>"
+        safe_html.show(_labels(run))
     with st.container(key="watched", horizontal=True, vertical_alignment="center", wrap=False):
-        text.show(f"<p>{about}</p>")
+        safe_html.show(f"<p>{about}</p>")
         st.toggle(
             "Follow", help="Keeps the newest watched run on screen.", **bound("follow", is_following(), set_following)
         )
@@ -65,16 +65,21 @@ def bar(run: Conversation | None) -> None:
 
 def _labels(run: Conversation) -> str:
     """Of the latest run. The line that opens them names the project, the thread and the user."""
-    labels = {"project": run.project, "command": run.command} | outside_words.labels(run.latest_run)
+    labels = {"project": run.project, "command": run.command} | outside_call_captions.labels(run.latest_run)
     named = [f"{name} {shorten(labels[name], 24)}" for name in ("project", "thread", "user") if labels.get(name)]
-    rows = (f"<dt>{text.escape(name)}</dt><dd><code>{text.escape(value)}</code></dd>" for name, value in labels.items())
-    return text.fold(text.escape(" · ".join(named)), f'<dl class="gl-labels" tabindex="0">{"".join(rows)}</dl>')
+    rows = (
+        f"<dt>{safe_html.escape(name)}</dt><dd><code>{safe_html.escape(value)}</code></dd>"
+        for name, value in labels.items()
+    )
+    return safe_html.fold(
+        safe_html.escape(" · ".join(named)), f'<dl class="gl-labels" tabindex="0">{"".join(rows)}</dl>'
+    )
 
 
 def pause_notice(turn: Turn | None) -> None:
     if turn and turn.pause:
-        asked = "".join(text.data(interrupt.value) for interrupt in turn.pause.interrupts)
-        text.show(text.alert("The graph is paused. Only the watched program can answer it.", "wait", asked))
+        asked = "".join(safe_html.data(interrupt.value) for interrupt in turn.pause.interrupts)
+        safe_html.show(safe_html.alert("The graph is paused. Only the watched program can answer it.", "wait", asked))
 
 
 def announce(view: View) -> None:
@@ -84,9 +89,9 @@ def announce(view: View) -> None:
     def paint() -> str:
         if view.conversation or not (run := _newest(store)) or (run.updated < since and run.outcome != "running"):
             return ""
-        buttons = text.button("Open this run", "open", run.id) + text.button("Follow new runs", "follow")
+        buttons = safe_html.button("Open this run", "open", run.id) + safe_html.button("Follow new runs", "follow")
         about = f"A watched program{f' in {run.project}' if run.project else ''} started a run: {run.title}"
-        return text.alert(about, "info", f'<div class="gl-row">{buttons}</div>')
+        return safe_html.alert(about, "info", f'<div class="gl-row">{buttons}</div>')
 
     live.region("announcement", paint, changes_with=lambda: (writes(), view.conversation))
 

@@ -6,17 +6,17 @@ from contextlib import contextmanager
 import streamlit as st
 
 from glassloop.config.errors import ExplainedError
-from glassloop.log import approval, words
+from glassloop.log import approval, captions
 from glassloop.log.events import Interrupt
 from glassloop.log.repeats import most_relevant
 from glassloop.replay.compare import Comparison
 from glassloop.replay.verdict import Side
-from glassloop.runtime.answers import json_or_text
-from glassloop.web import session, text
+from glassloop.runtime.check_decisions import json_or_text
+from glassloop.web import safe_html, session
 from glassloop.web.drafts import Draft
-from glassloop.web.steps import earlier_calls
+from glassloop.web.tool_call_cards import earlier_calls
 
-from . import choice, views
+from . import implementation_choice, views
 
 PROBLEM = "compare-problem"  # in the session's state, until the page has shown it
 
@@ -28,12 +28,12 @@ def answer_pause(comparison: Comparison, number: int, side: Side) -> None:
         _question(comparison, number, side, question)
         return
     asked = {interrupt.id: approval.requests_in(interrupt) for interrupt in interrupts}
-    calls = [f"{each.name}({words.arguments(each.args)})" for requests in asked.values() for each in requests]
-    about = text.code("\n".join(calls))
+    calls = [f"{each.name}({captions.arguments(each.args)})" for requests in asked.values() for each in requests]
+    about = safe_html.code("\n".join(calls))
     for interrupt in interrupts:
         for request in asked[interrupt.id]:
             about += earlier_calls(most_relevant(interrupt.earlier, request.name, request.args), request.args)
-    text.show(views.banner("undecided", "?", f"{side.title} asks before it runs this", about))
+    safe_html.show(views.banner("undecided", "?", f"{side.title} asks before it runs this", about))
 
     def decide(decision: approval.Decision) -> None:
         answers = {each.id: approval.answer_to(each, [decision] * len(asked[each.id])) for each in interrupts}
@@ -54,8 +54,8 @@ def _question(comparison: Comparison, number: int, side: Side, question: Interru
             answers = {question.id: json_or_text(draft["answer"])}
             comparison.answer(number, answers, _model_of(number, side), session.controls())
 
-    asked = text.hint(question.value) if isinstance(question.value, str) else text.data(question.value)
-    text.show(views.banner("undecided", "?", f"{side.title} asks", asked))
+    asked = safe_html.hint(question.value) if isinstance(question.value, str) else safe_html.data(question.value)
+    safe_html.show(views.banner("undecided", "?", f"{side.title} asks", asked))
     with draft.form(horizontal=True, wrap=False):
         hint = "Your answer, as text or JSON"
         st.text_input("Answer", label_visibility="collapsed", placeholder=hint, **draft.field("answer"))
@@ -78,7 +78,7 @@ def _model_of(number: int, side: Side) -> str:
     """As it is chosen now, since a stored turn does not choose the model. Only the second side can have another."""
     if not session.workspace().can(side.turn.setup).configure:
         return side.turn.setup.model
-    return choice.current().setups()[1 if number == 1 else 0].model
+    return implementation_choice.current().setups()[1 if number == 1 else 0].model
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import streamlit as st
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.replay.verdict import Side
-from glassloop.web import session, signin, text
+from glassloop.web import safe_html, session, signin
 from glassloop.web.widgets import bound, bound_choice
 
 RAN, CHOSEN = "graphs-ran", "graphs-chosen"
@@ -62,7 +62,7 @@ def second_side(disabled: bool) -> None:
     if signin.is_hosted():  # the context is the operator's
         return
     about = "Give the sides different contexts, and see where the runs first differ."
-    text.show(f'<div class="gl-stack"><h3>Contexts</h3>{text.hint(about)}</div>')
+    safe_html.show(f'<div class="gl-stack"><h3>Contexts</h3>{safe_html.hint(about)}</div>')
     for side in ("first", "second"):
         field = f"{side}_context"
         typed = bound(f"graphs-{field}", getattr(current(), field), partial(_type_context, field), "value", disabled)

@@ -12,12 +12,12 @@ from glassloop.config.errors import ExplainedError
 from glassloop.log.turn import Turn
 from glassloop.replay.compare import Comparison, titles_of
 from glassloop.replay.verdict import Side, verdict_on
-from glassloop.web import bridge, live, session, text
+from glassloop.web import browser_bridge, live, safe_html, session
 from glassloop.web.chosen_local_model import chosen_local_model
 from glassloop.web.drafts import Draft
 
-from . import board, check, choice, decisions, fork, graph_choice, two_runs, views
-from .board import Turns
+from . import decisions, fork, graph_choice, implementation_choice, replay_check, side_by_side, two_runs, views
+from .side_by_side import Turns
 
 Chooser = ModuleType  # `choice` or `graph_choice`, which have the same functions
 
@@ -28,14 +28,14 @@ def show() -> None:
         if conversation := st.query_params.get("fork"):
             fork.show(conversation)
         elif conversation := st.query_params.get("chat"):
-            check.show(conversation)
+            replay_check.show(conversation)
         elif conversation := st.query_params.get("old"):
             two_runs.show(conversation, st.query_params.get("new", ""), st.query_params.get("turn", ""))
         elif graph_choice.applies():
             _one_question(Comparison(session.runner(), "graphs"), graph_choice)
         else:
-            _one_question(Comparison(session.runner(), "page"), choice)
-    bridge.mount({})
+            _one_question(Comparison(session.runner(), "page"), implementation_choice)
+    browser_bridge.mount({})
 
 
 def _one_question(comparison: Comparison, chooser: Chooser) -> None:
@@ -56,20 +56,20 @@ def _one_question(comparison: Comparison, chooser: Chooser) -> None:
     _controls(comparison, chooser, busy, turns[0].question if turns else chooser.example())
     with st.container(key="verdict", gap="xsmall"):
         if problem := st.session_state.pop(decisions.PROBLEM, ""):
-            text.show(text.alert(problem))
+            safe_html.show(safe_html.alert(problem))
         if not sides:
-            text.show(views.invitation(titles, _download_notice() if chooser is choice else ""))
+            safe_html.show(views.invitation(titles, _download_notice() if chooser is implementation_choice else ""))
         elif busy:
             live.region("verdict", lambda: views.running(titles, now()))
         elif waiting is not None:
             decisions.answer_pause(comparison, waiting, sides[waiting])
         else:
-            text.show(views.verdict(verdict_on(sides), sides))
-    board.show(titles, setups, now, roles=True)
+            safe_html.show(views.verdict(verdict_on(sides), sides))
+    side_by_side.show(titles, setups, now, roles=True)
     with st.container(key="go-live"):
         if not busy and any(side.turn.end and side.turn.end.outcome == "diverged" for side in sides):
             decisions.offer_to_go_live(comparison, sides)
-    text.show(views.footnotes(setups, [] if busy else sides))
+    safe_html.show(views.footnotes(setups, [] if busy else sides))
 
 
 def _follow(comparison: Comparison, sides: Sequence[Side], waiting: int | None) -> Turns:
@@ -98,7 +98,7 @@ def _controls(comparison: Comparison, chooser: Chooser, busy: bool, question: st
         st.button("Compare", icon=":material/play_arrow:", width=130, type="primary", on_click=start, disabled=busy)
         if busy:
             live.on_socket("stop", lambda _: comparison.stop())
-            stop = text.button("Stop", "stop", kind="gl-button gl-stop")
+            stop = safe_html.button("Stop", "stop", kind="gl-button gl-stop")
             st.html(f'<div class="gl">{stop}</div>', width="content")
     with st.sidebar, st.container(gap="xsmall"):
         chooser.second_side(disabled=busy)

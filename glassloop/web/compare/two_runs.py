@@ -4,14 +4,14 @@ import streamlit as st
 
 from glassloop.config.errors import UsageError
 from glassloop.evaluation.results import find_run
-from glassloop.log import words
+from glassloop.log import captions
 from glassloop.replay.compare import side_of
 from glassloop.replay.verdict import Side, verdict_on
 from glassloop.store.evaluations import CASE_CONVERSATION, EvaluationStore
-from glassloop.web import session, text
+from glassloop.web import safe_html, session
 from glassloop.web.evaluations import address
 
-from . import board, views
+from . import side_by_side, views
 
 
 def show(old: str, new: str, last_turn: str) -> None:
@@ -33,17 +33,17 @@ def show(old: str, new: str, last_turn: str) -> None:
             break
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        text.show("<h2>One case in two runs</h2>")
+        safe_html.show("<h2>One case in two runs</h2>")
         if st.button("Back to the run", icon=":material/arrow_back:", type="tertiary"):
             address.go_back_to(runs[1].id)
     turn = sides[1].turn
     where = f"Turn {turn.number + 1} of {len(turns)}: " if len(turns) > 1 else ""
-    text.show(f"<p>{where}<b>{text.escape(words.shorten(turn.question, 200))}</b></p>")
+    safe_html.show(f"<p>{where}<b>{safe_html.escape(captions.shorten(turn.question, 200))}</b></p>")
     if verdict.kind == "same" and sides[0].turn.answer != turn.answer:
-        text.show(views.banner("different", "≠", "The model gave another answer.", text.hint(verdict.text)))
+        safe_html.show(views.banner("different", "≠", "The model gave another answer.", safe_html.hint(verdict.text)))
     else:
-        text.show(views.verdict(verdict, []))
-    board.show(titles, [side.turn.setup for side in sides], lambda: [side.turn for side in sides], roles=False)
+        safe_html.show(views.verdict(verdict, []))
+    side_by_side.show(titles, [side.turn.setup for side in sides], lambda: [side.turn for side in sides], roles=False)
     for column, side in zip(st.columns(2, gap="xsmall"), sides, strict=True):
         if column.button("Open this chat", f"open-{side.title}", icon=":material/chat_bubble:", type="tertiary"):
             session.go_to_chat(side.conversation)

@@ -6,16 +6,16 @@ from dataclasses import replace
 
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.agents import AGENTS
-from glassloop.log import words
-from glassloop.log.parts import Step
+from glassloop.log import captions
 from glassloop.log.turn import Turn
+from glassloop.log.turn_parts import Step
 from glassloop.replay.align_steps import aligned, shape_notes
 from glassloop.replay.report import what_was_ignored
 from glassloop.replay.verdict import Side, Verdict, unchecked_lines
-from glassloop.web import session, text, transcript
+from glassloop.web import safe_html, session, transcript
 from glassloop.web.outside_calls import NOT_FOR_VISITORS
-from glassloop.web.steps import STATUSES, edit_marks
-from glassloop.web.text import escape, tag
+from glassloop.web.safe_html import escape, tag
+from glassloop.web.tool_call_cards import STATUSES, edit_marks
 
 SIGNS = {"same": "=", "different": "≠", "undecided": "?"}
 MOST_ROWS = 200
@@ -33,25 +33,25 @@ def invitation(titles: Sequence[str], download: str) -> str:
         f"{titles[0]} runs live. The other{'s get' if titles[2:] else ' gets'} its recorded replies and tool results, "
         f"so the model is paid once and no tool runs twice. {download}"
     )
-    return banner("idle", "?", "Do they send the model the same requests?", text.hint(about))
+    return banner("idle", "?", "Do they send the model the same requests?", safe_html.hint(about))
 
 
 def running(titles: Sequence[str], turns: Sequence[Turn]) -> str:
     waiting = next((turn.waiting for turn in turns if turn.waiting), None)
     title = next((title for title, turn in zip(titles, turns, strict=True) if not turn.end), titles[0])
-    about = transcript.progress(waiting) if waiting else text.hint("The verdict comes when every side has ended.")
+    about = transcript.progress(waiting) if waiting else safe_html.hint("The verdict comes when every side has ended.")
     return banner("idle running", "…", f"{title} is running", about)
 
 
 def verdict(found: Verdict, sides: Sequence[Side]) -> str:
     for_visitor = session.runner().store.for_visitor
     ignored = [] if for_visitor else what_was_ignored(found)  # which quotes values, perhaps from a request's body
-    remarks = "".join(map(text.hint, [*found.notes, *ignored, *unchecked_lines([found])]))
+    remarks = "".join(map(safe_html.hint, [*found.notes, *ignored, *unchecked_lines([found])]))
     if not (difference := found.difference):
-        cost = text.hint(_cost(sides)) if found.kind == "same" and sides else ""
+        cost = safe_html.hint(_cost(sides)) if found.kind == "same" and sides else ""
         return banner(found.kind, SIGNS[found.kind], found.text, cost + remarks)
     if difference.quotes_http and for_visitor:
-        return banner(found.kind, SIGNS[found.kind], found.text, text.hint(NOT_FOR_VISITORS))
+        return banner(found.kind, SIGNS[found.kind], found.text, safe_html.hint(NOT_FOR_VISITORS))
     lines = [
         f"<small>{escape(title)}</small><code>{escape(difference.before)}"
         f"<{mark}>{escape(part)}</{mark}>{escape(difference.after)}</code>"
@@ -106,10 +106,10 @@ def _step(step: Step, turn: Turn, waits: bool) -> str:
     if step.status == "failed" and turn.end and turn.end.outcome != "failed":  # it diverged, and nothing broke
         step = replace(step, status="stopped")
     busy = ' class="gl-busy"' * (step.status == "active")
-    doing = "" if step.tool_calls and step.status in ("active", "done") else words.doing(step)
+    doing = "" if step.tool_calls and step.status in ("active", "done") else captions.doing(step)
     calls = "".join(
-        f"<code>{escape(words.shorten(f'{call.name}({words.arguments(call.args)})', 80))}"
-        f"{' → ' + escape(words.shorten(call.result, 80)) if call.result else ''}</code>"
+        f"<code>{escape(captions.shorten(f'{call.name}({captions.arguments(call.args)})', 80))}"
+        f"{' → ' + escape(captions.shorten(call.result, 80)) if call.result else ''}</code>"
         + edit_marks(call)
         + (tag("rejected", "wait") if call.rejected else tag(*statuses[call.status]) * (call.status != "success"))
         for call in step.tool_calls
@@ -117,16 +117,16 @@ def _step(step: Step, turn: Turn, waits: bool) -> str:
     replayed = any(each.replayed for each in step.replies) or any(each.replayed for each in step.tool_calls)
     return (
         f'<div class="gl-side-step {step.status}{" tools" * bool(step.tool_calls)}{" replayed" * replayed}">'
-        f"<b>{escape(step.node)}</b><span{busy}>{escape(words.shorten(doing, 80))}</span>{calls}</div>"
+        f"<b>{escape(step.node)}</b><span{busy}>{escape(captions.shorten(doing, 80))}</span>{calls}</div>"
     )
 
 
 def _ending(turn: Turn) -> str:
     if turn.end and not turn.answered:
-        return text.alert(words.ending(turn.end), "error" if turn.end.outcome == "failed" else "wait")
+        return safe_html.alert(captions.ending(turn.end), "error" if turn.end.outcome == "failed" else "wait")
     if turn.end and turn.end.output is not None:
-        return text.data(turn.end.output)
-    return f'<div class="gl-answer" tabindex="0">{text.markdown(turn.answer)}</div>' if turn.answer else ""
+        return safe_html.data(turn.end.output)
+    return f'<div class="gl-answer" tabindex="0">{safe_html.markdown(turn.answer)}</div>' if turn.answer else ""
 
 
 def footnotes(setups: Sequence[AgentSetup], sides: Sequence[Side]) -> str:
@@ -142,9 +142,9 @@ def _shapes(sides: Sequence[Side]) -> str:
 def _sources(setups: Sequence[AgentSetup]) -> str:
     entries = [AGENTS[agent] for agent in dict.fromkeys(setup.agent for setup in setups if _has_source(setup))]
     folds = "".join(
-        text.fold(
+        safe_html.fold(
             f"{escape(entry.title)} <small>· agent/{entry.file}, {len(entry.source.splitlines())} lines</small>",
-            text.code(entry.source, "python"),
+            safe_html.code(entry.source, "python"),
             opened=True,
         )
         for entry in entries

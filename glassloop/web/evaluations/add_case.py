@@ -9,11 +9,11 @@ from streamlit.delta_generator import DeltaGenerator
 from glassloop.config.errors import ExplainedError, UsageError
 from glassloop.evaluation.case_files import append_rows
 from glassloop.evaluation.case_files.columns import CHECK, NO_TOOLS
-from glassloop.evaluation.new_rows import Cells, rows_for
-from glassloop.log import words
+from glassloop.evaluation.cases_from_chat import Cells, rows_for
+from glassloop.log import captions
 from glassloop.log.turn import Turn
 from glassloop.store.titles import title_for
-from glassloop.web import session, signin, text
+from glassloop.web import safe_html, session, signin
 from glassloop.web.drafts import Draft
 
 from .command import eval_command
@@ -48,7 +48,7 @@ def add_many_to_cases(conversations: Sequence[str], key: str) -> None:
     store, draft = session.runner().store, Draft.of("cases", key)
     with draft.form():
         notice = st.empty()
-        text.show(text.hint(f"{words.count(len(conversations), 'conversation')} as test cases."), notice)
+        safe_html.show(safe_html.hint(f"{captions.count(len(conversations), 'conversation')} as test cases."), notice)
         _check_fields(draft, "")
         with st.container(horizontal=True, vertical_alignment="bottom"):
             is_sent = _file_and_button(draft, "Add the rows")
@@ -61,8 +61,8 @@ def _form_for_a_turn(conversation: str, turn: Turn) -> None:
     called = ", ".join(dict.fromkeys(call.name for call in turn.tool_calls.values())) or NO_TOOLS
     with draft.form():
         notice = st.empty()
-        about = f"A test case for “{words.shorten(title_for(turn.question), 60)}”."
-        text.show(text.hint(f"{about} Its files are left out." if turn.start.attachments else about), notice)
+        about = f"A test case for “{captions.shorten(title_for(turn.question), 60)}”."
+        safe_html.show(safe_html.hint(f"{about} Its files are left out." if turn.start.attachments else about), notice)
         _check_fields(draft, turn.answer if "\n" not in turn.answer else "")
         if turn.number:
             st.checkbox("With the turns before it, as one chat", **draft.field("earlier", True))
@@ -98,14 +98,14 @@ def _add(draft: Draft, chats: dict[str, list[Turn]], notice: DeltaGenerator) -> 
                 rows += rows_for(turns, thread, checks, _usual_context())
         added = append_rows(file, rows)
     except ExplainedError as problem:
-        text.show(text.alert(str(problem)), notice)
+        safe_html.show(safe_html.alert(str(problem)), notice)
         return
     st.session_state[LAST_FILE] = draft["file"]
     done = {0: "The file has that row already.", 1: "Added."}.get(added, f"Added {added:,} rows.")
     setup = session.setup().model_copy(update={"context": _usual_context()})
     command = eval_command(file, setup, session.workspace().settings)
     with notice.container(gap="xsmall"):
-        text.show(text.alert(f"{done} To run the file:", "info", text.code(command)))
+        safe_html.show(safe_html.alert(f"{done} To run the file:", "info", safe_html.code(command)))
         st.page_link("pages/evaluations.py", label="Or run it here", query_params={"new": str(file)})
 
 
@@ -123,7 +123,7 @@ def _cells_for(kind: str, value: str) -> Cells:
     if kind == CONTAIN:
         return {"expected": value}
     session.wait_until_loaded()
-    from glassloop.evaluation.assertions import read_assertion  # late, as it imports LangChain
+    from glassloop.evaluation.promptfoo_checks import read_assertion  # late, as it imports LangChain
 
     read_assertion(cell := f"{CHECKS[kind]}: {value}", {})
     return {CHECK: cell}

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from glassloop.evaluation.baseline import Pair
 from glassloop.evaluation.results import Attempt, CaseResult, Score
 from glassloop.evaluation.word_changes import word_changes
-from glassloop.log import words
+from glassloop.log import captions
 from glassloop.log.cost import Cost, as_dollars
-from glassloop.web import text
+from glassloop.web import safe_html
 
 from .views import TONES, old_and_new
 
@@ -17,14 +17,14 @@ LONGEST_ANSWER = 500  # characters shown
 def table(pairs: Sequence[Pair], compared: bool) -> str:
     head = "".join(f"<th>{name}</th>" for name in ("Result", "Case", "Answer", "Scores and use"))
     body = "".join(_row(pair, compared) for pair in pairs)
-    hint = text.hint("Click a case to open it in the chat, where you can inspect its steps and fork it.")
+    hint = safe_html.hint("Click a case to open it in the chat, where you can inspect its steps and fork it.")
     return f'<table class="gl-cases"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{hint}'
 
 
 def _reasoning(attempt: Attempt) -> str:
     """What judges and evaluators said, where the reason for a failure does not already have it."""
     return "".join(
-        text.fold(text.escape(f"{score.name}: why"), text.hint(words.shorten(score.comment, 2000)))
+        safe_html.fold(safe_html.escape(f"{score.name}: why"), safe_html.hint(captions.shorten(score.comment, 2000)))
         for score in attempt.scores
         if score.comment and score.passed is not False
     )
@@ -32,9 +32,9 @@ def _reasoning(attempt: Attempt) -> str:
 
 def _row(pair: Pair, compared: bool) -> str:
     attempt = pair.new.shown
-    label = text.escape(words.shorten(attempt.input, 160))
-    case = text.button(label, "case", [attempt.thread, attempt.turn], "gl-case")
-    case += text.hint(attempt.place + (f", turn {attempt.turn + 1}" if attempt.turn else ""))
+    label = safe_html.escape(captions.shorten(attempt.input, 160))
+    case = safe_html.button(label, "case", [attempt.thread, attempt.turn], "gl-case")
+    case += safe_html.hint(attempt.place + (f", turn {attempt.turn + 1}" if attempt.turn else ""))
     cells = [_result(pair, compared), case, _answer(pair), _scores(pair) + _use(pair)]
     return f"<tr>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>"
 
@@ -42,16 +42,16 @@ def _row(pair: Pair, compared: bool) -> str:
 def _result(pair: Pair, compared: bool) -> str:
     result, times = pair.new, len(pair.new.attempts)
     label = f"passed {result.passes} of {times}" if times > 1 and result.pass_rate is not None else result.status
-    html = text.tag(label, TONES[result.status])
+    html = safe_html.tag(label, TONES[result.status])
     if result.flaky:
-        html += text.tag("flaky", "wait")
+        html += safe_html.tag("flaky", "wait")
     if result.passed and result.shown.checked_nothing:
-        html += text.tag("no check", "wait")
+        html += safe_html.tag("no check", "wait")
     if compared and pair.change != "same":
-        html += text.tag(pair.change, TONES.get(pair.change, ""))
+        html += safe_html.tag(pair.change, TONES.get(pair.change, ""))
     if pair.old:
         old = _most_unlike(pair.old, result.shown)
-        html += text.button("Compare", "compare", [old.thread, result.shown.thread, result.shown.turn], "gl-link")
+        html += safe_html.button("Compare", "compare", [old.thread, result.shown.thread, result.shown.turn], "gl-link")
     return html
 
 
@@ -63,10 +63,10 @@ def _most_unlike(old: CaseResult, new: Attempt) -> Attempt:
 def _answer(pair: Pair) -> str:
     attempt = pair.new.shown
     old = _most_unlike(pair.old, attempt).answer if pair.old else attempt.answer
-    html = _side_by_side(old, attempt.answer) if old != attempt.answer else text.escape(words.shorten(old, 300))
+    html = _side_by_side(old, attempt.answer) if old != attempt.answer else safe_html.escape(captions.shorten(old, 300))
     if not attempt.passed:
-        html += f'<p class="why">{text.escape(words.shorten(attempt.reason, 400))}</p>'
-    html += "".join(f'<p class="warning">{text.escape(warning)}</p>' for warning in attempt.warnings)
+        html += f'<p class="why">{safe_html.escape(captions.shorten(attempt.reason, 400))}</p>'
+    html += "".join(f'<p class="warning">{safe_html.escape(warning)}</p>' for warning in attempt.warnings)
     return html + _reasoning(attempt)
 
 
@@ -80,7 +80,7 @@ def _side_by_side(old: str, new: str) -> str:
 def _marked(pieces: list[tuple[str, bool]], tag: str) -> str:
     html, room = "", LONGEST_ANSWER
     for piece, has_changed in pieces:
-        shown = text.escape(piece[:room])
+        shown = safe_html.escape(piece[:room])
         html += f"<{tag}>{shown}</{tag}>" if has_changed and shown else shown
         if (room := room - len(piece)) < 0:
             return html + "…"
@@ -93,8 +93,8 @@ def _scores(pair: Pair) -> str:
     for score in pair.new.shown.scores:
         tone = "wait" if score.value is None else {True: "good", False: "error", None: ""}[score.passed]
         value = old_and_new(earlier.get(score.name), _value(score, pair.new))
-        cost = f" <small>{text.escape(score.cost)}</small>" if score.cost.priced else ""
-        html += f'<p class="score {tone}"><small>{text.escape(score.name)}</small> {value}{cost}</p>'
+        cost = f" <small>{safe_html.escape(score.cost)}</small>" if score.cost.priced else ""
+        html += f'<p class="score {tone}"><small>{safe_html.escape(score.name)}</small> {value}{cost}</p>'
     return html
 
 
@@ -105,14 +105,14 @@ def _value(score: Score, result: CaseResult) -> str:
         case bool():
             return "yes" if score.value else "no"
         case str():
-            return words.shorten(score.value, 30)
+            return captions.shorten(score.value, 30)
     return f"{result.means()[score.name]:.3g}"
 
 
 def _use(pair: Pair) -> str:
     def use_of(attempt: Attempt) -> list[str]:
         tokens = f"{sum(attempt.tokens):,} tokens" if any(attempt.tokens) else ""
-        return [words.duration(attempt.seconds), tokens, _dollars(attempt.cost)]
+        return [captions.duration(attempt.seconds), tokens, _dollars(attempt.cost)]
 
     new = use_of(pair.new.shown)
     both = zip(use_of(pair.old.shown) if pair.old else new, new, strict=True)

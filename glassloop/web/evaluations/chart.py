@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from glassloop.evaluation.results import EvaluationRun
 from glassloop.log.cost import as_dollars
-from glassloop.web import text
+from glassloop.web import safe_html
 
 from .views import when
 
@@ -36,7 +36,7 @@ def _bars(run: EvaluationRun, dearest: float, is_current: bool) -> str:
     about = ", ".join(filter(None, [run.title, when(run), f"{rate:.0%} passed", str(run.cost)]))
     shares = {"rate": rate} | ({"cost": run.cost.dollars / dearest} if dearest else {})
     bars = "".join(
-        f'<span class="{kind}" title="{text.escape(about)}"><i style="height: {share:.1%}"></i></span>'
+        f'<span class="{kind}" title="{safe_html.escape(about)}"><i style="height: {share:.1%}"></i></span>'
         for kind, share in shares.items()
     )
-    return text.button(bars, "run", run.id, "bars", is_current, about)
+    return safe_html.button(bars, "run", run.id, "bars", is_current, about)

@@ -13,7 +13,7 @@ from glassloop.evaluation.options import MOST_AT_ONCE, MOST_REPEATS, STORES, Run
 from glassloop.evaluation.results import EvaluationRun, runs_in
 from glassloop.runtime.engine import RunControls
 from glassloop.store.evaluations import EvaluationStore
-from glassloop.web import session, text
+from glassloop.web import safe_html, session
 from glassloop.web.drafts import Draft
 
 from .add_case import LAST_FILE, path_of
@@ -35,7 +35,7 @@ def form(store: EvaluationStore, newest: EvaluationRun | None, file: str) -> str
     path = path_of(draft.get("file", file).strip().strip('"').replace("\0", ""))
     last = next(iter(runs_in(store, 1, os.path.realpath(path))), None)
     agent = setup.graph or f"{setup.agent}, {setup.model}"
-    text.show(f'<div class="gl-stack"><h2>New run of {text.escape(agent)}</h2><p>{ABOUT}</p></div>')
+    safe_html.show(f'<div class="gl-stack"><h2>New run of {safe_html.escape(agent)}</h2><p>{ABOUT}</p></div>')
     with draft.form(width=720):
         with st.container(horizontal=True):
             st.text_input("File of cases", help=FILE_HELP, **draft.field("file", _short(file)))
@@ -46,14 +46,17 @@ def form(store: EvaluationStore, newest: EvaluationRun | None, file: str) -> str
             setup = setup.model_copy(update={"context": draft["context"].strip()})
         if last and last.evaluators:
             names = ", ".join(each.rpartition(":")[2] for each in last.evaluators)
-            text.show(text.hint(f"With the evaluators of this file's last run: {names}."))
+            safe_html.show(safe_html.hint(f"With the evaluators of this file's last run: {names}."))
         is_sent = st.button("Run the cases", type="primary", icon=":material/play_arrow:")
         notice = st.empty()
     command = eval_command(path, setup, session.workspace().settings, options, last.evaluators if last else ())
     usage = (
-        text.hint("The same in a terminal:") + text.code(command) + text.hint("A file of cases:") + text.code(EXAMPLE)
+        safe_html.hint("The same in a terminal:")
+        + safe_html.code(command)
+        + safe_html.hint("A file of cases:")
+        + safe_html.code(EXAMPLE)
     )
-    text.show(f'<div class="gl-stack gl-usage">{usage}</div>')
+    safe_html.show(f'<div class="gl-stack gl-usage">{usage}</div>')
     if not is_sent:
         return ""
     try:
@@ -63,7 +66,7 @@ def form(store: EvaluationStore, newest: EvaluationRun | None, file: str) -> str
                 path, options, last, draft["name"], setup
             )  # a double click starts one
     except ExplainedError as problem:
-        text.show(text.alert(str(problem)), notice)
+        safe_html.show(safe_html.alert(str(problem)), notice)
         return ""
     draft["name"] = ""
     return started

@@ -6,9 +6,9 @@ from pathlib import Path
 import streamlit as st
 
 from glassloop.evaluation.results import WORST_FIRST, Attempt, find_run
-from glassloop.log import words
+from glassloop.log import captions
 from glassloop.store.evaluations import CASE_CONVERSATION, EvaluationStore
-from glassloop.web import save_test, session, signin, text
+from glassloop.web import safe_html, save_test, session, signin
 
 from . import address
 from .views import TONES
@@ -25,7 +25,7 @@ def show(conversation: str) -> None:
     st.html(Path(__file__).with_name("opened_case.css"))
     rows = "".join(map(_verdict, sorted(attempts, key=lambda attempt: WORST_FIRST.index(attempt.status))))
     with st.container(key="opened-case", gap="xxsmall"):
-        text.show(f'<div class="gl-stack gl-opened-case" tabindex="0">{rows}</div>')
+        safe_html.show(f'<div class="gl-stack gl-opened-case" tabindex="0">{rows}</div>')
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
             if st.button("Back to the run", icon=":material/arrow_back:", type="tertiary"):
                 address.go_back_to(run.id)
@@ -36,10 +36,15 @@ def show(conversation: str) -> None:
 
 
 def _verdict(attempt: Attempt) -> str:
-    title = f"<b>{text.escape(attempt.place.capitalize())}</b> {text.escape(words.shorten(attempt.input, 60))}"
+    asked = safe_html.escape(captions.shorten(attempt.input, 60))
+    title = f"<b>{safe_html.escape(attempt.place.capitalize())}</b> {asked}"
     expected = " ".join(attempt.checks) or attempt.expected
-    lines = [("Expected", words.shorten(expected, 600)), ("Why", words.shorten(attempt.reason, 1000))]
-    lines += [(score.name, words.shorten(score.comment, 1000)) for score in attempt.scores if score.passed is not False]
+    lines = [("Expected", captions.shorten(expected, 600)), ("Why", captions.shorten(attempt.reason, 1000))]
+    lines += [
+        (score.name, captions.shorten(score.comment, 1000)) for score in attempt.scores if score.passed is not False
+    ]
     lines += [("Warning", warning) for warning in attempt.warnings]
-    said = "".join(f"<p><small>{text.escape(label)}:</small> {text.escape(line)}</p>" for label, line in lines if line)
-    return f"<div><p>{text.tag(attempt.status, TONES[attempt.status])} {title}</p>{said}</div>"
+    said = "".join(
+        f"<p><small>{safe_html.escape(label)}:</small> {safe_html.escape(line)}</p>" for label, line in lines if line
+    )
+    return f"<div><p>{safe_html.tag(attempt.status, TONES[attempt.status])} {title}</p>{said}</div>"

@@ -12,7 +12,7 @@ from glassloop.evaluation import reports
 from glassloop.evaluation.baseline import Baseline, Pair, run_before
 from glassloop.evaluation.results import Evaluation, EvaluationRun, find_run, load, runs_in
 from glassloop.store.evaluations import EvaluationStore
-from glassloop.web import bridge, live, session, signin, text
+from glassloop.web import browser_bridge, live, safe_html, session, signin
 from glassloop.web.chat_view import open_at
 from glassloop.web.widgets import bound_choice
 
@@ -43,7 +43,7 @@ def show() -> None:
             st.button(
                 "New run", icon=":material/add:", width="stretch", on_click=st.query_params.update, args=[{"new": ""}]
             )
-        text.show(views.run_list(runs, None if is_new else run))
+        safe_html.show(views.run_list(runs, None if is_new else run))
     with st.container(key="evaluations", gap="xsmall"):
         if is_new:
             if started := new_run.form(store, run, st.query_params.get("new", "")):
@@ -52,8 +52,8 @@ def show() -> None:
         elif run:
             _run(store, run, runs)
         else:
-            text.show("<h2>Evaluations</h2><p>Cases cannot be run from the page of a shared server.</p>")
-    bridge.mount(CLICKS)
+            safe_html.show("<h2>Evaluations</h2><p>Cases cannot be run from the page of a shared server.</p>")
+    browser_bridge.mount(CLICKS)
 
 
 def _run(store: EvaluationStore, run: EvaluationRun, runs: list[EvaluationRun]) -> None:
@@ -68,13 +68,13 @@ def _run(store: EvaluationStore, run: EvaluationRun, runs: list[EvaluationRun]) 
     baseline = Baseline(load(store, before), evaluation) if before else None
 
     history = [each for each in runs if each.file == run.file and each.finished == each.cases and not each.failed_in]
-    text.show(views.heading(evaluation, running, chart.over_time(history, run)))
+    safe_html.show(views.heading(evaluation, running, chart.over_time(history, run)))
     with st.container(horizontal=True, vertical_alignment="center", key="run-buttons"):
         _baseline_choice(run, before, runs)
         st.space("stretch")
         problem = _buttons(store, evaluation, running)
     verdict = views.verdict(baseline) if baseline and not running else ""
-    text.show(f'<div class="gl-stack">{problem}{views.warnings(evaluation)}{verdict}</div>')
+    safe_html.show(f'<div class="gl-stack">{problem}{views.warnings(evaluation)}{verdict}</div>')
     if evaluation.results:
         _cases(baseline.pairs if baseline else [Pair(None, result) for result in evaluation.results], bool(baseline))
 
@@ -108,14 +108,16 @@ def _buttons(store: EvaluationStore, evaluation: Evaluation, running: bool) -> s
                 _choose_run(new_run.run_failed_again(store, run))
             st.rerun()
         except ExplainedError as error:
-            problem = text.alert(str(error))
+            problem = safe_html.alert(str(error))
     st.page_link("pages/runs.py", label="On the map", query_params={"evaluation": run.id})
     name = f"{Path(run.file).stem}-results.csv"
     st.download_button(
         "Results as CSV", lambda: reports.as_csv(evaluation), name, "text/csv", type="tertiary", on_click="ignore"
     )
     with st.popover("Delete", type="tertiary", key=f"delete-{run.id}"):
-        text.show(text.hint("This deletes the run and its cases' chats. Forks and the file of cases are kept."))
+        safe_html.show(
+            safe_html.hint("This deletes the run and its cases' chats. Forks and the file of cases are kept.")
+        )
         sure = st.button("Delete this run", icon=":material/delete:", key=f"sure-{run.id}")
     if sure:
         for conversation in store.conversations(run.id):
@@ -131,9 +133,9 @@ def _cases(pairs: list[Pair], compared: bool) -> None:
     chosen = next((name for name in FILTERS if name == st.query_params.get("show")), "All")
     counts = {name: len(found) for name, found in matching.items() if found or name in ("All", "Failed", chosen)}
     shown, limit = matching[chosen], st.session_state.get("cases-shown", SHOWN)
-    more = text.button(f"Show more ({len(shown) - limit:,} left)", "more") if shown[limit:] else ""
-    table = case_table.table(shown[:limit], compared) if shown else text.hint("No such case.")
-    text.show(f'<div class="gl-stack">{views.filters(counts, chosen)}{table}{more}</div>')
+    more = safe_html.button(f"Show more ({len(shown) - limit:,} left)", "more") if shown[limit:] else ""
+    table = case_table.table(shown[:limit], compared) if shown else safe_html.hint("No such case.")
+    safe_html.show(f'<div class="gl-stack">{views.filters(counts, chosen)}{table}{more}</div>')
 
 
 def _leave_if_asked() -> None:

@@ -5,12 +5,12 @@ from functools import partial
 
 import streamlit as st
 
-from glassloop.log import words
+from glassloop.log import captions
 from glassloop.log.diagram import is_terminal
 from glassloop.log.findings import Finding
 from glassloop.log.inspection import Inspection
-from glassloop.log.parts import Step
-from glassloop.web import fork, live, outside_calls, session, text
+from glassloop.log.turn_parts import Step
+from glassloop.web import fork, live, outside_calls, safe_html, session
 from glassloop.web.findings import cards
 from glassloop.web.widgets import bound
 
@@ -28,18 +28,20 @@ def inspector(
 ) -> None:
     """Without a step, the node has not run in this turn, and only its source can be shown."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        about = words.doing(step) if step else "has not run in this turn"
-        marker = text.attribute([node, step and step.id])
-        text.show(f'<div class="gl-row" data-view="{marker}"><h2>{text.escape(node)}</h2>{text.escape(about)}</div>')
+        about = captions.doing(step) if step else "has not run in this turn"
+        marker = safe_html.attribute([node, step and step.id])
+        safe_html.show(
+            f'<div class="gl-row" data-view="{marker}"><h2>{safe_html.escape(node)}</h2>{safe_html.escape(about)}</div>'
+        )
         if not is_terminal(node) and session.workspace().can(session.current().chosen).hold:
             breaks = node in session.current().pace.breakpoints
             st.toggle("Breakpoint", **bound(f"breakpoint-{node}", breaks, lambda _: toggle_breakpoint(node)))
     if not (inspection and step):
-        text.show(step_views.source(source()))
+        safe_html.show(step_views.source(source()))
         return
 
     turn = inspection.turn
-    text.show(cards([finding for finding in findings if finding.step.node == node]))
+    safe_html.show(cards([finding for finding in findings if finding.step.node == node]))
     tabs = [] if step.status in ("active", "done") else ["Error" if step.status == "failed" else "Input"]
     tabs += ["Request", "Reply"] * bool(step.replies) + ["Calls"] * bool(step.tool_calls)
     tabs += ["Documents"] * outside_calls.has_lookups(step) + ["Network"] * outside_calls.has_requests(step)
@@ -54,7 +56,7 @@ def inspector(
     )
     match st.segmented_control("Inspect", tabs, required=True, label_visibility="collapsed", size="small", **remember):
         case "Error" | "Input":
-            text.show(step_views.step_input(inspection, step))
+            safe_html.show(step_views.step_input(inspection, step))
         case "Request":
             request.requests_of(inspection, step)
         case "Reply":
@@ -62,17 +64,17 @@ def inspector(
         case "Resend":
             resend.resend_form(conversation, inspection, step)
         case "Calls":
-            text.show(step_views.calls(step))
+            safe_html.show(step_views.calls(step))
         case "Documents":
-            text.show(outside_calls.lookups(step))
+            safe_html.show(outside_calls.lookups(step))
         case "Network":
-            text.show(outside_calls.network(step, shows_bodies=not session.runner().store.for_visitor))
+            safe_html.show(outside_calls.network(step, shows_bodies=not session.runner().store.for_visitor))
         case "State":
-            text.show(step_views.state(inspection, step))
+            safe_html.show(step_views.state(inspection, step))
         case "Route":
-            text.show(step_views.route(turn, step))
+            safe_html.show(step_views.route(turn, step))
         case "Source":
-            text.show(step_views.source(source()))
+            safe_html.show(step_views.source(source()))
         case "Fork":
             fork.fork_form(conversation, turn, step)
 

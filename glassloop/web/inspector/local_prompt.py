@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from glassloop.models import local
-from glassloop.web import text
+from glassloop.web import safe_html
 from glassloop.web.chosen_local_model import chosen_local_model
 
 LESSON = (
@@ -19,12 +19,14 @@ def show(request: dict[str, Any]) -> None:
     known = [chosen_local_model(), *(choice.model for choice in local.CHOICES)]
     model = next((model for model in known if model and model.ready and model.title == request.get("model")), None)
     if not model:
-        text.show(text.hint(f"The prompt is made by {request.get('model')}. Download and choose it to see this."))
+        safe_html.show(
+            safe_html.hint(f"The prompt is made by {request.get('model')}. Download and choose it to see this.")
+        )
         return
     try:
         with st.spinner("Loading the model"):
             prompt = local.prompt_for(model, request)
     except local.LocalModelError as error:
-        text.show(text.alert(str(error)))
+        safe_html.show(safe_html.alert(str(error)))
     else:
-        text.show(f'<div class="gl-stack">{text.hint(LESSON)}{text.code(prompt)}</div>')
+        safe_html.show(f'<div class="gl-stack">{safe_html.hint(LESSON)}{safe_html.code(prompt)}</div>')

@@ -6,14 +6,14 @@ from typing import Any
 import streamlit as st
 
 from glassloop.config.model_spec import is_local
-from glassloop.log import wire, words
+from glassloop.log import captions, wire
 from glassloop.log.events import ReplyReceived
-from glassloop.log.files import file_in
+from glassloop.log.find_attachments import file_in
 from glassloop.log.inspection import Inspection, ModelRequest
 from glassloop.log.outside_calls import Embedding
-from glassloop.log.parts import Reply, Step
-from glassloop.runtime.answers import json_or_text
-from glassloop.web import files, messages, session, text
+from glassloop.log.turn_parts import Reply, Step
+from glassloop.runtime.check_decisions import json_or_text
+from glassloop.web import attachment_previews, messages, safe_html, session
 
 from . import local_prompt
 
@@ -27,7 +27,7 @@ def requests_of(inspection: Inspection, step: Step) -> None:
         st.selectbox("Model call", calls, format_func=lambda c: f"Call {calls.index(c) + 1}") if calls[1:] else calls[0]
     )
     if not (request := inspection.request(call)):
-        text.show(text.hint(NOT_CAPTURED))
+        safe_html.show(safe_html.hint(NOT_CAPTURED))
         return
     reply = inspection.turn.model_calls[call]
     if not request.url:
@@ -36,7 +36,7 @@ def requests_of(inspection: Inspection, step: Step) -> None:
         about = "This request was answered from a recording, so it was not sent."
     else:
         about = f"The exact {len(request.body.encode()):,} bytes sent to {request.url}"
-    text.show(text.hint(about))
+    safe_html.show(safe_html.hint(about))
     setup = inspection.turn.setup
     went_to_local_model = is_local(setup.model) and session.workspace().can(setup).configure
     forms = ["Readable", "Raw", "curl", *(["Prompt"] if went_to_local_model else [])]
@@ -47,40 +47,44 @@ def requests_of(inspection: Inspection, step: Step) -> None:
             local_prompt.show(body if isinstance(body, dict) else {})
     if readable.open:
         around = inspection.turn.outside_calls.get(reply.within)
-        text.show(_readable(request, reply, around if isinstance(around, Embedding) else None), readable)
+        safe_html.show(_readable(request, reply, around if isinstance(around, Embedding) else None), readable)
     if raw.open:
         with raw:
-            if len(request.body) <= text.LONGEST_SHOWN:
+            if len(request.body) <= safe_html.LONGEST_SHOWN:
                 st.code(request.body, "json", wrap_lines=True)
             else:
-                text.show(text.code(request.body))
+                safe_html.show(safe_html.code(request.body))
             for received in reply.received[-1:]:
-                text.show(text.fold(f"The reply as received: HTTP {received.status}", text.code(received.text)))
+                safe_html.show(
+                    safe_html.fold(f"The reply as received: HTTP {received.status}", safe_html.code(received.text))
+                )
     if curl.open:
         with curl:
             if went_to_local_model:
-                text.show(text.hint("The built-in model's server is private. Change the URL to try another server."))
+                safe_html.show(
+                    safe_html.hint("The built-in model's server is private. Change the URL to try another server.")
+                )
             if request.url:
                 st.code(request.curl(session.controls().server), "bash", wrap_lines=True)
             else:
-                text.show(text.hint("A rebuilt request has no address to send it to."))
+                safe_html.show(safe_html.hint("A rebuilt request has no address to send it to."))
     st.download_button("request.json", request.body, "request.json", icon=":material/download:", on_click="ignore")
 
 
 def _readable(request: ModelRequest, reply: Reply, embedding: Embedding | None) -> str:
     prompt, previous = (wire.read_request(request.url, body) for body in (request.body, request.previous))
     if not (sent := prompt.messages):
-        return text.data(request.body)
+        return safe_html.data(request.body)
     if embedding:  # its request may have only token ids
         sent = [{"role": "input", "content": each} for each in embedding.start.texts]
     known = {json.dumps(message) for message in previous.messages}
     cards = [_message(message, new=json.dumps(message) not in known) for message in sent[:1] + sent[1:][-MOST_SHOWN:]]
     if len(sent) > len(cards):
-        cards.insert(1, text.hint(f"{words.count(len(sent) - len(cards), 'more message')}: see Raw."))
+        cards.insert(1, safe_html.hint(f"{captions.count(len(sent) - len(cards), 'more message')}: see Raw."))
     new_tools = messages.change_tag("new") * (prompt.tools != previous.tools)
     changed = any(value != previous.options.get(name) for name, value in prompt.options.items())
-    cards.append(text.fold(f"{words.count(len(prompt.tools), 'tool schema')} {new_tools}", _json(prompt.tools)))
-    cards.append(text.fold(f"Parameters {messages.change_tag('new') * changed}", _json(prompt.options)))
+    cards.append(safe_html.fold(f"{captions.count(len(prompt.tools), 'tool schema')} {new_tools}", _json(prompt.tools)))
+    cards.append(safe_html.fold(f"Parameters {messages.change_tag('new') * changed}", _json(prompt.options)))
     if reply.received and prompt.api in wire.APIS and not reply.embedding:
         cards.append(_reply(prompt.api, reply.received[-1]))
     return f'<div class="gl-stack">{"".join(cards)}</div>'
@@ -88,17 +92,17 @@ def _readable(request: ModelRequest, reply: Reply, embedding: Embedding | None) 
 
 def _message(message: Any, new: bool) -> str:
     fields = dict(message) if isinstance(message, dict) else {"content": message}
-    head = f"<b>{text.escape(fields.pop('role', 'message'))}</b>{messages.change_tag('new' * new)}"
-    head += text.tag(f"tool_call_id={fields.pop('tool_call_id')}") if "tool_call_id" in fields else ""
+    head = f"<b>{safe_html.escape(fields.pop('role', 'message'))}</b>{messages.change_tag('new' * new)}"
+    head += safe_html.tag(f"tool_call_id={fields.pop('tool_call_id')}") if "tool_call_id" in fields else ""
     content = fields.pop("content", None)
     body = "".join(map(_block, content if isinstance(content, list) else [content]))
-    body += text.data(fields) if fields else ""
+    body += safe_html.data(fields) if fields else ""
     return f'<div class="gl-message {"new" * new}"><div class="gl-row">{head}</div>{body}</div>'
 
 
 def _block(block: Any) -> str:
     if file := file_in(block):
-        return files.thumbnails([file])
+        return attachment_previews.thumbnails([file])
     is_text = isinstance(block, dict) and block.get("type") == "text"
     return messages.content(block.get("text") if is_text else block)
 
@@ -113,4 +117,4 @@ def _reply(api: str, received: ReplyReceived) -> str:
 
 
 def _json(value: Any) -> str:
-    return text.code(json.dumps(value, indent=2, ensure_ascii=False), "json")
+    return safe_html.code(json.dumps(value, indent=2, ensure_ascii=False), "json")

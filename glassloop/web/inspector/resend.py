@@ -15,13 +15,13 @@ from glassloop.config.keys import StreamedText, hide_keys
 from glassloop.config.model_spec import is_local, split
 from glassloop.hosting import load_hosting
 from glassloop.hosting.quota import as_one_turn
-from glassloop.log import wire, words
+from glassloop.log import captions, wire
 from glassloop.log.cost import Cost, call_cost, call_costs
 from glassloop.log.inspection import Inspection
-from glassloop.log.parts import Reply, Step
 from glassloop.log.to_json import text_of
 from glassloop.log.turn import Turn
-from glassloop.web import live, session, signin, steps, text
+from glassloop.log.turn_parts import Reply, Step
+from glassloop.web import live, safe_html, session, signin, tool_call_cards
 from glassloop.web.drafts import Draft
 
 from .request import NOT_CAPTURED
@@ -54,7 +54,7 @@ def resend_form(conversation: str, inspection: Inspection, step: Step) -> None:
     place = st.selectbox("Model call", range(len(replies)), format_func=lambda n: f"Call {n + 1}") if replies[1:] else 0
     reply = replies[place]
     if not (request := inspection.request(reply.call)):
-        text.show(text.hint(NOT_CAPTURED))
+        safe_html.show(safe_html.hint(NOT_CAPTURED))
         return
     recorded = RequestToResend(request.url, wire.read_request(request.url, request.body))
     spec = _model_of(turn, recorded)
@@ -79,7 +79,7 @@ def resend_form(conversation: str, inspection: Inspection, step: Step) -> None:
             label = "Edit the request and send it again. No tool runs, and the chat does not change."
             st.text_area(label, **draft.field("body", original))
         else:
-            text.show(text.hint("This request is too long to edit here. It can be sent again as it is."))
+            safe_html.show(safe_html.hint("This request is too long to edit here. It can be sent again as it is."))
         with st.container(horizontal=True, gap="xsmall", wrap=False):
             st.text_input("Send it to", label_visibility="collapsed", **draft.field("model", spec, signin.is_hosted()))
             st.button("Send", type="primary", on_click=send)
@@ -94,7 +94,7 @@ def resend_form(conversation: str, inspection: Inspection, step: Step) -> None:
 
 
 def _stop_button(attempt: "Resend | None") -> str:
-    return text.button("Stop", "stop-resend", kind="gl-button gl-stop") if attempt and not attempt.ended else ""
+    return safe_html.button("Stop", "stop-resend", kind="gl-button gl-stop") if attempt and not attempt.ended else ""
 
 
 def _is_a_double_click(last: "Resend", body: str, spec: str) -> bool:
@@ -150,25 +150,25 @@ def _start(attempt: "Resend") -> None:
 def _new_column(attempt: "Resend") -> str:
     reply = Reply(started=attempt.started, ended=attempt.ended, original=attempt.reply)
     if attempt.stopped:
-        more = text.hint("You stopped it.")
+        more = safe_html.hint("You stopped it.")
     elif attempt.error:
-        more = text.alert(attempt.error)
+        more = safe_html.alert(attempt.error)
     elif attempt.ended:
-        more = text.hint(ONLY_MESSAGES) * attempt.only_messages
+        more = safe_html.hint(ONLY_MESSAGES) * attempt.only_messages
     else:
-        more = f'<p class="gl-hint gl-busy">{text.escape(attempt.status)}</p>'
+        more = f'<p class="gl-hint gl-busy">{safe_html.escape(attempt.status)}</p>'
     return _column("Sent again", attempt.spec, reply, call_cost(reply, attempt.spec, attempt.address.url), more)
 
 
 def _column(title: str, spec: str, reply: Reply, cost: Cost, more_html: str = "") -> str:
     message = reply.original or {}
-    facts = [spec, words.duration(reply.ended - reply.started) if reply.ended else ""]
-    facts += [steps.tokens(*reply.tokens) * any(reply.tokens), str(cost)]
-    parts = [f"<h3>{title}</h3>", text.hint(" · ".join(filter(None, facts)))]
+    facts = [spec, captions.duration(reply.ended - reply.started) if reply.ended else ""]
+    facts += [tool_call_cards.tokens(*reply.tokens) * any(reply.tokens), str(cost)]
+    parts = [f"<h3>{title}</h3>", safe_html.hint(" · ".join(filter(None, facts)))]
     said = text_of(message.get("content", "")) or reply.text
-    parts += [text.markdown(hide_keys(said) if reply.ended else StreamedText().add(said))] if said else []
-    calls = [f"{call.get('name')}({words.arguments(call.get('args'))})" for call in message.get("tool_calls", [])]
-    parts += [text.hint("Asks for"), text.code(hide_keys("\n".join(calls)))] if calls else []
+    parts += [safe_html.markdown(hide_keys(said) if reply.ended else StreamedText().add(said))] if said else []
+    calls = [f"{call.get('name')}({captions.arguments(call.get('args'))})" for call in message.get("tool_calls", [])]
+    parts += [safe_html.hint("Asks for"), safe_html.code(hide_keys("\n".join(calls)))] if calls else []
     return f'<div class="gl-stack">{"".join(parts)}{more_html}</div>'
 
 

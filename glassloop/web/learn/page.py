@@ -5,7 +5,7 @@ from typing import Literal
 
 import streamlit as st
 
-from glassloop.web import bridge, diagram, session, text
+from glassloop.web import browser_bridge, diagram, safe_html, session
 
 from .ladder import LADDER, Lesson, Rung
 
@@ -27,7 +27,7 @@ def show() -> None:
     with st.container(key="lesson-source", gap="xxsmall"):
         st.caption(f"`agent/{lesson.file}`")
         st.code(lesson.source, "python")  # for its copy button
-    bridge.mount({})
+    browser_bridge.mount({})
 
 
 def _choose(lesson: Lesson) -> None:
@@ -61,4 +61,4 @@ def _lesson(lesson: Lesson) -> None:
         if st.button("Try it in the chat", type="primary", icon=":material/play_arrow:", width="stretch"):
             session.open_lesson(setup, lesson.prompts[0])
         more = " The chat then offers the next message." if len(lesson.prompts) > 1 else ""
-        text.show(text.hint(f"Sends “{lesson.prompts[0]}”{more}"))
+        safe_html.show(safe_html.hint(f"Sends “{lesson.prompts[0]}”{more}"))

@@ -17,7 +17,7 @@ from glassloop.store.conversations import Store
 
 from . import tickets
 from .last_turn import LastTurn as LastTurn
-from .screen import CatchUp, Handler, Html, Part, Screen
+from .page_regions import CatchUp, Handler, Html, Part, Screen
 from .tab import Tab
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .screen import Blocks, Frame
+from .page_regions import Blocks, Frame
 
 
 def patch(has: Frame, wanted: Frame) -> dict[str, Any]:

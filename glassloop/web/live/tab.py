@@ -8,9 +8,9 @@ from collections.abc import Callable
 from glassloop.config.errors import ExplainedError
 from glassloop.store.conversations import Store
 
-from .burst import Burst
+from .event_bursts import Burst
+from .page_regions import Frame, Screen
 from .patches import patch
-from .screen import Frame, Screen
 
 RETRY = 1  # seconds, after the store could not be read
 COUNT_EVERY = 0.5  # seconds, so that many runs at once do not have every tab list its chats again and again

@@ -6,7 +6,7 @@ from functools import lru_cache
 from glassloop.config.errors import ExplainedError
 from glassloop.store.conversations import Store
 from glassloop.store.listing import Filter, listed
-from glassloop.store.muted import muted_kinds
+from glassloop.store.muted_findings import muted_kinds
 from glassloop.web import live, session, signin
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from glassloop.config.errors import UsageError
-from glassloop.config.when import moment
+from glassloop.config.parse_time import moment
 from glassloop.store.run_filter import RunFilter, labels_among
 from glassloop.web import session
 

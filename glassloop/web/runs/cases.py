@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from glassloop.config.errors import UsageError
 from glassloop.evaluation.results import find_run, load
-from glassloop.log import words
+from glassloop.log import captions
 from glassloop.store.conversations import Store
 from glassloop.store.evaluations import EvaluationStore
 
@@ -23,4 +23,4 @@ def cases_of(store: Store, run_id: str) -> Cases:
         raise UsageError("There is no such run of an evaluation. Remove that filter.")
     attempts = load(evaluations, run).attempts
     failed = {(each.thread, each.turn): each.reason for each in attempts if not each.passed}
-    return Cases(f"{run.passed:,} of {words.count(run.cases, 'case')} passed.", failed)
+    return Cases(f"{run.passed:,} of {captions.count(run.cases, 'case')} passed.", failed)

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from datetime import datetime, tzinfo
 
-from glassloop.log import words
+from glassloop.log import captions
 from glassloop.log.cost import as_dollars
 from glassloop.store.run_trends import DAY, MINUTE, Period, Trend
-from glassloop.web import text
+from glassloop.web import safe_html
 
 Series = dict[str, Callable[[Period], float | None]]  # by the CSS class of its bars; later ones are drawn in front
 
@@ -19,13 +19,18 @@ def charts(trend: Trend, zone: tzinfo, of_cases: bool) -> str:
 
     def chart(title: str, figure: str, series: Series, describe: Callable[[Period], str]) -> str:
         first, last = (_when(period.start, trend, zone) for period in (trend.periods[0], trend.periods[-1]))
-        caption = f"<figcaption><small>{title}</small><b>{text.escape(figure)}</b></figcaption>"
+        caption = f"<figcaption><small>{title}</small><b>{safe_html.escape(figure)}</b></figcaption>"
         axis = f'<div class="axis"><small>{first}</small><small>{last if last != first else ""}</small></div>'
         return f'<figure class="gl-chart">{caption}{_bars(trend, zone, series, describe)}{axis}</figure>'
 
     failed = "Crashed" if of_cases else "Failed"  # a case also fails by its checks
     each_chart = [
-        chart("Runs", f"{whole.runs:,}", {"runs": lambda each: each.runs}, lambda each: words.count(each.runs, "run")),
+        chart(
+            "Runs",
+            f"{whole.runs:,}",
+            {"runs": lambda each: each.runs},
+            lambda each: captions.count(each.runs, "run"),
+        ),
         chart(failed, _failed(whole), {"failures": lambda each: each.failures}, _failed),
         chart("p50 / p95", _times(whole), {"p95": lambda each: each.p95, "p50": lambda each: each.p50}, _times),
         chart("Tokens", f"{whole.tokens:,}", {"cost": lambda each: each.tokens}, _tokens)
@@ -42,10 +47,10 @@ def _bars(trend: Trend, zone: tzinfo, series: Series, describe: Callable[[Period
         heights = {name: (height(period) or 0) / tallest for name, height in series.items()}
         bars = "".join(f'<i class="{name}" style="height:{share:.0%}"></i>' for name, share in heights.items() if share)
         since, before = (str(datetime.fromtimestamp(at, zone)) for at in (period.start, period.start + trend.width))
-        about = text.escape(f"{_when(period.start, trend, zone)}: {describe(period)}")
+        about = safe_html.escape(f"{_when(period.start, trend, zone)}: {describe(period)}")
         slots += (
             f'<button type="button" tabindex="-1" title="{about}" data-action="filter" '
-            f'data-value="{text.attribute({"since": since, "before": before})}">{bars}</button>'
+            f'data-value="{safe_html.attribute({"since": since, "before": before})}">{bars}</button>'
         )
     return f'<div class="bars">{slots}</div>'
 
@@ -64,11 +69,11 @@ def _failed(period: Period) -> str:
 def _times(period: Period) -> str:
     if period.p50 is None or period.p95 is None:
         return "none"
-    return f"{words.duration(period.p50)} / {words.duration(period.p95)}"
+    return f"{captions.duration(period.p50)} / {captions.duration(period.p95)}"
 
 
 def _tokens(period: Period) -> str:
-    return words.count(period.tokens, "token")
+    return captions.count(period.tokens, "token")
 
 
 def _cost(period: Period) -> str:

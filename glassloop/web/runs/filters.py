@@ -6,14 +6,14 @@ from functools import partial
 import streamlit as st
 
 from glassloop.evaluation.results import find_run
-from glassloop.log import words
+from glassloop.log import captions
 from glassloop.log.findings import KINDS, title_of
 from glassloop.store.conversations import Store
 from glassloop.store.evaluations import EvaluationStore
-from glassloop.store.labels import ANY, values_of
 from glassloop.store.listing import OUTCOMES
-from glassloop.store.muted import muted_kinds
-from glassloop.web import text
+from glassloop.store.muted_findings import muted_kinds
+from glassloop.store.turn_labels import ANY, values_of
+from glassloop.web import safe_html
 from glassloop.web.widgets import bound, bound_choice
 
 from . import address
@@ -44,19 +44,19 @@ def fields(store: Store, now: Address) -> None:
     select("finding", "Finding", list(FINDINGS), lambda kind: FINDINGS.get(kind, kind))
     select("mark", "Mark", list(MARKS), lambda verdict: MARKS.get(verdict, verdict))
     typed("metadata", "Metadata, as name=value")
-    text.show(_muted(store))
+    safe_html.show(_muted(store))
 
 
 def in_force(store: Store, now: Address) -> str:
     def remover(name: str, value: str) -> str:
         if name == "evaluation" and (run := find_run(EvaluationStore(store), value)):
             value = run.title
-        label = f"<small>{name}</small> {text.escape(words.shorten(value, 60))}"
-        return text.button(label, "filter", {name: ""}, "gl-chip", label=f"Remove the filter {name}: {value}")
+        label = f"<small>{name}</small> {safe_html.escape(captions.shorten(value, 60))}"
+        return safe_html.button(label, "filter", {name: ""}, "gl-chip", label=f"Remove the filter {name}: {value}")
 
     removers = [remover(name, value) for name, value in now.filters.items()]
     if len(removers) > 1:
-        removers.append(text.button("<u>Clear all</u>", "filter", dict.fromkeys(FILTERS, ""), "gl-link"))
+        removers.append(safe_html.button("<u>Clear all</u>", "filter", dict.fromkeys(FILTERS, ""), "gl-link"))
     return "".join(removers)
 
 
@@ -71,7 +71,7 @@ def _muted(store: Store) -> str:
     rows = ""
     for project, kinds in sorted(muted_kinds(store).items()):
         for kind in sorted(kinds):
-            about = text.hint(f"{title_of(kind)} is muted in {project or 'the built-in graphs'}.")
-            unmute = text.button("<u>Unmute</u>", "unmute", [project, kind], "gl-link")
+            about = safe_html.hint(f"{title_of(kind)} is muted in {project or 'the built-in graphs'}.")
+            unmute = safe_html.button("<u>Unmute</u>", "unmute", [project, kind], "gl-link")
             rows += f'<div class="gl-row">{about}{unmute}</div>'
     return rows

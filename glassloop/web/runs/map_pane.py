@@ -5,12 +5,12 @@ from functools import lru_cache
 
 import streamlit as st
 
-from glassloop.log import words
+from glassloop.log import captions
 from glassloop.log.diagram import Diagram
 from glassloop.store.conversations import Store
 from glassloop.store.graph_totals import GraphTotals, graph_totals, nodes_reached
 from glassloop.store.run_filter import RunFilter
-from glassloop.web import diagram, live, session, signin, text
+from glassloop.web import diagram, live, safe_html, session, signin
 from glassloop.web.widgets import bound
 
 from . import address, saved_tests, shading
@@ -39,7 +39,7 @@ def show(store: Store, wanted: RunFilter, now: Address, cases: Cases | None) -> 
     st.session_state[DRAWN] = {}
     if shade == "tests":
         tested, about = saved_tests.totals(now["graph"])
-        _draw(lambda: tested, shading.by_saved_tests, now, lambda: f"<b>{text.escape(about)}</b>")
+        _draw(lambda: tested, shading.by_saved_tests, now, lambda: f"<b>{safe_html.escape(about)}</b>")
         return
     writes, cached = live.writes(), lru_cache(maxsize=1)(lambda _writes: graph_totals(store, wanted))
 
@@ -82,18 +82,20 @@ def _draw(
     writes = live.writes()
     live.marks("map", lambda: map_marks(drawn, newest := totals() or first, shaded(newest), now), writes)
     live.region("map-names", about, writes)
-    live.region("map-legend", lambda: text.hint(f"{shaded(totals() or first).legend} {HOW_TO_READ}"), writes)
+    live.region("map-legend", lambda: safe_html.hint(f"{shaded(totals() or first).legend} {HOW_TO_READ}"), writes)
 
 
 def _names(graphs: list[GraphTotals]) -> str:
     """The graph on the map, and buttons for the other graphs that the runs belong to."""
     names = [
-        text.escape(f"{' / '.join(filter(None, [each.project, each.graph]))} ({words.count(each.turns, 'run')})")
+        safe_html.escape(
+            f"{' / '.join(filter(None, [each.project, each.graph]))} ({captions.count(each.turns, 'run')})"
+        )
         for each in graphs[: 1 + MOST_OTHERS]
     ]
     others = [
-        text.button(f"<u>{name}</u>", "filter", {"project": each.project, "graph": each.graph}, "gl-link")
+        safe_html.button(f"<u>{name}</u>", "filter", {"project": each.project, "graph": each.graph}, "gl-link")
         for each, name in zip(graphs[1:], names[1:], strict=False)
     ]
-    also = text.hint("Also:") + "".join(others) if others else ""
+    also = safe_html.hint("Also:") + "".join(others) if others else ""
     return f'<div class="gl-row"><b>{names[0]}</b>{also}</div>' if names else ""

@@ -10,22 +10,22 @@ from typing import Any
 import streamlit as st
 
 from glassloop.config.errors import UsageError
-from glassloop.log import words
+from glassloop.log import captions
 from glassloop.store.conversations import Store
-from glassloop.store.labels import ANY
-from glassloop.store.muted import set_muted, unmuted_findings
+from glassloop.store.muted_findings import set_muted, unmuted_findings
 from glassloop.store.run_filter import RunFilter
 from glassloop.store.run_rows import rows
 from glassloop.store.run_trends import trend
 from glassloop.store.summaries import stale_count, summarise
-from glassloop.web import bridge, live, marks, session, signin, text
+from glassloop.store.turn_labels import ANY
+from glassloop.web import browser_bridge, live, marks, safe_html, session, signin
 from glassloop.web.chat_view import open_at
 
-from . import address, chosen, filters, map_pane
+from . import address, filters, map_pane, ticked_rows
 from .address import Address
 from .cases import Cases, cases_of
 from .charts import charts
-from .groups import groups
+from .failure_groups import groups
 from .table import table
 
 TO_OPEN = "run-to-open"
@@ -45,20 +45,20 @@ def show() -> None:
         filters.fields(store, now)
         signin.account()
     with st.container(key="runs", gap="xsmall"):
-        text.show(f'<div class="gl-row gl-runs-title"><h2>Runs</h2>{filters.in_force(store, now)}</div>')
+        safe_html.show(f'<div class="gl-row gl-runs-title"><h2>Runs</h2>{filters.in_force(store, now)}</div>')
         try:
             wanted = now.run_filter()
             cases = cases_of(store, wanted.evaluation) if wanted.evaluation else None
         except UsageError as problem:
-            text.show(text.alert(str(problem)))
+            safe_html.show(safe_html.alert(str(problem)))
         else:
             _runs(store, wanted, now, cases)
     marks.note_dialog()
-    bridge.mount(CLICKS | marks.CLICKS)
+    browser_bridge.mount(CLICKS | marks.CLICKS)
 
 
 def _runs(store: Store, wanted: RunFilter, now: Address, cases: Cases | None) -> None:
-    writes, ticked = live.writes(), set(chosen.conversations())
+    writes, ticked = live.writes(), set(ticked_rows.conversations())
     zone = timezone(ahead := -timedelta(minutes=st.context.timezone_offset or 0))
     live.region("runs-notice", lambda: _notice(store, wanted, now), writes)
     live.region("runs-charts", lambda: charts(trend(store, wanted, ahead.total_seconds()), zone, bool(cases)), writes)
@@ -67,7 +67,7 @@ def _runs(store: Store, wanted: RunFilter, now: Address, cases: Cases | None) ->
             map_pane.show(store, wanted, now, cases)
         live.region("runs-groups", lambda: groups(store, wanted, now, cases), writes)
     live.region("runs-table", lambda: table(store, wanted, now, ticked, cases.failed if cases else {}, zone), writes)
-    chosen.bar()
+    ticked_rows.bar()
 
 
 def _keep_summarising(store: Store, _wake: threading.Event) -> float | None:
@@ -76,10 +76,12 @@ def _keep_summarising(store: Store, _wake: threading.Event) -> float | None:
 
 def _notice(store: Store, wanted: RunFilter, now: Address) -> str:
     if (left := stale_count(store)) > 100:  # a few are only the runs that have just come in
-        return text.alert(f"Reading {words.count(left, 'turn')} that are not counted yet. This is done once.", "wait")
+        return safe_html.alert(
+            f"Reading {captions.count(left, 'turn')} that are not counted yet. This is done once.", "wait"
+        )
     if rows(store, wanted, 1):
         return ""
-    return text.alert("No run matches this filter." if now.filters else NO_RUNS, "info")
+    return safe_html.alert("No run matches this filter." if now.filters else NO_RUNS, "info")
 
 
 def _open(store: Store, conversation: str, number: int) -> None:
@@ -104,7 +106,7 @@ def _ask_to_open(clicked: object) -> None:
 CLICKS: dict[str, Callable[[Any], None]] = {
     "filter": _change_address,
     "open-run": _ask_to_open,
-    "choose": chosen.choose,
+    "choose": ticked_rows.choose,
     "node": partial(map_pane.choose, "node"),
     "edge": partial(map_pane.choose, "edge"),
     "fold": map_pane.fold,

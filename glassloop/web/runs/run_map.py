@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from glassloop.log import words
+from glassloop.log import captions
 from glassloop.log.diagram import Diagram, id_of, is_terminal
 from glassloop.log.shape import Shape
 from glassloop.log.summary import NodeTotals
 from glassloop.store.graph_totals import GraphTotals
-from glassloop.store.labels import edge_value
+from glassloop.store.turn_labels import edge_value
 
 from .address import Address
 from .shading import Shade, Shading
@@ -48,7 +48,7 @@ def map_marks(diagram: Diagram, totals: GraphTotals, shading: Shading, now: Addr
                 "name": name,
                 "share": taken / busiest,
                 "figure": f"{taken:,}" if edge.conditional else "",
-                "about": f"taken {words.count(taken, 'time')}" if taken else "never taken",
+                "about": f"taken {captions.count(taken, 'time')}" if taken else "never taken",
                 "chosen": name == now["edge"],
             }
     return {"map": shading.colour, "nodes": nodes, "edges": edges, "clickable": True}
@@ -57,5 +57,5 @@ def map_marks(diagram: Diagram, totals: GraphTotals, shading: Shading, now: Addr
 def _about(node: NodeTotals | None) -> str:
     if not node:
         return "never ran"
-    mean = words.duration(node.seconds / node.runs)
-    return f"ran {words.count(round(node.runs), 'time')}, {node.failures:,.0f} failed, {mean} on average"
+    mean = captions.duration(node.seconds / node.runs)
+    return f"ran {captions.count(round(node.runs), 'time')}, {node.failures:,.0f} failed, {mean} on average"

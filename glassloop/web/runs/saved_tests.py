@@ -4,7 +4,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from glassloop.config.errors import ExplainedError
-from glassloop.log import words
+from glassloop.log import captions
 from glassloop.log.summary import NodeTotals, Summary, summary_of
 from glassloop.replay.check_conversation import graph_of
 from glassloop.replay.export import read_file
@@ -31,9 +31,9 @@ def totals(wanted_graph: str) -> tuple[GraphTotals, str]:
             found.edges += summary.edges
             for name, node in summary.nodes.items():
                 found.nodes.setdefault(name, NodeTotals()).add(node)
-    about = f"{words.count(recordings, 'recording')} of {graph} in {workspace.project}"
+    about = f"{captions.count(recordings, 'recording')} of {graph} in {workspace.project}"
     if unread:
-        about += f". {words.count(unread, 'file')} could not be read: glassloop replay says why."
+        about += f". {captions.count(unread, 'file')} could not be read: glassloop replay says why."
     return found, about
 
 

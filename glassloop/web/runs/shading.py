@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
-from glassloop.log import words
+from glassloop.log import captions
 from glassloop.log.cost import as_dollars
 from glassloop.log.summary import NodeTotals
 from glassloop.store.graph_totals import GraphTotals
@@ -31,7 +31,7 @@ def by_failures(totals: GraphTotals) -> Shading:
 
 
 def by_time(totals: GraphTotals) -> Shading:
-    nodes = _shades(totals, lambda node: node.seconds / node.runs, words.duration)
+    nodes = _shades(totals, lambda node: node.seconds / node.runs, captions.duration)
     return Shading("time", "Each node shows its mean time.", nodes)
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Mapping
 from datetime import datetime, tzinfo
 
-from glassloop.log import words
+from glassloop.log import captions
 from glassloop.log.cost import as_dollars
 from glassloop.log.findings import title_of
 from glassloop.store.conversations import Store
 from glassloop.store.run_filter import RunFilter
 from glassloop.store.run_rows import RunRow, count, rows
-from glassloop.web import marks, text
+from glassloop.web import marks, safe_html
 from glassloop.web.chat.chat_list import TAGS
 
 from .address import Address
@@ -42,24 +42,26 @@ def table(
 def _heading(column: str, sort: str, ascending: bool) -> str:
     is_sorted = column == sort
     goes_up = not ascending if is_sorted else column in FROM_A_TO_Z
-    button = text.button(column.capitalize(), "filter", {"sort": column, "order": "up" if goes_up else ""}, "gl-sort")
+    button = safe_html.button(
+        column.capitalize(), "filter", {"sort": column, "order": "up" if goes_up else ""}, "gl-sort"
+    )
     direction = f' aria-sort="{"ascending" if ascending else "descending"}"' if is_sorted else ""
     return f'<th class="{column}"{direction}>{button}</th>'
 
 
 def _row(row: RunRow, chosen: Collection[str], why_case_failed: str | None, zone: tzinfo) -> str:
     started = datetime.fromtimestamp(row.started, zone)
-    question = text.button(text.escape(row.question), "open-run", [row.conversation, row.turn], "gl-open")
+    question = safe_html.button(safe_html.escape(row.question), "open-run", [row.conversation, row.turn], "gl-open")
     if error := ": ".join(filter(None, [row.failed_node, row.error])) or why_case_failed:
-        question += f'<small class="error">{text.escape(words.shorten(error, 120))}</small>'
+        question += f'<small class="error">{safe_html.escape(captions.shorten(error, 120))}</small>'
     outcome = row.outcome if why_case_failed is None else CASE_FAILED
     cells = {
         "tick": _tick([row.conversation], chosen, f"Choose {row.question}"),
         "time": f"{started:%b} {started.day}, {started:%H:%M:%S}",
         "question": question,
-        "outcome": text.tag(outcome, TONES.get(outcome, "")),
-        "findings": " ".join(text.tag(title_of(kind), "wait") for kind in row.findings),
-        "duration": "" if row.outcome == "running" else words.duration(row.seconds),
+        "outcome": safe_html.tag(outcome, TONES.get(outcome, "")),
+        "findings": " ".join(safe_html.tag(title_of(kind), "wait") for kind in row.findings),
+        "duration": "" if row.outcome == "running" else captions.duration(row.seconds),
         "tokens": f"{row.tokens:,}" if row.tokens else "",
         "cost": "" if row.dollars is None else as_dollars(row.dollars).replace("under ", "&lt;"),
         "thread": _narrowing("thread", row.thread),
@@ -71,21 +73,25 @@ def _row(row: RunRow, chosen: Collection[str], why_case_failed: str | None, zone
 
 def _narrowing(field: str, value: str) -> str:
     """A button that keeps only the turns with this value."""
-    return text.button(text.escape(words.shorten(value, 14)), "filter", {field: value}, "gl-link") if value else ""
+    return (
+        safe_html.button(safe_html.escape(captions.shorten(value, 14)), "filter", {field: value}, "gl-link")
+        if value
+        else ""
+    )
 
 
 def _tick(conversations: list[str], chosen: Collection[str], label: str) -> str:
     is_on = all(each in chosen for each in conversations)
-    value = text.attribute({"chats": conversations, "on": not is_on})
+    value = safe_html.attribute({"chats": conversations, "on": not is_on})
     return (
         f'<button type="button" role="checkbox" class="gl-tick" aria-checked="{str(is_on).lower()}" '
-        f'aria-label="{text.escape(label)}" data-action="choose" data-value="{value}"></button>'
+        f'aria-label="{safe_html.escape(label)}" data-action="choose" data-value="{value}"></button>'
     )
 
 
 def _pager(page: int, total: int) -> str:
     first, last = page * PAGE + 1, min(total, (page + 1) * PAGE)
-    earlier = text.button("Previous", "filter", {"page": str(page)}, disabled=page == 0)
-    later = text.button("Next", "filter", {"page": str(page + 2)}, disabled=last == total)
+    earlier = safe_html.button("Previous", "filter", {"page": str(page)}, disabled=page == 0)
+    later = safe_html.button("Next", "filter", {"page": str(page + 2)}, disabled=last == total)
     buttons = f'<span class="end">{earlier} {later}</span>' if total > PAGE else ""
-    return f'<div class="gl-row gl-pager">{text.hint(f"{first:,} to {last:,} of {total:,}")}{buttons}</div>'
+    return f'<div class="gl-row gl-pager">{safe_html.hint(f"{first:,} to {last:,} of {total:,}")}{buttons}</div>'

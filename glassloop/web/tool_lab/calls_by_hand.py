@@ -9,7 +9,7 @@ from langchain_core.tools import BaseTool
 from glassloop.agent.tools import has_side_effects
 from glassloop.config.errors import Busy, UsageError
 from glassloop.log.to_json import to_json
-from glassloop.runtime.answers import json_or_text
+from glassloop.runtime.check_decisions import json_or_text
 from glassloop.runtime.tool_boundary import why_it_cannot_run
 from glassloop.store.conversations import Store
 from glassloop.workspace import Workspace

@@ -13,7 +13,7 @@ from glassloop.config.errors import ExplainedError, summary
 from glassloop.config.keys import hide_keys
 from glassloop.hosting import load_hosting
 from glassloop.log.to_json import jsonable
-from glassloop.web import session, text
+from glassloop.web import safe_html, session
 from glassloop.web.drafts import Draft
 from glassloop.web.widgets import literal
 
@@ -44,7 +44,7 @@ def show() -> None:
     with reference:
         toolbox = session.toolbox()
         for problem in toolbox.problems:
-            text.show(text.alert(problem, "wait"))
+            safe_html.show(safe_html.alert(problem, "wait"))
         if names := list(toolbox.tools):
             name = st.pills(
                 "Tool", names, default=names[0], required=True, format_func=literal, label_visibility="collapsed"
@@ -52,10 +52,10 @@ def show() -> None:
             _tool(toolbox.tools[name])
     with lab:
         st.markdown(LAB)
-        text.show(_lab_table())
+        safe_html.show(_lab_table())
         conclusion, source = st.columns(2, gap="medium")
         conclusion.markdown(CONCLUSION)
-        text.show(text.code(tools.source(failing_tools.order_total), "python"), source)
+        safe_html.show(safe_html.code(tools.source(failing_tools.order_total), "python"), source)
 
 
 def _tool(tool: BaseTool) -> None:
@@ -63,16 +63,16 @@ def _tool(tool: BaseTool) -> None:
     with written:
         st.subheader("What you write", anchor=False)
         if BUILT_IN.get(tool.name) is not tool and load_hosting(session.workspace().settings).for_others:
-            text.show(text.hint("The source of this server's own tools is not shown to visitors."))
+            safe_html.show(safe_html.hint("The source of this server's own tools is not shown to visitors."))
         elif server := (tool.metadata or {}).get("mcp_server"):
-            text.show(text.hint(f"This tool comes from the MCP server {server}."))
+            safe_html.show(safe_html.hint(f"This tool comes from the MCP server {server}."))
         elif source := tools.source(tool):
-            text.show(text.code(source, "python"))
+            safe_html.show(safe_html.code(source, "python"))
         else:
-            text.show(text.hint("This tool has no Python source here."))
+            safe_html.show(safe_html.hint("This tool has no Python source here."))
     with sent:
         st.subheader("What the model gets", anchor=False)
-        text.show(text.code(hide_keys(_json(convert_to_openai_tool(tool)["function"])), "json"))
+        safe_html.show(safe_html.code(hide_keys(_json(convert_to_openai_tool(tool)["function"])), "json"))
         if not isinstance(tool.args_schema, dict):
             st.caption(PYDANTIC if tools.has_pydantic_schema(tool) else DOCSTRING)
     _form(tool)
@@ -86,7 +86,7 @@ def _form(tool: BaseTool) -> None:
         example = hide_keys(_json(tools.example(tool)))
         st.text_area("Arguments, as JSON", height="content", **draft.field("arguments", example))
         if has_side_effects(tool):
-            text.show(text.hint("This tool has side effects, and the call is real."))
+            safe_html.show(safe_html.hint("This tool has side effects, and the call is real."))
         called = st.button("Call", f"call-{tool.name}", type="primary")
     with answer:
         _answer(tool, draft["arguments"], calls, called)
@@ -100,8 +100,8 @@ def _answer(tool: BaseTool, arguments: str, calls: CallsByHand, called: bool) ->
         return
     st.subheader("Its ToolMessage", anchor=False)
     if called and times:
-        text.show(
-            text.alert("This call already ran, with the result below. Any side effect would be repeated.", "wait")
+        safe_html.show(
+            safe_html.alert("This call already ran, with the result below. Any side effect would be repeated.", "wait")
         )
         st.button("Run it again", again)
     workspace, store = session.workspace(), session.runner().store
@@ -111,12 +111,12 @@ def _answer(tool: BaseTool, arguments: str, calls: CallsByHand, called: bool) ->
                 calls.start(workspace, store, tool, arguments, times_before=times if confirmed else 0)
             result = calls.latest_result()
     except ExplainedError as problem:
-        text.show(text.alert(str(problem)))
+        safe_html.show(safe_html.alert(str(problem)))
     except Exception as bug:
-        text.show(text.alert(f"The tool has a bug, which would fail the turn in the chat. {summary(bug)}"))
+        safe_html.show(safe_html.alert(f"The tool has a bug, which would fail the turn in the chat. {summary(bug)}"))
     else:
         fields = {name: jsonable(result)[name] for name in ("content", "status", "name", "tool_call_id")}
-        text.show(text.code(_json(fields), "json"))
+        safe_html.show(safe_html.code(_json(fields), "json"))
 
 
 def _json(value: object) -> str:
@@ -127,7 +127,7 @@ def _json(value: object) -> str:
 def _lab_table() -> str:
     head = "".join(f'<th scope="col">{fault}</th>' for fault in failing_tools.FAULTS)
     rows = "".join(
-        f'<tr><th scope="row"><code>{text.escape(setting)}</code></th>'
+        f'<tr><th scope="row"><code>{safe_html.escape(setting)}</code></th>'
         + "".join(f"<td>{_cell(fault, setting)}</td>" for fault in failing_tools.FAULTS)
         + "</tr>"
         for setting in failing_tools.SETTINGS
@@ -139,10 +139,10 @@ def _lab_table() -> str:
 def _cell(fault: str, setting: str) -> str:
     outcome = failing_tools.run(fault, setting)
     if isinstance(outcome, Exception):
-        verdict, detail = text.tag("the run ends"), summary(outcome)
+        verdict, detail = safe_html.tag("the run ends"), summary(outcome)
     elif fault == failing_tools.BUG:
-        verdict, detail = text.tag("the bug is hidden", "error"), outcome.text
+        verdict, detail = safe_html.tag("the bug is hidden", "error"), outcome.text
     else:
-        verdict, detail = text.tag("the model is told", "good"), outcome.text
+        verdict, detail = safe_html.tag("the model is told", "good"), outcome.text
     opened = " open" * ((fault, setting) == (failing_tools.BUG, "True"))
-    return f"<details{opened}><summary>{verdict}</summary><p>{text.escape(detail)}</p></details>"
+    return f"<details{opened}><summary>{verdict}</summary><p>{safe_html.escape(detail)}</p></details>"

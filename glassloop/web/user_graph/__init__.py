@@ -11,9 +11,9 @@ import streamlit as st
 from glassloop.config.agent_setup import AgentSetup
 from glassloop.config.errors import ExplainedError, UsageError
 from glassloop.log.question import message_and_inputs, with_inputs
-from glassloop.user_graphs.inputs import check, input_of, object_in
+from glassloop.user_graphs.check_inputs import check, input_of, object_in
 from glassloop.user_graphs.protocol import Description, Schema
-from glassloop.web import session, signin, text
+from glassloop.web import safe_html, session, signin
 from glassloop.web.drafts import Draft
 from glassloop.web.session import TabSession
 from glassloop.web.widgets import bound_choice
@@ -31,7 +31,7 @@ def chooser(setup: AgentSetup) -> None:
         chosen = bound_choice("chosen-graph", choices, setup.graph, lambda name: session.choose_graph(name, ""))
         st.selectbox("Graph", label_visibility="collapsed", width=200, **chosen)
     else:
-        st.html(f'<div class="gl"><h3>{text.escape(setup.graph)}</h3></div>', width="content")
+        st.html(f'<div class="gl"><h3>{safe_html.escape(setup.graph)}</h3></div>', width="content")
     with st.spinner("Loading the graph…"):
         description = _description(setup.graph)
     if description and (description.context.get("properties") or setup.context) and not signin.is_hosted():
@@ -125,7 +125,7 @@ def _popover(title: str, schema: Schema, values: Values, keep: Callable[[Values]
     count = f" ({len(missing)} required)" if missing else f" ({len(values)} set)" if values else ""
     with st.popover(title + count, type="tertiary", key=f"graph-{title}"), draft.form(width=460):
         if about:
-            text.show(text.hint(about))
+            safe_html.show(safe_html.hint(about))
         fields.draw(asked, draft, values)
         draft.show_problem()
         with st.container(horizontal=True):

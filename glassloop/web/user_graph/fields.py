@@ -7,10 +7,10 @@ from typing import Any
 import streamlit as st
 
 from glassloop.config.errors import UsageError
-from glassloop.log.words import shorten
-from glassloop.user_graphs.inputs import HOLDS_A_KEY
+from glassloop.log.captions import shorten
+from glassloop.user_graphs.check_inputs import HOLDS_A_KEY
 from glassloop.user_graphs.protocol import Schema
-from glassloop.web import text
+from glassloop.web import safe_html
 from glassloop.web.drafts import Draft
 from glassloop.web.widgets import literal
 
@@ -79,7 +79,9 @@ def emptied(fields: list[Field], before: dict[str, Any], now: dict[str, Any]) ->
 def _draw(field: Field, draft: Draft, shown: str, is_long: bool) -> None:
     """Numbers are text fields too, since Streamlit's number field cannot be emptied once it has a value."""
     if HOLDS_A_KEY.search(field.name):
-        text.show(text.hint(f"{field.name} is not asked for, as it would be recorded. Set it in the environment."))
+        safe_html.show(
+            safe_html.hint(f"{field.name} is not asked for, as it would be recorded. Set it in the environment.")
+        )
         return
     is_safe_label = field.name.isidentifier() and not field.name.startswith("_")
     label = (field.name if is_safe_label else literal(field.name)) + " :red[(required)]" * field.required
@@ -91,7 +93,7 @@ def _draw(field: Field, draft: Draft, shown: str, is_long: bool) -> None:
         hint = None if field.kind == "string" else KINDS.get(field.kind, "text or JSON")
         (st.text_area if is_long else st.text_input)(label, placeholder=hint, **draft.field(field.name, shown))
     if field.about:
-        text.show(text.hint(shorten(field.about, 160)))
+        safe_html.show(safe_html.hint(shorten(field.about, 160)))
 
 
 def _as_typed(field: Field, value: Any) -> str:

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from glassloop.config.model_spec import ModelAddress
-from glassloop.log import words
+from glassloop.log import captions
 from glassloop.models.local.repetition import repeats_itself
 from tests.support.server import calls, say
 
@@ -45,7 +45,9 @@ def test_ordinary_repeats_are_left_alone(text):
 @pytest.fixture
 def ask_local(chat, server, monkeypatch):
     """The scripted server stands in for llama.cpp."""
-    monkeypatch.setattr("glassloop.runtime.builtin.start_local", lambda *_: ModelAddress(server.url, provider="local"))
+    monkeypatch.setattr(
+        "glassloop.runtime.builtin_engine.start_local", lambda *_: ModelAddress(server.url, provider="local")
+    )
     return lambda: chat.ask(model="local")
 
 
@@ -54,7 +56,7 @@ def test_a_local_reply_that_loops_is_stopped_and_marked(ask_local, server):
     turn = ask_local()
     never.set()
     assert turn.answer == "It is raining in Oslo. " * 7
-    assert words.marks(*turn.steps.values()) == ["Repaired: the reply kept repeating itself, so it was stopped"]
+    assert captions.marks(*turn.steps.values()) == ["Repaired: the reply kept repeating itself, so it was stopped"]
     assert ask_local().answer == "Done."
 
 
