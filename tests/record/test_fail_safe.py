@@ -47,7 +47,7 @@ def methods_of(*classes, but=""):
 # All that the hooks do, but for replaying, editing, and passing on what the program itself does.
 NOT_ON_A_WATCHED_PATH = {"replay", "replayed", "running", "write", "has_task", "channels_read_by", "before_tool"}
 NOT_ON_A_WATCHED_PATH |= {"replace_channel", "save_whole", "forget_answers", "read_state", "answered", "forget"}
-NOT_ON_A_WATCHED_PATH |= {"message_lines"}
+NOT_ON_A_WATCHED_PATH |= {"message_lines", "expect_no_checkpoint"}
 WORK = [
     *methods_of(local_graph.LocalGraph, loop.Loop, loop.LoopTask, graph_spans.GraphSpan, graph_spans.StepSpan),
     *methods_of(outcome.RunOutcome, state_changes.StateChanges, key_filter.KeyFilter, but="__init__"),
