@@ -1,5 +1,6 @@
 """The app in a process of its own, and a Chromium page on it."""
 
+import itertools
 import os
 import shutil
 import socket
@@ -19,9 +20,14 @@ def launch_chromium(playwright, *flags):
     )
 
 
-def free_port(preferred=0):
-    with suppress(OSError), socket.create_server(("127.0.0.1", preferred)) as listener:
-        return listener.getsockname()[1]
+# A hundred ports for each process, below those that the system hands out. So none is taken while a server starts.
+_PORTS = itertools.cycle(range(_FIRST_PORT := 11_000 + os.getpid() % 200 * 100, _FIRST_PORT + 100))
+
+
+def free_port(preferred=None):
+    port = preferred or next(_PORTS)
+    with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+        return port
     return free_port()
 
 
