@@ -49,7 +49,7 @@ def test_a_dropped_image_is_attached_and_stays_with_an_edited_message(site, page
     ended(page)
     press(page, "Edit message")
     page.get_by_label("Your message").fill("Look again")
-    assert is_drawn(page.get_by_test_id("stForm").get_by_alt_text("dropped.png"))
+    assert is_drawn(page.locator('[class*="st-key-draft-"]').get_by_alt_text("dropped.png"))
     page.get_by_role("button", name="Send", exact=True).click()
     shown(page, "2 / 2")
     ended(page)
