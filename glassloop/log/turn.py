@@ -155,8 +155,8 @@ class Turn:
                 where = "" if isinstance(event, e.Retrying) else event.step
                 in_step = self._calls_in.get((where, event.call)) if where else None
                 self._in_tool_call(in_step or self.tool_calls[event.call], event)
-            case _ if (call := getattr(event, "call", "")) in self.model_calls:
-                self._in_model_call(self.model_calls[call], event)
+            case _ if reply := self.model_calls.get(getattr(event, "call", "")):
+                self._in_model_call(reply, event)
 
     def _start_step(self, event: e.StepStarted) -> None:
         if step := self.steps.get(event.step):  # a resumed or retried graph starts its steps again

@@ -56,7 +56,7 @@ def versions_of_turn(family: Sequence[Conversation], conversation: str, number: 
 
 def _after_side_effects(turn: Turn, engine: Engine) -> Step | None:
     """The first step that asked the model after the last side effect, or the last decision on one. None if no such."""
-    harmless = engine.harmless_tools() if engine.can.configure else set()
+    harmless = engine.harmless_tools()
     risky = {call.id for call in turn.tool_calls.values() if call.name not in harmless}
     done = [review.place for review in turn.decisions.reviews]
     done += [n for n, event in enumerate(turn.events) if isinstance(event, e.ToolFinished) and event.call in risky]

@@ -101,6 +101,10 @@ class UserGraphEngine(ABC):
         if known := self.description(setup.graph).channels.get(parent_of(node)):
             check_channels(update, known)
 
+    def harmless_tools(self) -> set[str]:
+        """Nothing is known of what a user's tools do."""
+        return set()
+
     def forget(self, key: str, turn: int) -> None:  # noqa: B027
         """The thread outlives its turns."""
 

@@ -41,7 +41,10 @@ def test_a_conversation_replays_across_changes_of_implementation_and_model(chat,
         script.parts.insert(0, {"reasoning_content": "Hm."})
         server.will(script, say("Fertig ✓"))
         chat.ask(agent=agent, model=f"openai:{agent}")
-    assert replay(chat) == (0, "".join(f"Turn {n}: The same 2 requests, byte for byte.\n" for n in range(1, 6)))
+    status, out = replay(chat)
+    lines = out.splitlines()
+    assert (status, lines[:5]) == (0, [f"Turn {n}: The same 2 requests, byte for byte." for n in range(1, 6)])
+    assert sorted(lines[5:]) == [f"Not checked: the code of the tool {name}." for name in ("add", "pay")]
     assert replay(chat, "--agent", "pregel")[0] == 0
 
 
@@ -124,6 +127,13 @@ def test_every_recipe_and_middleware_replays(chat, server, replay):
     assert status == 0 and out.count("Skipped") == 1, out
 
 
+@pytest.mark.parametrize("flags", [[], ["--run-tools", "all"]])
+def test_a_call_that_its_node_made_twice_replays_twice(chat, replay, flags):
+    assert chat.ask("Refund it", agent="mistakes").answered
+    status, out = replay(chat, *flags)
+    assert status == 0, out
+
+
 def test_a_local_models_conversation_replays_without_the_model(chat, server, replay, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(
@@ -132,7 +142,7 @@ def test_a_local_models_conversation_replays_without_the_model(chat, server, rep
         server.will(ADD)
         assert chat.ask(model="local").answered
     monkeypatch.setattr("glassloop.runtime.builtin_engine.start_local", lambda *_: pytest.fail("the model was started"))
-    assert replay(chat) == (0, "Turn 1: The same 2 requests, byte for byte.\n")
+    assert replay(chat) == (0, "Turn 1: The same 2 requests, byte for byte.\nNot checked: the code of the tool add.\n")
 
 
 def test_every_provider_replays_without_its_key_or_server(provider, replay):

@@ -129,7 +129,8 @@ class ReplayTape:
             return self.matcher.value(past.args, call.args) is not None
 
         is_tried_again = self.recorded.rules.has_boundaries and call.call in self._running  # by middleware
-        if self.gone_live or is_tried_again:
+        ran_again_then = any(each.call == call.call for each in self.unused.among(self.recorded.tool_calls))
+        if self.gone_live or (is_tried_again and not ran_again_then):
             return None
         if past := self.unused.take(alike, lambda each: each.has_outcome and fits(each)):
             for mark in past.marks_for(call.call):

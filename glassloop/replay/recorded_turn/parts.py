@@ -133,6 +133,10 @@ class RecordedToolCall(RecordedPart):
         return self.outcome.message or None if self.outcome else None
 
     @property
+    def succeeded(self) -> bool:
+        return bool(self.ended and self.message and self.message.get("status") != "error")
+
+    @property
     def has_outcome(self) -> bool:
         return bool(self.outcome or self.runs)
 

@@ -163,7 +163,8 @@ class _Reader:
             self._running.add((event.step, event.call))
         call.runs = (event.step, event.call) in self._running
         if self._is_at_a_boundary(event):
-            if earlier := next((each for each in self._recorded.tool_calls if each.call == event.call), None):
+            unsettled = (each for each in self._recorded.tool_calls if not each.succeeded)
+            if earlier := next((each for each in unsettled if each.call == event.call), None):
                 self._open[event.step, event.call] = earlier  # middleware tries it again
                 return
             if message := self._turn.tool_calls[event.call].message:  # middleware may have written it to the state

@@ -21,7 +21,7 @@ def unchecked_in(recorded: RecordedTurn, today: Turn) -> Iterator[UncheckedTool]
     inside = _calls_inside_tools(recorded.turn)
     for call in recorded.tool_calls:
         started = then.get(call.place)
-        if started and not (call.runs or call.rejected or started.inferred):
+        if started and not (call.runs or call.rejected or started.inferred or _is_made_up(started, recorded)):
             now = sources_now[call.name]
             changed = bool(started.source and now) and started.source not in now
             yield UncheckedTool(call.name, "tool", inside.pop((call.step, call.call), Counter()), changed)
@@ -29,6 +29,11 @@ def unchecked_in(recorded: RecordedTurn, today: Turn) -> Iterator[UncheckedTool]
         if isinstance(event, e.RetrievalFinished | e.EmbeddingFinished) and event.replayed:
             name = getattr(today.outside_calls[event.call].start, "name", "")
             yield UncheckedTool(name, "retriever" if isinstance(event, e.RetrievalFinished) else "embedder")
+
+
+def _is_made_up(call: e.ToolStarted, recorded: RecordedTurn) -> bool:
+    """Whether the model named a tool that does not exist. Our tool boundary records such a call too."""
+    return recorded.rules.has_boundaries and not call.source and call.name not in recorded.turn.setup.tools
 
 
 def changed_tools(verdicts: Iterable[Verdict]) -> list[str]:
