@@ -61,7 +61,7 @@ def test_each_turn_has_its_own_versions(chat):
     version(chat, 0, "First")
     chat.ask("Then")
     assert (versions(chat, 0), versions(chat, 1)) == ([third, chat.thread], [chat.thread])
-    assert [chat.store.find(each).title for each in versions(chat, 0)] == ["One", "First"]
+    assert [chat.store.find(each).title for each in versions(chat, 0)] == ["First", "First"]  # one chat, one name
 
     chat.runner.delete(second)
     assert not any(map(chat.store.find, ["test", second, third, chat.thread]))

@@ -12,6 +12,7 @@ import sys
 import threading
 from collections import Counter
 from contextlib import suppress
+from weakref import WeakValueDictionary
 
 import pytest
 
@@ -22,6 +23,7 @@ from glassloop.record.turn_commands import Go, Pace, Stop
 from glassloop.replay.compare import Comparison
 from glassloop.replay.edit_and_regenerate import edit_message, regenerate
 from glassloop.replay.fork import Changes, fork, fork_before
+from glassloop.replay.playback.player import Player
 from glassloop.runtime.earlier_decisions import fixed_by_approval
 from glassloop.runtime.engine import RunControls
 from glassloop.store.conversations import new_id
@@ -34,10 +36,29 @@ pytestmark = pytest.mark.slow
 MOVES = 40
 SEEDS = range(int(os.environ.get("GLASSLOOP_TEST_SEEDS", "3")))
 WITH_TOOLS = [name for name, entry in AGENTS.items() if entry.runs_tools]
+PLAYERS = WeakValueDictionary()  # by conversation
 
 
 def waits(turn):
     return turn.end or turn.pause_id
+
+
+class WatchedPlayer(Player):
+    """A fork's player. It holds steps for itself too, and those holds are not the user's to answer."""
+
+    def play(self):
+        self.its_own, self.left_to_the_user = set(), set()
+        PLAYERS[self.conversation] = self
+        return super().play()
+
+    def _release(self, turn):
+        self.its_own.add(hold := turn.pause_id)
+        if not (released := super()._release(turn)):
+            self.left_to_the_user.add(hold)
+        return released
+
+    def will_release(self, hold):
+        return (self.stepping or hold in self.its_own) and hold not in self.left_to_the_user
 
 
 class User:
@@ -88,7 +109,7 @@ class User:
             before = self.waiting()
             self.dice.choice([self.clicks[-1], self.dice.choice(self.clicks)])()
             self.check()
-            assert self.waiting() == before, "a repeated click did something"
+            assert self.waiting() == before, f"a repeated click did something, after {chosen.__name__}"
 
     def check(self):
         self.turn()
@@ -107,7 +128,9 @@ class User:
             is_replaying = any(thread.name == f"fork {self.thread}" for thread in threading.enumerate())
             feed = self.chat.runner.follow(self.thread)
             turn = feed and (feed.turn if waits(feed.turn) else reach(feed, waits))
-            return not (turn and turn.pause and is_replaying) and [turn]
+            player = PLAYERS.get(self.thread) if turn and turn.running else None
+            is_passing = turn and is_replaying and (turn.pause or (player and player.will_release(turn.pause_id)))
+            return not is_passing and [turn]
 
         return until(settled)[0]
 
@@ -246,6 +269,7 @@ def play(user, server, moves=MOVES):
 @pytest.fixture(autouse=True)
 def _a_fork_catches_up_however_slow_the_machine(monkeypatch):
     monkeypatch.setattr(sys.modules[fork.__module__], "CATCH_UP", 60)  # `glassloop.replay` names the function
+    monkeypatch.setattr(sys.modules[fork.__module__], "Player", WatchedPlayer)
 
 
 @pytest.mark.parametrize("approves", [True, False], ids=["approval on", "approval off"])
