@@ -27,6 +27,7 @@ from .spooled_run import BOOKMARK, SpooledRun
 
 POLL = 0.02  # seconds
 SUMMARISE_EVERY = 5  # seconds
+LAST_WAIT = 60  # seconds after the program has ended, for a thread that another program is writing to
 MOST_OPEN = 200  # runs that are followed at once, since each holds a lock; the others wait in the spool
 
 
@@ -52,6 +53,21 @@ class Collector:
             except Exception as error:
                 self._drop([path], summary(error))
         return stored
+
+    def finish(self) -> None:
+        """Stores all that is left once the program has ended."""
+        give_up = time.monotonic() + LAST_WAIT
+        while True:
+            if self.collect(last=True):
+                give_up = time.monotonic() + LAST_WAIT
+            elif not (waiting := [path for path, spooled in self._spooled.items() if spooled.header]):
+                return
+            elif time.monotonic() < give_up:
+                time.sleep(POLL)
+            else:
+                self._drop(
+                    waiting, "Another program is still in a run of the same thread. Give each its own thread_id."
+                )
 
     def keep_summarising(self) -> None:
         """So that the Runs page opens at once. It runs on a thread that the end of the program does not wait for."""
@@ -132,8 +148,7 @@ def main(folder: str, command: str, project: str, owner: str) -> None:
     while ending.is_alive():
         if not collector.collect(last=False):
             ending.join(POLL)
-    while collector.collect(last=True):
-        pass
+    collector.finish()
     shutil.rmtree(folder, ignore_errors=True)
 
 

@@ -92,8 +92,7 @@ class WatchHere:
 
     def conversations(self):
         """Their ids, as when the program has ended."""
-        while self.collector.collect(last=True):
-            pass
+        self.collector.finish()
         return self.stored()
 
     def turns(self):

@@ -3,6 +3,7 @@
 import json
 import sys
 import threading
+from types import SimpleNamespace
 
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage
@@ -23,7 +24,7 @@ from glassloop.log.program_call import THE_QUESTION, stored_input
 from glassloop.log.to_json import messages_of, state_of, to_json
 from glassloop.record.kept_values import kept
 from glassloop.replay.export.json_file import as_json, export_of, read_export
-from glassloop.watching import spooled_run
+from glassloop.watching import collector, spooled_run
 from glassloop.watching.question import question_in
 from glassloop.web.tool_call_cards import call_card
 from tests.support import odd_graphs
@@ -239,6 +240,20 @@ def test_a_run_is_stored_once_if_the_collector_dies_in_the_middle_of_it(watch, c
         1,
         bool(resumed and config),
     )
+
+
+@pytest.mark.parametrize("in_time", [True, False])
+def test_the_last_run_waits_for_another_program_on_its_thread(watch, monkeypatch, capsys, in_time):
+    graph = graph_of(echo)
+    graph.invoke(asking("First"), THREAD)
+    release = watch.store.lock(*watch.conversations())
+    graph.invoke(asking("Second"), THREAD)
+    if in_time:  # the other program lets go while the collector waits
+        monkeypatch.setattr(collector, "time", SimpleNamespace(monotonic=lambda: 0, sleep=lambda _: release()))
+    else:
+        monkeypatch.setattr(collector, "LAST_WAIT", 0)
+    assert [turn.question for turn in watch.turns()] == (["First", "Second"] if in_time else ["First"])
+    assert ("1 run could not be stored" in capsys.readouterr().err) != in_time
 
 
 @pytest.mark.parametrize("called", ["by ToolNode, and it asks", "with an id", "with no id"])
