@@ -67,15 +67,15 @@ def test_a_form_marks_what_is_required_has_room_and_forgets_what_was_cleared(ope
     shown(page, "3 days in Oslo, noting None")
 
     press(page, "New chat")
-    expect(page.get_by_label("city")).to_have_value("")
+    expect(page.get_by_label("city").last).to_have_value("")
     page.get_by_label("city").fill("Bergen")
     page.keyboard.press("Enter")
     shown(page, "3 days in Bergen")
     page.get_by_label("note").fill("not yet run")
     for city, note in (("Oslo", ""), ("Bergen", "not yet run")):
         page.locator(".gl-chat", has_text=city).click()
-        expect(page.get_by_label("city")).to_have_value(city)
-        expect(page.get_by_label("note")).to_have_value(note)
+        expect(page.get_by_label("city").last).to_have_value(city)  # the old field stays for a moment, below the new
+        expect(page.get_by_label("note").last).to_have_value(note)
 
 
 def close_inputs(page):
