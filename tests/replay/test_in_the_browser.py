@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.support.browser import node, press, send, shown
+from tests.support.browser import choose, node, press, send, shown
 from tests.support.chat import KEY, runs_in, until
 from tests.support.server import call, say
 
@@ -31,13 +31,16 @@ def test_compare_gives_a_verdict_that_outlives_a_reload_and_then_finds_one_word(
     shown(page, "At length.")
 
 
-def test_a_call_that_waits_for_approval_is_not_shown_as_running_on_the_other_side(serve, page, server, home):
+def test_a_call_that_waits_for_approval_is_not_shown_as_running_on_another_side(serve, page, server, home):
     server.will(call("pay", {"to": "Bo"}), say("Bo is paid."))
     page.goto(serve("--agent", "create_agent", "--middleware", "approval").url + "compare")
+    choose(page, "ToolNode")
+    node(page, "tools", diagram=2)
     page.get_by_label("Question").fill("Pay Bo")
     press(page, "Compare")
     shown(page, "asks before it runs this")
-    expect(page.locator(".gl-side-step .gl-tag")).to_have_text("waits for the first side")
+    expect(page.locator(".gl-side-step.paused")).to_contain_text(["waits for you"] * 3)
+    expect(page.locator(".gl-side-step.active")).to_have_count(0)
     assert runs_in(home) == []
     press(page, "Approve")
     shown(page, "The same 2 requests, byte for byte.")

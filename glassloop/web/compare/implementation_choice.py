@@ -86,9 +86,9 @@ def second_side(disabled: bool) -> None:
     safe_html.show(f'<div class="gl-stack"><h3>Change the second side</h3>{safe_html.hint(about)}</div>')
     if shared := [name for name in choice.shared_middleware if name != APPROVAL]:
         notice = f"The chat's middleware also applies to {TAKES_MIDDLEWARE} here: {', '.join(shared)}."
-        safe_html.show(safe_html.alert(notice, "info"))
+        safe_html.show(safe_html.hint(notice))
     if APPROVAL in choice.shared_middleware:
-        safe_html.show(safe_html.alert("Approval is on, and holds for every side.", "info"))
+        safe_html.show(safe_html.hint("Approval is on, and holds for every side."))
     others = [name for name in MIDDLEWARE if name not in choice.shared_middleware]
     picked = [name for name in choice.middleware if name in others]
     fixed = disabled or choice.sides[1] != TAKES_MIDDLEWARE
