@@ -16,6 +16,7 @@ from tests.support.browser import launch_chromium, node
 from tests.support.chat import COMMAND, Chat, environment
 from tests.support.server import ModelServer, call, say
 
+from . import first_run, large_image
 from .apps import Chainlit, Glassloop
 
 CHAINLIT = Path(__file__).parents[2] / ".venv-chainlit/bin/chainlit"
@@ -178,8 +179,32 @@ def overhead(bench):
     row("A turn through the runner and store, against the bare graph", figures, "ms", 1.5)
 
 
+def image(bench):
+    def cost(*flags):
+        runs = {
+            name: [large_image.cost_of_a_turn(bench.server, bench.programs[name], *flags) for _ in range(STARTS)]
+            for name in bench.ours
+        }
+        return [{name: median(run[column] for run in runs[name]) for name in runs} for column in range(2)]
+
+    bare, _ = cost()
+    for kind, how in large_image.IMAGES.items():
+        large_image.make(file := bench.folder / kind, *how)
+        seconds, megabytes = cost("--attach", str(file))
+        about = f"{kind}, {file.stat().st_size / 1e6:.0f} MB"
+        added = {name: seconds[name] - bare[name] for name in bare}
+        row(f"{about}: CPU added to a turn", added, "s", at_most=2, against="before")
+        row(f"{about}: memory", megabytes, "MB", at_most=250, against="before")
+
+
+def install(bench):
+    checkouts = {name: Path(bench.programs[name]).parents[2] for name in bench.ours}
+    seconds = {name: first_run.seconds_until_the_diagram(checkouts[name], bench.browser) for name in checkouts}
+    row("`make run` in a new clone, to the diagram", seconds, "s", 0.25, against="before")
+
+
 def main():
-    measures = {measure.__name__: measure for measure in (cold, warm, highlight, phone, overhead, long)}
+    measures = {one.__name__: one for one in (cold, warm, highlight, phone, overhead, image, install, long)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measures", nargs="*", help=f"of {', '.join(measures)} (default: all but long)")
     parser.add_argument("--before", type=os.path.abspath, metavar="COMMAND", help="another checkout's glassloop")
