@@ -80,10 +80,11 @@ class BaseRecorder(ABC):
             ending = self.outcome.failure(error) if error and not is_pause else self.outcome.ending(chats)
         self.run_context.record(ending)
 
-    def finish(self) -> None:
+    def finish(self, failed: bool = False) -> None:
         with self.changed:
-            # The threads of a stopped run keep their spans, so that each stops at its next event.
-            self.finished = not self.run_context.halted.is_set()
+            # The threads of a stopped run keep their spans, so that each stops at its next event. So do those of a
+            # failed replay, or a node beside the one that failed would go on to run its tools for real.
+            self.finished = not (self.run_context.halted.is_set() or (failed and self.run_context.tape))
             if self.open_graphs and self.is_watching:  # one has outlived the run, and closes these when it ends
                 return
         self.close_exchanges()

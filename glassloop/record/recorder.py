@@ -36,8 +36,10 @@ class Recorder(BaseRecorder):
         try:
             with entered(self.root):
                 yield
-        finally:
-            self.finish()
+        except BaseException:
+            self.finish(failed=True)
+            raise
+        self.finish()
 
     def wait_for_outliving_graphs(self) -> None:
         """Call it inside `recording()`, after the graph."""

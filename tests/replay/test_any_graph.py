@@ -15,7 +15,7 @@ from glassloop.record.turn_commands import Go, Pace
 from glassloop.replay.fork import Changes, fork
 from glassloop.replay.recorded_turn import RecordedTurn
 from glassloop.runtime.engine import RunControls
-from tests.support.chat import reach
+from tests.support.chat import reach, until
 from tests.support.providers import SERVERS
 from tests.support.server import call, calls, refuse, say
 
@@ -250,6 +250,17 @@ def test_whatever_was_recorded_replays_the_same(project, layers, answers_one_at_
         assert turn.answered, turn.end
     kind, report = project.replay(chat)
     assert (kind, report.count("The same ")) == ("same", 2), report
+
+
+def test_a_node_that_outlives_a_failed_replay_runs_no_tool(project):
+    project.today(layers=(layers := [["outlives the turn", "may crash"]]))
+    assert (chat := project.chat("drawn")).ask('{"topic": "tea"}').answered
+    (project.folder / "outlived").unlink()
+    project.today(layers=layers, crash=True)
+    before = project.activity
+    assert project.replay(chat)[0] == "different"
+    until((project.folder / "outlived").exists)
+    assert project.activity == before
 
 
 def test_a_node_that_fails_beside_one_that_finished_is_the_difference(project):

@@ -11,6 +11,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from enum import Enum
 from itertools import pairwise
+from pathlib import Path
 from typing import Annotated, TypedDict
 
 import openai
@@ -122,6 +123,14 @@ def caught(state):
         return str(error)
 
 
+def outlives_the_turn(state):
+    try:
+        time.sleep(0.3 * bool(today("crash")))
+        return caught(state)
+    finally:
+        Path(__file__).with_name("outlived").touch()
+
+
 def retrieved(state):
     [hit] = retrieve.invoke({"type": "tool_call", "name": "retrieve", "args": {}, "id": "1"}).artifact
     return [hit.page.page_content, repr(hit)]
@@ -167,6 +176,7 @@ WORK = {
     "tools": lambda state: through_tool_node(("roll", {"sides": 6}), ("note", {}), ("reserve", {"item": "jam"})),
     "bad arguments": lambda state: through_tool_node(("roll", {"sides": "six"})),
     "caught": caught,
+    "outlives the turn": outlives_the_turn,
     "tool that writes": jotted,
     "objects": retrieved,
     "may crash": lambda state: 1 / (not today("crash")),
