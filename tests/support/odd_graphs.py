@@ -16,6 +16,7 @@ import os
 import random
 import sys
 import threading
+import time
 import uuid
 from collections import Counter
 from collections.abc import Mapping
@@ -262,6 +263,10 @@ def __getattr__(name):
     raise AttributeError(name)
 
 
+def ids_of(interrupts):
+    return {each.id for each in interrupts}
+
+
 def run_once(way, graph, given, config, held):
     """Gives the last state that the caller saw, and the interrupts."""
 
@@ -284,6 +289,9 @@ def run_once(way, graph, given, config, held):
             interrupts += part.get("__interrupt__", ())
         if (mode == "updates" and way == "leave_early") or (interrupts and way not in ("stream", "astream")):
             break
+    # LangGraph saves a pause in the background, and ignores an answer that comes sooner.
+    while way == "hold_the_stream" and not ids_of(interrupts) <= ids_of(graph.get_state(config).interrupts):
+        time.sleep(0.001)
     return state, interrupts
 
 
