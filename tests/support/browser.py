@@ -87,6 +87,15 @@ def choose(page, text):
     shown(page, text, exact=True).click()
 
 
+def pick(page, label, option):
+    """In a select box. Its list closes when the page scrolls, so the scrolling must be over before the click."""
+    box = page.get_by_role("combobox", name=label)
+    box.scroll_into_view_if_needed()
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    box.click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
 def ended(page, turns=1):
     """Waits until this many turns are over, and the page has come to rest."""
     page.locator('[data-action="turn"]').nth(turns - 1).wait_for()

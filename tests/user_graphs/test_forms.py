@@ -72,6 +72,7 @@ def test_a_form_marks_what_is_required_has_room_and_forgets_what_was_cleared(ope
     page.keyboard.press("Enter")
     shown(page, "3 days in Bergen")
     page.get_by_label("note").fill("not yet run")
+    expect(page.locator(".gl-chat")).to_have_count(2)  # or the new row could move in under the click
     for city, note in (("Oslo", ""), ("Bergen", "not yet run")):
         page.locator(".gl-chat", has_text=city).click()
         expect(page.get_by_label("city").last).to_have_value(city)  # the old field stays for a moment, below the new

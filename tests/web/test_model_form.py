@@ -5,7 +5,7 @@ import os
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import at_rest, choose, ended, node, press, send, shown
+from tests.support.browser import at_rest, choose, ended, node, pick, press, send, shown
 from tests.support.server import call, say
 
 SUM = {"a": 1234, "b": 5678}
@@ -18,11 +18,6 @@ def field(page, name):
 def fill(page, **values):
     for name, value in values.items():
         field(page, {"url": "Base URL"}.get(name, name.title())).fill(value)
-
-
-def pick(page, label, option):
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option, exact=True).click()
 
 
 def use(page, server, spec):

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from playwright.sync_api import expect
 
 from glassloop.agent.prompt import SYSTEM_PROMPT
-from tests.support.browser import at_rest, press
+from tests.support.browser import at_rest, pick, press
 from tests.support.chat import KEY, runs_in
 from tests.support.server import ModelServer, call, say
 
@@ -117,8 +117,7 @@ class Walk:
 
     def use_another_model(self):
         if self.dice.random() < 0.5:
-            self.field("Provider").click()
-            self.page.get_by_role("option", name="LM Studio").click()
+            pick(self.page, "Provider", "LM Studio")
             self.page.locator('input[aria-label^="Pick from"]').first.wait_for()
             expect(self.field("Base URL")).to_have_value(self.preset.url)
             self.preset_visits += 1
