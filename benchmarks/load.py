@@ -129,7 +129,7 @@ class User:
             if (kind := element.WhichOneof("type")) in ("button", "chat_input"):
                 self.widgets[kind] = getattr(element, kind).id, message.delta.fragment_id
             elif kind == "bidi_component" and "ticket" in element.bidi_component.json:
-                self.connection = json.loads(element.bidi_component.json)
+                self.connection = json.loads(json.loads(element.bidi_component.json)["json"])["connection"]
             assert kind != "exception", element.exception
             self.see(element.html.body)
 

@@ -149,12 +149,12 @@ def channels_of(state: Any) -> State:
     return {described(name): value for name, value in list(state.items())}
 
 
-def items_of(channel: str, value: Any) -> list[tuple[str, Any, str]]:
+def items_of(channel: str, value: Any) -> Iterable[tuple[str, Any, str]]:
     """For each of the channel's lines: how it opens, the value in it, and how it closes."""
     key = to_json(channel)
     if issubclass(type(value), list) and value:
         opening = f"[{key},"
-        return [(opening, item, "]") for item in value]
+        return ((opening, item, "]") for item in list(value))
     if issubclass(type(value), dict) and value and all(isinstance(name, str) for name in list(value)):
         return [(f"[{key},{to_json(name)},", item, "]") for name, item in list(value.items())]
     return [(f"{{{key}:", value, "}")]
