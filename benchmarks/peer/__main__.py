@@ -99,7 +99,7 @@ def warm(bench):
         row("Enter to first token painted", each(median, firsts), "ms", 0.7)
         row("Token to paint, p95", each(p95, tokens), "ms", 0.5)
         row("Memory", {name: app.megabytes() for name, app in apps.items()}, "MB", 0.9)
-        row("Server CPU for a turn", each(lambda ms: sum(ms) / TURNS, cpu), "ms", 0.5, against="before")
+        row("Server CPU for a turn", each(lambda ms: sum(ms) / TURNS, cpu), "ms", against="before")
         before = {name: app.cpu_seconds() for name, app in apps.items()}
         time.sleep(IDLE)
         idle = {name: (app.cpu_seconds() - before[name]) / IDLE * 100 for name, app in apps.items()}
