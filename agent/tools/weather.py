@@ -44,7 +44,7 @@ def get_weather(city: str) -> str:
     Args:
         city: The city's name.
     """
-    places = fetch(GEOCODING_URL, name=city, count=1).get("results")  # No match means no key at all.
+    places = fetch(GEOCODING_URL, name=city, count=1).get("results")  # It is left out if nothing matches.
     if not places:
         raise ToolException(f"No place is called {city!r}. Check the spelling, and put a comma before a country.")
     place = places[0]

@@ -120,7 +120,7 @@ class EvaluationRun(Frozen):
     name: str = ""
     commit: str = ""
     tree_changed: bool = False  # tracked files differed from the commit
-    models: tuple[str, ...] = ()  # that answered
+    models: tuple[str, ...] = ()  # the models that answered
     setup: AgentSetup | None = None  # with the context; this and `options` are None in a run of format 2
     options: RunOptions | None = None
     evaluators: tuple[str, ...] = ()  # each FILE.py:NAME, or just the name of a function that a program gave

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 PIECE = re.compile(r"\w+|\s+|.")
-MOST_PIECES = 240  # that are compared, since the time grows with the square of their number
+MOST_PIECES = 240  # No more are compared, since the time grows with the square of their number.
 CONTEXT = 60  # characters kept on each side of a change
 
 

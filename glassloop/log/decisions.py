@@ -44,7 +44,7 @@ class Review:
     """The decision on a call that needed approval."""
 
     place: int  # among the turn's events
-    step: str  # that asked
+    step: str  # the step that asked
     request: ApprovalRequest
     decision: Decision
     call: ToolCall | None  # None if the graph asked about something that no model called

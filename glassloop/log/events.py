@@ -93,7 +93,7 @@ class TurnStarted(Timed):
     attachments: tuple[dict[str, Any], ...] = ()  # content blocks that go to the model after the question
     guard: Guard = Guard()
     allowed_repeats: AllowedRepeats = ()  # on the fork form; a call that needed approval is still asked about
-    kept_edits: tuple[Edit, ...] = ()  # that the user made in the turn that this one replays
+    kept_edits: tuple[Edit, ...] = ()  # the user's edits in the turn that this one replays
     closes_calls: bool = False  # it begins by answering the history's open tool calls with "outcome unknown"
     input: str = ""  # what a watched program gave its graph, for `log.program_call` to read
     fresh_memory: bool = False  # a watched graph began with nothing of the conversation's earlier turns
@@ -141,7 +141,7 @@ class Interrupt(Frozen):
     step: str = ""  # the innermost one that asked
     node: str = ""
     response_schema: dict[str, Any] | None = None
-    earlier: tuple[EarlierCall, ...] = ()  # to the tools that it asks about
+    earlier: tuple[EarlierCall, ...] = ()  # earlier calls of the tools that it asks about
 
 
 class TurnPaused(Timed):
@@ -173,7 +173,7 @@ class TurnEnded(Timed):
     answer: Message | None = None  # the last message of what a user's own graph gave
     removed: tuple[str, ...] = ()  # ids of the replies that reached its state and were taken out again
     withdrawn: bool = False  # the user stopped it, and the model will be told so; version 1 did not tell it
-    withdrawn_after_text: bool = False  # and also if it had begun to write, where format 2 did not tell it
+    withdrawn_after_text: bool = False  # the model is told even if it had begun to write; not so in format 2
 
 
 # Steps. `step` is LangGraph's id for the task.
@@ -273,7 +273,7 @@ class MemoryUsed(Timed):
     action: Literal["get", "search", "list", "put", "delete"]
     namespace: tuple[str, ...] = ()
     key: str = ""
-    value: Any = None  # that was put
+    value: Any = None  # the value that a put stored
     query: dict[str, Any] = Field(default_factory=dict)  # the other arguments of a search or a list
     found: list[Any] = Field(default_factory=list)  # items, or namespaces
 
@@ -409,8 +409,8 @@ class ToolFinished(Timed):
     replayed: bool = False
     step: str = ""
     returned: Any = None  # if that was not the message itself but a `Command` or a plain value, in a form for replay
-    wrote: Any = None  # to the graph's channels directly, in the same form
-    answers_used: int = 0  # that its calls to `interrupt` returned
+    wrote: Any = None  # what it wrote straight to the graph's channels, in the same form
+    answers_used: int = 0  # how many answers its calls to `interrupt` returned
     side_effects: tuple[SideEffect, ...] | None = None  # None if it was not watched for them
 
 

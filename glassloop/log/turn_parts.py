@@ -35,12 +35,12 @@ class ToolCall:
     replayed: bool = False
     edited: bool = False  # its arguments
     result_edited: bool = False
-    rejected: bool = False  # by the user; the model gets that as an error
+    rejected: bool = False  # The user rejected it, and the model gets that as an error.
     children: list["Reply | ToolCall | GraphRun"] = field(default_factory=list)  # what ran inside it
     memories: list[MemoryUsed] = field(default_factory=list)
-    outside_calls: list[OutsideCall] = field(default_factory=list)  # that it made itself; they hold those within them
+    outside_calls: list[OutsideCall] = field(default_factory=list)  # its own, each with those inside it
     same_before: "ToolCall | None" = field(default=None, repr=False, compare=False)  # the same call, just before it
-    times_in_a_row: int = 1  # that this call gave this result
+    times_in_a_row: int = 1  # how many times in a row this call gave this result
     earlier_runs: tuple[ToolRun, ...] = ()  # as when its node was resumed. The other fields are of the latest run.
 
     @property

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from PIL.ImageFile import ImageFile
 
 READABLE = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "AVIF")
-MOST_PIXELS = 40_000_000  # that are decoded, at up to four bytes each
+MOST_PIXELS = 40_000_000  # No more are decoded, since each takes up to four bytes.
 MOST_PIXELS_KEPT = 4_000_000  # in an image that is encoded again; providers scale a larger one down anyway
 FEW_COLOURS = 16_384  # a chart or a screenshot, which PNG keeps sharp
 PIXELS_AT_A_TIME = 1_000_000

@@ -64,7 +64,7 @@ class Resend:
     spec: str
     address: ModelAddress
     limits: Limits
-    only_messages: bool = False  # and tools: every other option in the body is left out
+    only_messages: bool = False  # Only the messages and tools are sent, and no other option of the body.
     started: float = field(default_factory=time.time)
     ended: float = 0
     status: str = "Waiting for the model"

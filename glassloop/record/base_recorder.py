@@ -47,7 +47,7 @@ class BaseRecorder(ABC):
         self._pass_on = without_keys if has_tool_boundary else self.calls
         run_context.record = self._record
 
-        self.changed = threading.Condition()  # for the next two
+        self.changed = threading.Condition()  # guards `finished` and `open_graphs`
         self.finished = False
         self.open_graphs: dict[str, str] = {}  # the names of those inside the run's own, by id
         self.model_calls: dict[UUID, Any] = {}  # the `ModelCall` of each of LangChain's that has not ended

@@ -36,7 +36,7 @@ class Update:
 class Breakpoints:
     def __init__(self, run_context: RunContext, pace: Pace) -> None:
         self.run_context, self.pace = run_context, pace
-        self.earlier_calls: tuple[e.EarlierCall, ...] = ()  # that must not be repeated unasked
+        self.earlier_calls: tuple[e.EarlierCall, ...] = ()  # calls that must not be repeated unasked
         self._allowed: set[str] = set()  # the calls and steps that may run all the same
         self._asks_again: set[str] = set()
         self._resumed: set[str] = set()

@@ -14,7 +14,7 @@ from .tape import Timing
 
 # After a call has ended, the code that waited for it gets the time to see that, before the next call ends.
 HEAD_START = 0.1  # seconds at most, for a thread
-LOOP_ROUNDS = 30  # for a task
+LOOP_ROUNDS = 30  # rounds of the event loop, for a task
 POLL = 0.05  # seconds between looks at whether the run was stopped
 ENDS = (e.ModelReplied, e.ModelCutOff, e.HttpReceived, e.HttpFailed)
 

@@ -43,7 +43,7 @@ class Lookup(Span, ABC):
         self.within, self.lookup = call_id(uuid4()), self
         self.recorded: Finished | None = None
         self.was_heard = False  # it asked for something that a replay can answer
-        self.used_a_driver = False  # and this, for something that a replay cannot
+        self.used_a_driver = False  # it asked for something that a replay cannot answer
         self.is_users = is_users(getattr(sys.modules.get(type(target).__module__), "__file__", None) or "notebook")
         if self.is_users:
             _listen_for_drivers()

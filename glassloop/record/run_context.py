@@ -34,7 +34,7 @@ class RunContext:
     record: Callable[[Event], None] = lambda event: None
     limits: Limits = field(default_factory=Limits)
     tape: Tape | None = None
-    leaves_retries: bool = False  # to middleware, so that attempts are not multiplied
+    leaves_retries: bool = False  # Middleware does the retrying, so attempts must not be multiplied here.
     halted: threading.Event = field(default_factory=threading.Event)
     _not_before: float = 0  # for the middleware's next attempt, as it knows nothing of Retry-After
 

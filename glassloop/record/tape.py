@@ -78,7 +78,7 @@ class Tape(Protocol):
     """The source of recorded outcomes, each asked for by the event that starts its call. None means: do it for real."""
 
     strict: bool  # it ends the turn rather than let anything be done for real
-    offline: bool  # and so does any connection that a user's graph tries
+    offline: bool  # any connection that a user's graph tries ends the turn too
 
     @property
     def has_http_requests(self) -> bool:

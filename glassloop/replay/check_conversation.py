@@ -36,7 +36,7 @@ SKIPPED = "Skipped, since a node's cache answered, and the file does not hold th
 
 @dataclass(frozen=True)
 class ReplayOptions:
-    changes: Mapping[str, Any] = field(default_factory=dict)  # to each turn's recorded setup
+    changes: Mapping[str, Any] = field(default_factory=dict)  # what to change in each turn's recorded setup
     ignore: Sequence[re.Pattern[str]] = ()
     strict: bool = False  # ignore nothing, not even the clock, and allow no harmless change
     allow_network: bool = False

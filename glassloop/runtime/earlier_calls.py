@@ -25,7 +25,7 @@ class PastCall:
     at: float  # the same in each copy of its turn
     review: Review | None
     approval_is_kept: bool  # in the graph's checkpoint, which would let the call run again
-    own_step: Step | None  # that made it by itself
+    own_step: Step | None  # the step that made the call by itself, with no model asking
 
     @property
     def content(self) -> tuple[str, str, str]:

@@ -32,7 +32,7 @@ class Abilities:
     fork_inside: bool = True  # from a step inside a subgraph too
     replay: bool = False  # run on recorded replies and results
     configure: bool = False  # take its implementation, model, prompt, tools and middleware from Glassloop
-    take_inputs: bool = False  # by input and context schemas of its own
+    take_inputs: bool = False  # its graphs have input and context schemas of their own
     repair_history: bool = False  # close open tool calls by itself
 
 
@@ -64,7 +64,7 @@ class Job:
     gate: Gate
     seed: State = field(default_factory=dict)  # the history, ending in the question
     answers: dict[str, Any] | None = None  # to resume with, by the interrupt's id
-    calls_made: int = 0  # to the model, before a pause
+    calls_made: int = 0  # model calls that the turn made before a pause
     retry: bool = False  # the question is already in the history
     closes_calls: bool = False  # the seed's messages replace those that the graph has
     standing: Standing = field(default_factory=Standing)

@@ -47,7 +47,7 @@ class Runner:
         self.store, self.engine_for, self.limits = store, engine_for, limits
         self._runs = runs  # of the whole process, by the conversation's key
         self._when_deleted = when_deleted
-        self.project = ""  # that a new chat with a user's graph belongs to
+        self.project = ""  # the project under which a new chat with a user's graph is stored
         # The tools that this person wants to approve now, whatever a turn's setup says. It is called on any thread.
         self.needs_approval: Callable[[], Collection[str]] = tuple
 
@@ -157,7 +157,7 @@ class Runner:
             self.resume(conversation, answers, model, controls, pause)
 
     def attempts(self, conversation: str, turn: Turn) -> list[Turn]:
-        """The turn, after any earlier ones of which it is a retry."""
+        """Every attempt at this turn, from the first to this one."""
         found = [turn]
         while found[0].start.retry and (earlier := self.store.turns(conversation, *[found[0].number - 1] * 2)):
             found[:0] = earlier

@@ -35,7 +35,7 @@ class Clearance:
 
     may_run: bool = False
     decision: approval.Decision | None = None  # the user's
-    question: Interrupt | None = None  # to pause with
+    question: Interrupt | None = None  # what to ask the user first
 
 
 class Gate:

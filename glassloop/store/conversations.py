@@ -46,7 +46,7 @@ class Conversation:
     parent_turn: int = 0
     origin: Origin = "chat"
     project: str = ""  # of a watched run
-    command: str = ""  # that started a watched run
+    command: str = ""  # the command that started a watched run
     version_of: str = ""  # the first version's id, if editing a message or regenerating has made several
     outcome: str = field(default="", compare=False)  # of the last turn, or running, or waiting; the store sets it
     labels: str = field(default="", compare=False)  # its latest `RunLabelled` as JSON; the store sets it

@@ -95,9 +95,9 @@ class Dialect:
     matches: str  # FROM and WHERE, for the conversations that match one parameter: the query
     rare_matches: str  # the same, for a query that is unlikely to match
     newest_match_first: str
-    word: str  # how a query writes a whole word,
-    prefix: str  # the start of a word,
-    both: str  # and "and"
+    word: str  # how a query writes a whole word
+    prefix: str  # how it writes the start of a word
+    both: str  # how it joins two words that must both be there
     floor: str  # of a number that is not negative
     joined_text: str  # a group's values, with spaces between
     before_deleting: tuple[str, ...]

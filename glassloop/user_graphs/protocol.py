@@ -22,7 +22,7 @@ StorageMethod = Literal["mark_starts", "has_started", "put", "put_writes", "find
 TapeMethod = Literal["reply_to", "result_of", "memories_for", "outcome_of"]
 CallStarted = Annotated[ModelStarted | ToolStarted | MemoryUsed | outside_calls.Start, Field(discriminator="kind")]
 
-MOST_MEMORIES = 5_000  # that are read for the page
+MOST_MEMORIES = 5_000  # The page reads no more than this.
 REDUCED = "x-reduced"  # in a field's schema: a reducer gets the value, and may take more than the channel's own type
 DEFAULT_SERIALIZER = "default/"  # before a value's type: LangGraph's default serializer wrote it, whatever the graph's
 
@@ -34,7 +34,7 @@ class Project(Frozen):
     env: dict[str, str] = Field(default_factory=dict, repr=False)
     index: dict[str, Any] | None = None  # of the store
     pickles: bool = True  # what LangGraph's serializer refuses, as an Agent Server does
-    files: tuple[Path, ...] = ()  # that all this was read from
+    files: tuple[Path, ...] = ()  # the files that all this was read from
     notices: tuple[str, ...] = ()  # of settings that are not applied
 
 

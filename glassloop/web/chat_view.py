@@ -24,7 +24,7 @@ class Found:
     """The findings of a turn, when they were last looked for."""
 
     subject: object
-    events: int  # that the turn had then
+    events: int  # how many the turn had then
     at: float
     findings: list[Finding]
 

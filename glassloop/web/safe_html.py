@@ -17,8 +17,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from glassloop.config.keys import hide_keys
 from glassloop.log.find_attachments import File, without_files
+from glassloop.log.markdown_tables import table_cells_plugin
 from glassloop.log.maths import maths_plugin
-from glassloop.log.table_cells import table_cells_plugin
 from glassloop.record.tracebacks import is_users
 
 from .attachment_previews import thumbnails

@@ -26,7 +26,7 @@ UNPACK = "Unpack it into your tests, and run pytest. The recording holds every p
 class NewTest(Draft):
     """Its fields are the tools, by name: whether each is to run."""
 
-    variables: list[str] = field(default_factory=list)  # whose values the test holds
+    variables: list[str] = field(default_factory=list)  # those whose values the test holds
     checked: "tuple[SavedTest, BareResult] | None" = None
     wants_check: bool = False
 

@@ -39,7 +39,7 @@ class TabSession:
     graph: str
     context: str
     open: str = ""  # the conversation's id; empty in a new chat
-    new_id: str = field(default_factory=new_id)  # that a new chat gets with its first message
+    new_id: str = field(default_factory=new_id)  # the id that a new chat gets with its first message
     in_address: str = ""  # the conversation that the browser was last told to put in its address
     on_chat_page: bool = False
     chat: str = ""  # the id that all versions of the open conversation share

@@ -33,7 +33,8 @@ def call_card(call: ToolCall, length: int) -> str:
     tags = edit_marks(call) + tag("replayed") * call.replayed
     tags += tag(f"ran {len(call.earlier_runs) + 1} times", "wait") if call.earlier_runs else ""
     tags += tag("rejected", "wait") if call.rejected else tag(*STATUSES[call.status])
-    result = f'<code class="result">→ {escape(captions.shorten(call.result, length))}</code>' if call.result else ""
+    short = escape(captions.shorten(call.result, length))
+    result = f'<code class="result">→&nbsp;{short}</code>' if call.result else ""
     status = "rejected" if call.rejected else call.status
     return (
         f'<span class="gl-call {status}"><span class="gl-row"><b>{escape(captions.shorten(call.name, 64))}</b>'

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from glassloop.log.markdown_tables import table_cells_plugin
 from glassloop.log.maths import maths_plugin
-from glassloop.log.table_cells import table_cells_plugin
 
 render = MarkdownIt("js-default").use(maths_plugin).use(table_cells_plugin).render
 ARITHMETIC = ["2*3*4", "a*b*c", "x**2 + y**2", "(1+2)*3*(4+5)", "2*-3*4", "2*π*r"]

@@ -58,7 +58,7 @@ class Evaluators:
         """With no `process` they run in this one, as does a function that a program gave."""
         self._options, self._process, self._files = options, process, EvaluatorFiles()
         self._evaluators = [self._load(each) for each in given]
-        self._names = {each.name for each in self._evaluators}  # and the keys of the scores so far
+        self._names = {each.name for each in self._evaluators}  # later also the keys of their scores
         self._suspects: set[str] = set()
 
     def __bool__(self) -> bool:

@@ -16,7 +16,7 @@ TITLE = "Cache miss"
 
 LONG = 1024 * CHARACTERS_PER_TOKEN  # OpenAI and Anthropic cache no less than 1,024 tokens
 LONGEST_CHANGE = 1000  # characters, as are the next two
-SAME_AGAIN = 100  # that must match for the change to be over
+SAME_AGAIN = 100  # A change is over once this many characters match again.
 CONTEXT = 40
 
 

@@ -31,7 +31,7 @@ def _listen_to(aiohttp: Any) -> None:
             self._headers = session._prepare_headers(options.get("headers"))
 
         def request(self) -> Request | None:
-            if "Upgrade" in self._headers:  # to a WebSocket
+            if "Upgrade" in self._headers:  # it opens a WebSocket
                 return None
             data, content_type = self._options.get("data"), ""
             if self._options.get("json") is not None:

@@ -47,7 +47,7 @@ class Exchange(ABC):
 
     def __init__(self, span: Span, call: str, url: str) -> None:
         self.span, self.call, self.url = span, call, url
-        self.recorded: HttpReply | None = None  # to hand back, in place of sending the request
+        self.recorded: HttpReply | None = None  # the reply to give in place of sending the request
         self.recorded_error: Exception | None = None  # in a replay: what the client raises, as it did then
         self.before_sending: Callable[[], object] | None = None  # such as a wait for the built-in model
         self.needs_network = False  # even in a replay

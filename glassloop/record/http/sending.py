@@ -25,7 +25,7 @@ needs_network: ContextVar[bool] = ContextVar("needs_network", default=False)  # 
 class Sending(ABC):
     """What differs between the clients. A subclass is made from the arguments of the function that sends."""
 
-    packages: ClassVar[tuple[str, ...]]  # whose exceptions this client raises
+    packages: ClassVar[tuple[str, ...]]  # the packages whose exceptions this client raises
     timeout_error: ClassVar[str]  # this and the next are raised in place of an exception of another client
     connection_error: ClassVar[str]
 

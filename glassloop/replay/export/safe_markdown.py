@@ -6,8 +6,8 @@ from functools import cache
 from markdown_it import MarkdownIt
 
 from glassloop.config.keys import hide_keys
+from glassloop.log.markdown_tables import BAR
 from glassloop.log.maths import BETWEEN_DOLLARS, STARS_BETWEEN_OPERANDS, formula_at, latex_in, maths_plugin
-from glassloop.log.table_cells import BAR
 
 CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 PUNCTUATION = re.compile(r"[\\`*_\[\]<>#|~$&]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")

@@ -68,7 +68,7 @@ class RecordedRequest(RecordedPart):
 
     @property
     def rebuilt(self) -> bool:
-        """Whether the body was made from the messages, because the request could not be heard."""
+        """Whether the body was made from the messages, because the request itself was not recorded."""
         return not self.url
 
     @property
@@ -119,10 +119,10 @@ class RecordedToolCall(RecordedPart):
     ended: int = 0  # the place of its outcome
     runs: bool = False  # its own code runs in a replay, and what that asks for is replayed
     inferred: bool = False  # a node wrote its result, with no LangChain tool, so that code runs anyway
-    chosen: bool = False  # by the user, to run, so its result is compared
+    chosen: bool = False  # the user chose to run this tool, so its result is compared
     rejected: bool = False
     approved_args: Any = None  # what ran in place of `args`, by an edit on the approval card
-    typed: bool = False  # its result, by the user in a fork
+    typed: bool = False  # the user typed its result, in a fork
 
     @property
     def cancelled(self) -> bool:
@@ -268,7 +268,7 @@ class RecordedTurn:
         return replace(early_parts, edited_texts=early(self.edited_texts), edited_arguments=edited)
 
     def edits_of_calls(self) -> tuple[e.Edit, ...]:
-        """The user's edits of the calls in the recorded replies, which stay in the model's own words."""
+        """The user's edits of tool arguments. The recorded replies keep the model's own."""
         replies = (request.reply.original or {} for request in self.requests if request.reply)
         return tuple(
             e.Edit(part="arguments", target=call["id"], value=self.edited_arguments[call["id"]], was=call["args"])

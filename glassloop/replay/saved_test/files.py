@@ -38,7 +38,7 @@ OUR_ARGUMENTS = (
     r'\s*Path\(__file__\)\.with_name\("[^"]+"\)'
     r'(,\s*(graph|tools|mcp|run_tools|env)=("[^"]*"|\[[^]]*\]|\{[^}]*\}))*,?\s*'
 )
-LONGEST_ARGUMENTS = 76  # that fit on the call's line, for a formatter at 88 columns
+LONGEST_ARGUMENTS = 76  # characters that fit on the call's line, for a formatter at 88 columns
 DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")  # Windows allows no file of these names
 
 

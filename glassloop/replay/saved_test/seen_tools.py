@@ -31,7 +31,7 @@ class SeenTool:
     name: str
     calls: int = 0
     deeds: set[Deed] = field(default_factory=set)
-    watched: bool = True  # for side effects, in every call
+    watched: bool = True  # every call was watched for side effects
     in_users_graph: bool = True
 
     @property

@@ -13,11 +13,11 @@ from glassloop.replay.outside_calls import comparable, describe, only_passes_on
 from glassloop.replay.recorded_turn import StepPaths
 
 from .actions import CheckedAction, actions_of, outputs_of, writes_of
+from .describe_differences import WordedDifference, Wording
 from .node_changes import NodeChanges
 from .order import Twins, first_swap
 from .routes import routes_of
 from .verdict import TODAY, Side, Verdict
-from .wording import WordedDifference, Wording
 
 
 def verdict_on(sides: Sequence[Side]) -> Verdict:

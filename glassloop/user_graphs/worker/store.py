@@ -119,7 +119,7 @@ class LinkedStore(BaseStore):
         return InMemoryStore(index=index)
 
 
-@Embeddings.register  # and not a subclass, whose every call would be recorded as if it embedded something
+@Embeddings.register  # Not a subclass, or the recorder would log each cache hit as an embedding.
 class KeptEmbeddings:
     """Embeds only the texts that have no vector yet, and adds theirs to `vectors`."""
 

@@ -1,4 +1,4 @@
-"""The `glassloop eval` command that runs a file with what the page runs with."""
+"""Writes the `glassloop eval` command line for a file of cases, with the page's settings."""
 
 import shlex
 import shutil

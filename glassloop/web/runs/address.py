@@ -9,7 +9,7 @@ from glassloop.config.parse_time import moment
 from glassloop.store.run_filter import RunFilter, labels_among
 from glassloop.web import session
 
-# Each is the field of a label.
+# The parameters that each filter runs by the label of the same name.
 FIELDS = ["project", "graph", "outcome", "node", "edge", "tool", "finding", "failure", "mark"]
 FIELDS += ["thread", "user", "tag", "metadata"]
 FILTERS = ("evaluation", "words", "since", "before", *FIELDS)
@@ -33,7 +33,7 @@ class Address:
         return max(1, int(self["page"])) - 1 if self["page"].isdecimal() and len(self["page"]) < 8 else 0
 
     def run_filter(self) -> RunFilter:
-        """Raises `UsageError` if the address has a time or a kind that there is not."""
+        """Raises `UsageError` if the address has an invalid time or an unknown kind."""
         try:
             since, before = (moment(self[name]) if self[name] else 0 for name in ("since", "before"))
         except ValueError as error:

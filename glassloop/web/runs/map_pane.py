@@ -16,7 +16,7 @@ from glassloop.web.widgets import bound
 from . import address, saved_tests, shading
 from .address import Address
 from .cases import Cases
-from .run_map import map_marks, with_room_for_counts
+from .map_marks import map_marks, with_room_for_counts
 from .shading import Shading
 
 FOLDED, DRAWN = "map-folded", "map-drawn"

@@ -22,7 +22,7 @@ def with_room_for_counts(shape: Shape) -> Shape:
 
 
 def map_marks(diagram: Diagram, totals: GraphTotals, shading: Shading, now: Address) -> dict[str, Any]:
-    """The page needs the handlers "node", "edge" and "fold"."""
+    """The marks of each node and edge. The page must handle the clicks "node", "edge" and "fold"."""
     shades = {node: shading.nodes.get(node, Shade()) for node in diagram.nodes}
     darkest = max(shades, key=lambda node: shades[node].amount, default="")
     reached, subgraphs = {*totals.nodes, *(node for edge in totals.edges for node in edge)}, diagram.subgraphs
