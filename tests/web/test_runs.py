@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import psutil
@@ -104,7 +105,7 @@ def test_an_edge_a_failure_and_the_address_filter_the_table(service, page):
 
 def test_a_new_run_arrives_and_can_be_marked_and_kept(service, page):
     open_runs(page, service)
-    add_run(service.store, "late", ["answer"], question="<b>Late</b>")
+    add_run(service.store, "late", ["answer"], at=time.time(), question="<b>Late</b>")
     row = page.locator("tbody tr", has_text="<b>Late</b>")
     row.get_by_role("button", name="Mark as bad").click()
     row.get_by_role("button", name="Note").click()
@@ -163,7 +164,7 @@ def test_a_badge_has_room_for_its_number(service, page):
 
 
 def test_with_a_graph_the_pages_for_learners_step_back(service, page):
-    add_run(service.store, "elsewhere", ["answer"], project="other", question="Another project's")
+    add_run(service.store, "elsewhere", ["answer"], project="other", at=time.time(), question="Another project's")
     page.goto(service.url)
     page.locator(".gl-chats.watched").wait_for()
     expect(page.get_by_test_id("stSidebarNavLink")).to_have_text(
