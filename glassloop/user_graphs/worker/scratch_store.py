@@ -1,13 +1,13 @@
 """A store that reads through to the real one and keeps its writes in memory, so that they can be thrown away."""
 
-import asyncio
 import threading
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from langgraph.store.base import BaseStore, GetOp, ListNamespacesOp, Op, PutOp, Result, SearchItem, SearchOp
 from langgraph.store.memory import InMemoryStore
+
+from .one_by_one_store import OneByOneStore
 
 EVERYTHING = 2**31 - 1
 
@@ -21,19 +21,11 @@ class ScratchWrites:
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
-class Overlay(BaseStore):
+class Overlay(OneByOneStore):
     def __init__(self, real: BaseStore | None, changes: ScratchWrites) -> None:
         """With no `real` store, it starts empty."""
         self._real, self._changes = real, changes
         self.supports_ttl = bool(real and real.supports_ttl)
-
-    def batch(self, ops: Iterable[Op]) -> list[Result]:
-        ordered = sorted(enumerate(ops), key=lambda each: isinstance(each[1], PutOp))  # as in LangGraph's own stores
-        results = {place: self._do(op) for place, op in ordered}
-        return [results[place] for place in sorted(results)]
-
-    async def abatch(self, ops: Iterable[Op]) -> list[Result]:
-        return await asyncio.to_thread(self.batch, list(ops))
 
     def _do(self, op: Op) -> Result:
         if isinstance(op, PutOp):

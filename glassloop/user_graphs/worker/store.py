@@ -8,7 +8,7 @@ import hashlib
 import json
 from array import array
 from base64 import b64decode, b64encode
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
@@ -26,6 +26,7 @@ from glassloop.user_graphs.protocol import MOST_MEMORIES, BrowseStore, Memory, P
 
 from .link import Link
 from .load import graph_from
+from .one_by_one_store import OneByOneStore
 from .saver import Saver, dump, load
 from .scratch_store import Overlay, ScratchWrites
 
@@ -76,17 +77,9 @@ class Storage:
         return ensure_embeddings(self._find(named) if ".py:" in named else named)  # otherwise `provider:model`
 
 
-class LinkedStore(BaseStore):
+class LinkedStore(OneByOneStore):
     def __init__(self, storage: Storage, root: tuple[str, ...]) -> None:
         self._storage, self._link, self._root = storage, storage.link, root
-
-    def batch(self, ops: Iterable[Op]) -> list[Result]:
-        ordered = sorted(enumerate(ops), key=lambda each: isinstance(each[1], PutOp))  # as in LangGraph's own stores
-        results = {place: self._do(op) for place, op in ordered}
-        return [results[place] for place in sorted(results)]
-
-    async def abatch(self, ops: Iterable[Op]) -> list[Result]:
-        return await asyncio.to_thread(self.batch, list(ops))
 
     def _do(self, op: Op) -> Result:
         if isinstance(op, GetOp):
