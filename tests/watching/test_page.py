@@ -5,7 +5,7 @@ from threading import Event
 
 from playwright.sync_api import expect
 
-from tests.support.browser import choose, node, press, shown
+from tests.support.browser import choose, node, pick, press, shown
 from tests.support.server import call, say
 
 PROGRAM = """
@@ -70,8 +70,7 @@ def test_a_watched_run_is_forked_with_one_of_several_graphs(project, server, ser
     shown(page, "curl -N")
     expect(page.get_by_text("The built-in model's server is private")).to_have_count(0)  # it was never called
     choose(page, "Fork")
-    page.get_by_role("combobox", name="Which of your graphs").click()
-    page.get_by_role("option", name="second").click()
+    pick(page, "Which of your graphs", "second")
     press(page, "Fork and run")
     shown(page, "Tea costs 4.")
     shown(page, "run by second")

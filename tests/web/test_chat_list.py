@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from glassloop.web.chat.chat_list import heading_of
 from tests.store.test_listing import run_of
-from tests.support.browser import choose, press, shown
+from tests.support.browser import choose, pick, press, shown
 from tests.support.chat import Chat
 
 DAY = 86_400
@@ -48,8 +48,7 @@ def test_chats_stay_in_sight_among_watched_runs_and_both_are_searched_filtered_a
     expect(chats).to_be_visible()
 
     press(page, "Filter")
-    page.get_by_role("combobox", name="Project").click()
-    page.get_by_role("option", name="shop").click()
+    pick(page, "Project", "shop")
     expect(page.locator(".gl-chat")).to_have_count(39)
     choose(page, "I want to delete 39 watched runs")
     press(page, "Delete for good")
